@@ -1,0 +1,6 @@
+"""Linked live charts that show whether a model underfits or overfits."""
+
+from bvwidget.evaluator import Evaluator
+
+__version__ = "0.1.0"
+__all__ = ["Evaluator"]

@@ -1,0 +1,47 @@
+"""The knob values with the lowest validation error."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bvwidget.analysis.curves import Curve, sweep
+from bvwidget.core.engine import Setting
+from bvwidget.core.knob import Knob
+from bvwidget.core.study import Study
+
+PASSES = 3
+
+
+def best(study: Study, start: Setting) -> Setting:
+    """Search the whole grid where that is quick, else one knob at a time from `start`."""
+    knobs = list(study.knobs.values())
+    if study.solver(start).is_quick(start.rows):
+        return _best_over(study, start, knobs)
+    for _ in range(PASSES):
+        before = start.key
+        for knob in knobs:
+            start = _best_over(study, start, [knob])
+        if start.key == before:
+            break
+    return start
+
+
+def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
+    """The point of a sweep with the lowest validation error; of equals, the least flexible."""
+    errors = curve.validation
+    if np.isnan(errors).all():
+        return None
+    tied = np.flatnonzero(errors <= np.nanmin(errors) + 1e-12 * abs(np.nanmin(errors)))
+    places = np.unravel_index(tied, [len(knob.values) for knob in knobs])
+    order = [place * (knob.flexibility or 1) for place, knob in zip(places, knobs, strict=True)]
+    return int(tied[np.lexsort(order[::-1])[0]])
+
+
+def _best_over(study: Study, start: Setting, knobs: Sequence[Knob]) -> Setting:
+    curve = sweep(study, start, {knob.name: knob.values for knob in knobs})
+    point = lowest(curve, knobs)
+    if point is None:
+        raise ValueError(
+            f"{study.metric.label} is undefined at every setting. Choose another metric."
+        )
+    return study.vary(start, curve.names, [curve.points[point]])[0]

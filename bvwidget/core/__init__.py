@@ -1,0 +1,1 @@
+"""The data made ready, splits, metrics, knobs, families and the cached engine."""

@@ -1,0 +1,64 @@
+"""A cache bounded in bytes, safe to share between threads."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+T = TypeVar("T")
+
+#: Allowed for each object and key, beside the arrays that they hold.
+OVERHEAD = 300
+
+
+def size_of(value: Any) -> int:
+    """The bytes held by arrays, and by tuples, lists and dataclasses of them."""
+    if isinstance(value, np.ndarray):
+        return value.nbytes + OVERHEAD
+    if isinstance(value, tuple | list):
+        return OVERHEAD + sum(map(size_of, value))
+    if is_dataclass(value):
+        return OVERHEAD + sum(map(size_of, vars(value).values()))
+    return 40
+
+
+class Cache:
+    """Least recently used entries go first. Keys are immutable, so nothing is invalidated."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._entries: LRUCache = LRUCache(max_bytes, getsizeof=lambda entry: entry[1])
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        # A worker process starts with an empty cache of its own.
+        return Cache, (int(self._entries.maxsize),)
+
+    @property
+    def bytes(self) -> int:
+        return int(self._entries.currsize)
+
+    def get(self, key: Hashable) -> Any:
+        """The entry, or None."""
+        with self._lock:
+            entry = self._entries.get(key)
+        return None if entry is None else entry[0]
+
+    def put(self, key: Hashable, value: T, size: int | None = None) -> T:
+        """Keep a value, unless it would push out over a quarter of the others."""
+        size = size_of(value) if size is None else size
+        if size <= self._entries.maxsize / 4:
+            with self._lock:
+                self._entries[key] = value, size
+        return value
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The entry, computed first if it is missing."""
+        value = self.get(key)
+        return self.put(key, compute()) if value is None else value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()

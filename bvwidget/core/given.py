@@ -1,0 +1,124 @@
+"""X, y and groups as the user gave them, checked for shape and paired row by row."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core import limits
+from bvwidget.core.cleaning import as_frame
+from bvwidget.core.words import count, listing, unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """`frame` holds the columns of X, less the target."""
+
+    X: Any
+    frame: pd.DataFrame
+    y: pd.Series
+
+
+def pair(X: Any, y: Any) -> Given:
+    if X is None or y is None:
+        raise ValueError(
+            f"{'X' if X is None else 'y'} is missing. Give the table X, and as y the values "
+            "to predict or the name of their column."
+        )
+    frame = _frame(X)
+    if _is_name(y):
+        return Given(X, frame.drop(columns=[_name(frame, y, "target")]), frame[y].copy())
+    return Given(X, frame.copy(deep=False), one_per_row(y, "y", X, frame))
+
+
+def _frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, str) or not (hasattr(X, "shape") or np.iterable(X)):
+        raise ValueError(
+            f"X must be an array, a list of rows or a DataFrame; got {type(X).__name__}. "
+            "Read a file with pandas.read_csv first."
+        )
+    shape = _shape(X)
+    if not 1 <= len(shape) <= 2:
+        raise ValueError(
+            f"X has {len(shape)} dimensions, with shape {shape}; it must be rows × columns. "
+            "Flatten each row with X.reshape(len(X), -1)."
+        )
+    rows, columns = (*shape, 1)[:2]
+    limits.require(rows, limits.ROWS, "rows", "Pass a sample of the rows.")
+    limits.require(columns, limits.COLUMNS, "columns", "Select or combine columns first.")
+    limits.require(rows * columns, limits.CELLS, "cells in X", "Pass fewer rows or columns.")
+    if not rows or not columns:
+        raise ValueError(f"X has no {'columns' if rows else 'rows'}. Check how it was loaded.")
+    frame = as_frame(X)
+    if not frame.columns.is_unique:
+        twice = frame.columns[frame.columns.duplicated()].unique()
+        raise ValueError(f"X has several columns named {listing(twice)}. Rename them.")
+    return frame
+
+
+def _shape(X: Any) -> tuple[int, ...]:
+    if hasattr(X, "shape"):
+        return tuple(X.shape)
+    if isinstance(X, dict):
+        return as_frame(X).shape
+    if not isinstance(X, list | tuple | range):
+        raise ValueError(f"X is a {type(X).__name__}. Make it a list, an array or a DataFrame.")
+    if not X or isinstance(X[0], str) or not np.iterable(X[0]):
+        return (len(X),)
+    if isinstance(X[0], dict):
+        return len(X), len(X[0])
+    if any(not np.iterable(row) or len(row) != len(X[0]) for row in X):
+        raise ValueError("The rows of X differ in length. Give every row the same columns.")
+    return len(X), *np.shape(np.array(X[0], dtype=object))
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str | int | np.integer)
+
+
+def _name(frame: pd.DataFrame, name: Any, role: str) -> Any:
+    if name not in frame.columns:
+        raise unknown(f"{role} column", name, frame.columns.tolist())
+    if frame.shape[1] == 1:
+        raise ValueError(f"X has no column but {name!r}. Add the columns to predict from.")
+    return name
+
+
+def one_per_row(values: Any, argument: str, X: Any, frame: pd.DataFrame) -> pd.Series:
+    """One column with a value for each row of X."""
+    if isinstance(values, pd.Series):
+        column = values
+    elif isinstance(values, pd.Categorical | pd.Index):
+        column = pd.Series(values)
+    else:
+        if isinstance(values, list | tuple) and any(isinstance(v, list) for v in values[:1]):
+            values = np.array(values, dtype=object)
+        shape = getattr(values, "shape", (0,)) if np.iterable(values) else ()
+        if not shape or shape[1:] not in ((), (1,)):
+            raise ValueError(
+                f"{argument} has shape {shape}, but must be one column: several targets are "
+                f"not supported. Pass one at a time, such as {argument}[:, 0]."
+            )
+        column = _one_column(values, two_axes=len(shape) == 2)
+    if len(column) != len(frame):
+        raise ValueError(
+            f"X has {count(len(frame), 'row')} but {argument} has {len(column):,}: their "
+            "lengths differ. Give one value for each row."
+        )
+    labelled = all(isinstance(part, pd.Series | pd.DataFrame) for part in (X, values))
+    if labelled and not column.index.equals(frame.index) and column.index.isin(frame.index).all():
+        raise ValueError(
+            f"X and {argument} have the same index labels in a different order. Pair them by "
+            f"label with {argument}.loc[X.index], or by position with {argument}.to_numpy()."
+        )
+    return column.copy()
+
+
+def _one_column(values: Any, two_axes: bool) -> pd.Series:
+    if two_axes:
+        column = as_frame(values).iloc[:, 0].infer_objects()
+        return column if hasattr(values, "columns") else column.rename(None)
+    if hasattr(values, "to_numpy"):  # Polars
+        return pd.Series(values.to_numpy(), name=getattr(values, "name", None) or None)
+    return pd.Series(values if isinstance(values, np.ndarray) else list(values))

@@ -1,0 +1,17 @@
+"""The largest inputs that are accepted. Each is checked before anything large is allocated."""
+
+ROWS = 10_000_000
+COLUMNS = 20_000
+CELLS = 500_000_000
+CLASSES = 200
+DEGREE = 50
+#: Training rows × polynomial terms.
+TERM_CELLS = 2_000_000_000
+#: Numbers that one fit may hold in memory at once: 2 GB.
+HELD_CELLS = 250_000_000
+
+
+def require(amount: int, limit: int, what: str, way_out: str) -> None:
+    """Refuse an amount past its limit."""
+    if amount > limit:
+        raise ValueError(f"{amount:,} {what} is past the limit of {limit:,}. {way_out}")

@@ -1,0 +1,186 @@
+"""Errors, scored for many models at once. Each equals its scikit-learn counterpart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from bvwidget.core.prediction import Prediction
+from bvwidget.core.target import Target
+from bvwidget.core.words import listing, unknown
+
+EPS = np.finfo(float).eps
+JACKKNIFE_GROUPS = 20
+
+Scorer = Callable[[np.ndarray, Prediction], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """An error: lower is better, NaN where it is undefined.
+
+    It is either `finish` of the mean of `row_loss`, or `whole`, a function of all the rows.
+    """
+
+    name: str
+    label: str
+    row_loss: Scorer | None = None
+    finish: Callable[[np.ndarray], np.ndarray] = np.asarray
+    whole: Scorer | None = field(default=None, compare=False)
+    #: What, besides the name, tells two metrics apart: the positive class, or the user's function.
+    variant: Any = None
+
+    @property
+    def is_squared(self) -> bool:
+        return self.row_loss is squared_loss
+
+    def error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
+        """One error for each model."""
+        with np.errstate(all="ignore"):
+            if self.row_loss is not None:
+                return self.finish(self.row_loss(y, prediction).mean(axis=1))
+            assert self.whole is not None
+            return self.whole(y, prediction)
+
+    def standard_error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
+        """The uncertainty of each error, from the rows alone."""
+        if len(y) < 2:
+            return np.full(len(prediction.values), np.nan)
+        with np.errstate(all="ignore"):
+            if self.row_loss is None:
+                return self._jackknife(y, prediction)
+            losses = self.row_loss(y, prediction)
+            mean, spread = losses.mean(axis=1), losses.std(axis=1, ddof=1) / np.sqrt(len(y))
+            if self.finish is np.sqrt:  # the delta method
+                return np.where(mean > 0, spread / (2 * np.sqrt(mean)), 0)
+            return self.finish(spread)
+
+    def _jackknife(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
+        groups = min(len(y), JACKKNIFE_GROUPS)
+        kept = np.arange(len(y)) % groups != np.arange(groups)[:, None]
+        errors = [self.error(y[rows], prediction[:, rows]) for rows in kept]
+        return np.ma.masked_invalid(errors).std(axis=0).filled(np.nan) * np.sqrt(groups - 1)
+
+
+def squared_loss(y: np.ndarray, prediction: Prediction) -> np.ndarray:
+    return (prediction.values - y) ** 2
+
+
+def _absolute_loss(y: np.ndarray, prediction: Prediction) -> np.ndarray:
+    return np.abs(prediction.values - y)
+
+
+def _halve(error: np.ndarray) -> np.ndarray:
+    return error / 2
+
+
+def _wrong(y: np.ndarray, prediction: Prediction) -> np.ndarray:
+    return prediction.values != y
+
+
+def _log_loss(y: np.ndarray, prediction: Prediction) -> np.ndarray:
+    return -np.log(np.clip(prediction.shares[:, np.arange(len(y)), y], EPS, 1 - EPS))
+
+
+def _brier(y: np.ndarray, prediction: Prediction) -> np.ndarray:
+    shares = prediction.shares
+    if shares.shape[2] == 2:
+        return (shares[..., 1] - y) ** 2
+    return ((shares - np.eye(shares.shape[2])[y]) ** 2).sum(axis=2)
+
+
+def confusion_counts(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    """Counts by model, true class and predicted class."""
+    models = len(predicted)
+    cell = (np.arange(models)[:, None] * classes + y) * classes + predicted
+    return np.bincount(cell.ravel(), minlength=models * classes**2).reshape(-1, classes, classes)
+
+
+def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """Precision, recall and F1 of each class, NaN where undefined."""
+    right = np.diagonal(counts, axis1=-2, axis2=-1)
+    true, predicted = counts.sum(axis=-1), counts.sum(axis=-2)
+    with np.errstate(invalid="ignore"):
+        f1 = 2 * right / (true + predicted)
+        return {"precision": right / predicted, "recall": right / true, "f1": f1}
+
+
+def _from_counts(y: np.ndarray, prediction: Prediction, name: str, positive: int | None) -> Any:
+    scores = class_scores(confusion_counts(y, prediction.values, prediction.shares.shape[2]))
+    if name == "balanced_accuracy":
+        return 1 - np.nanmean(scores["recall"], axis=1)
+    if positive is not None:
+        return 1 - scores[name][:, positive]
+    # As in scikit-learn's macro average: a class that occurs or is predicted counts, as 0 if
+    # its score is undefined, so that ignoring a class is never rewarded.
+    return 1 - np.nansum(scores[name], axis=1) / np.isfinite(scores["f1"]).sum(axis=1)
+
+
+def _one_minus_auc(y: np.ndarray, prediction: Prediction, classes: np.ndarray) -> np.ndarray:
+    member = y[:, None] == classes
+    inside = member.sum(axis=0)
+    ranks = rankdata(prediction.shares[..., classes], axis=1)
+    wins = (ranks * member).sum(axis=1) - inside * (inside + 1) / 2
+    return 1 - (wins / (inside * (len(y) - inside))).mean(axis=1)
+
+
+def _from_function(
+    y: np.ndarray, prediction: Prediction, function: Callable, labels: np.ndarray | None
+) -> np.ndarray:
+    # Indexing and np.array both copy: the function is free to change what it is given.
+    as_given = np.array if labels is None else labels.__getitem__
+    return np.array([float(function(as_given(y), as_given(row))) for row in prediction.values])
+
+
+MSE = Metric("mse", "mean squared error", squared_loss)
+BRIER = Metric("brier", "Brier score", _brier)
+ERROR = Metric("error", "share misclassified", _wrong)
+REGRESSION = (
+    Metric("half_mse", "cost J (½ MSE)", squared_loss, _halve),
+    MSE,
+    Metric("rmse", "root mean squared error", squared_loss, np.sqrt),
+    Metric("mae", "mean absolute error", _absolute_loss),
+)
+FROM_COUNTS = {
+    "f1": "1 − F1",
+    "precision": "1 − precision",
+    "recall": "1 − recall",
+    "balanced_accuracy": "1 − balanced accuracy",
+}
+
+
+def offered(
+    target: Target, seen: np.ndarray, positive: int | None, probabilities: bool
+) -> dict[str, Metric]:
+    """The metrics that suit a target and a model. `seen` are the classes outside the test set."""
+    if not target.has_classes:
+        return {metric.name: metric for metric in REGRESSION}
+    metrics = [ERROR]
+    if probabilities:
+        metrics += [Metric("log_loss", "log loss", _log_loss), BRIER]
+    for name, label in FROM_COUNTS.items():
+        whole = partial(_from_counts, name=name, positive=positive)
+        metrics.append(Metric(name, label, whole=whole, variant=positive))
+    if probabilities or positive is not None:
+        auc = partial(_one_minus_auc, classes=seen if positive is None else seen[-1:])
+        metrics.append(Metric("roc_auc", "1 − ROC AUC", whole=auc))
+    return {metric.name: metric for metric in metrics}
+
+
+def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -> Metric:
+    """The metric that the `metric` option names."""
+    if callable(metric):
+        name = getattr(metric, "__name__", "<lambda>").replace("<lambda>", "custom error")
+        whole = partial(_from_function, function=metric, labels=target.labels)
+        return Metric(name, name, whole=whole, variant=metric)
+    if isinstance(metric, str) and metric in choices:
+        return choices[metric]
+    if metric in ("log_loss", "brier", "roc_auc") and target.has_classes:
+        raise ValueError(
+            f"metric={metric!r} needs probabilities, and this model has no predict_proba. "
+            f"Choose from {listing(choices)}."
+        )
+    raise unknown(f"{target.task} metric", metric, choices)

@@ -1,0 +1,61 @@
+"""What fitted models say about some rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The first axis runs over models, the second over rows.
+
+    `values` are numbers or class codes. For classes, `probabilities` has a last axis over
+    every class of the data, whether or not the model met it in training.
+    """
+
+    values: np.ndarray
+    probabilities: np.ndarray | None = None
+
+    def __getitem__(self, index: Any) -> "Prediction":
+        shares = self.probabilities
+        return Prediction(self.values[index], None if shares is None else shares[index])
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The probabilities, where the caller knows that the task has classes."""
+        assert self.probabilities is not None
+        return self.probabilities
+
+    @property
+    def response(self) -> np.ndarray:
+        """What squared error is taken of, with a last axis over classes (or of length one)."""
+        return self.values[..., None] if self.probabilities is None else self.probabilities
+
+
+def join(parts: Sequence[Prediction], axis: int) -> Prediction:
+    """Predictions of more models (axis 0) or of more rows (axis 1)."""
+    if len(parts) == 1:
+        return parts[0]
+    values = np.concatenate([part.values for part in parts], axis)
+    if parts[0].probabilities is None:
+        return Prediction(values)
+    return Prediction(values, np.concatenate([part.shares for part in parts], axis))
+
+
+def of_classes(codes: np.ndarray, shares: np.ndarray, seen: np.ndarray, classes: int) -> Prediction:
+    """A prediction from probabilities over the classes seen in training."""
+    if len(seen) < classes:
+        known, shares = shares, np.zeros((*codes.shape, classes))
+        shares[..., seen] = known
+    return Prediction(codes.astype(np.int16), shares)
+
+
+def shares_from_decision(decision: np.ndarray) -> np.ndarray:
+    """Stand-in probabilities: the sigmoid of one model's decision function."""
+    if decision.ndim == 1:
+        return np.column_stack([expit(-decision), expit(decision)])
+    shares = expit(decision) + 1e-300
+    return shares / shares.sum(axis=1, keepdims=True)

@@ -1,0 +1,44 @@
+"""How a caller watches, and cancels, the fits made on its thread."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Watcher = Callable[[float | None], None]
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_peeking: ContextVar[bool] = ContextVar("peeking", default=False)
+
+
+class Cancelled(BaseException):
+    """Raised by a watcher. Not an Exception, so that it is never taken for a failed fit."""
+
+
+def checkpoint(share_done: float | None = None) -> None:
+    """Called between fits: tell the watcher, who may raise Cancelled."""
+    watcher = _watcher.get()
+    if watcher is not None and not _peeking.get():
+        watcher(share_done)
+
+
+@contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
+def peek() -> Iterator[None]:
+    """Inside, the engine fits nothing: errors that are not ready yet are NaN."""
+    token = _peeking.set(True)
+    try:
+        yield
+    finally:
+        _peeking.reset(token)
+
+
+def peeking() -> bool:
+    return _peeking.get()

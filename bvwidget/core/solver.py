@@ -1,0 +1,103 @@
+"""Fitting a family's models on a split. Fast paths subclass Solver, and must agree with it."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from bvwidget.core.inputs import Inputs
+from bvwidget.core.knob import freeze
+from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
+from bvwidget.core.splits import Split
+
+if TYPE_CHECKING:
+    from bvwidget.core.family import Family
+
+NOT_CONVERGED = "The fit did not converge."
+
+Settings = Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Models:
+    """Models trained on the same rows, and a sentence for each that has something amiss."""
+
+    predict: Callable[[Any], Prediction]
+    marks: Sequence[str]
+
+
+class Solver:
+    """Fits each setting by itself, with scikit-learn."""
+
+    #: Knobs whose values share work, so that they are best fitted in one call.
+    shares: tuple[str, ...] = ()
+
+    def __init__(self, family: "Family", inputs: Inputs) -> None:
+        self.family, self.inputs, self.target = family, inputs, family.target
+
+    def is_quick(self, rows: int) -> bool:
+        """Whether a whole grid of settings takes no more than a second or two."""
+        return False
+
+    def subsets(self, rows: int) -> int:
+        """How many random subsets a point of the learning curve can afford."""
+        return 5 if rows <= 1_000 else 1
+
+    def check(self, settings: Settings, rows: int) -> None:
+        """Refuse settings that are past a limit, before anything is built."""
+
+    def running(self) -> AbstractContextManager:
+        """Entered around fitting and predicting."""
+        return nullcontext()
+
+    def batch_key(self, params: Mapping[str, Any]) -> Hashable:
+        return tuple(freeze(value) for name, value in params.items() if name not in self.shares)
+
+    def fit(self, split: Split, settings: Settings) -> Models:
+        """Train a model for each setting on the split's training rows."""
+        X, y = self.inputs.encoded(split, "train"), self.family.y[split.train]
+        models = [Pipeline(self.family.steps(params, self.inputs)).fit(X, y) for params in settings]
+        marks = ["" if converged(model) else NOT_CONVERGED for model in models]
+        return Models(partial(self.predict, models), marks)
+
+    def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
+        """Mean squared errors by side, setting and split, if they can be had without predicting.
+
+        NaN leaves an entry to `fit`.
+        """
+        return None
+
+    def predict(self, models: Sequence[Any], X: Any) -> Prediction:
+        return join([self._predict(model, X) for model in models], axis=0)
+
+    def _predict(self, model: Any, X: Any) -> Prediction:
+        if isinstance(model, Pipeline) and len(model) > 1:  # transform once for both calls below
+            X, model = model[:-1].transform(X), model[-1]
+        predicted = np.ravel(model.predict(X))
+        if not self.target.has_classes:
+            return Prediction(predicted.astype(float)[None])
+        codes, classes = self.family.codes(predicted), len(self.target.classes)
+        if hasattr(model, "predict_proba"):
+            shares = np.asarray(model.predict_proba(X), dtype=float)
+        elif hasattr(model, "decision_function"):
+            shares = shares_from_decision(model.decision_function(X))
+        else:
+            return Prediction(codes[None], np.eye(classes)[codes][None])
+        return of_classes(codes[None], shares[None], self.family.codes(model.classes_), classes)
+
+
+def converged(model: Any) -> bool:
+    """Read from the fitted model: catching warnings on a thread would swallow the user's too."""
+    while isinstance(model, Pipeline):
+        model = model[-1]
+    if hasattr(model, "fit_status_"):
+        return not model.fit_status_
+    steps, limit = getattr(model, "n_iter_", None), getattr(model, "max_iter", None)
+    # Boosting counts its rounds as iterations, and is meant to use them all.
+    if steps is None or limit is None or hasattr(model, "n_trees_per_iteration_"):
+        return True
+    return bool(np.max(steps) < limit)

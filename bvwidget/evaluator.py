@@ -1,0 +1,166 @@
+"""Evaluator: every number of the explorer, with no widget and no kernel."""
+
+import copy
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from bvwidget.analysis import best, confusion, curves, sealed
+from bvwidget.core.given import pair
+from bvwidget.core.options import Options, build_study
+from bvwidget.families import make_family
+
+
+class Evaluator:
+    """Training and validation errors of a model on your data.
+
+    Every error is what scikit-learn gives for `estimator(**params)` on `splits`. The methods'
+    `**params` are values of the knobs, plus `rows` (training rows used) and `features` (columns
+    used).
+
+    Parameters
+    ----------
+    X : array, list or DataFrame
+        The table to predict from. It is never changed.
+    y : array, list, Series or str
+        The values to predict, or the name of their column in `X`.
+    model : str, default "polynomial"
+        The name of a family.
+    knobs : dict, optional
+        The values to sweep, by knob.
+    task : {"regression", "classification"}, optional
+        Inferred from `y` if left out.
+    metric : str or callable, optional
+        A name, or `f(y_true, y_pred)` that returns an error.
+    cv : int, float, "holdout", splitter or list, optional
+        Folds, the validation share of one split, a scikit-learn splitter, or
+        `(train, validation)` row positions. By default it suits the number of rows.
+    test_size : float, default 0.2
+        The share of rows sealed as the test set.
+    test_rows : array, optional
+        Positions of the test rows, in place of `test_size`.
+    scaling : {"standard", "terms", "none"}, default "standard"
+        Z-score before and after expanding the terms, only after, or not at all.
+    positive : label, optional
+        The class that precision, recall and F1 are about; by default the rarer one.
+    target_error : float, optional
+        An error known to be reachable, in the unit of `metric`.
+    max_rows : int or None, default by family
+        Above it, a seeded sample of the rows is used.
+    random_state : int, default 0
+        The seed of everything random.
+    reshuffles : int, default 0
+        Another number gives other splits, around the same test set.
+    """
+
+    def __init__(self, X: Any = None, y: Any = None, **options: Any) -> None:
+        self.given = pair(X, y)
+        self.options = Options().changed(options, len(self.given.y))
+        self.study = build_study(self.given, self.options, make_family)
+
+    def __repr__(self) -> str:
+        study = self.study
+        return (
+            f"<Evaluator: {study.family.label}, {self.task}, {len(study.target.rows):,} rows, "
+            f"{study.splitting.description}, {study.metric.name}>"
+        )
+
+    def with_options(self, **changes: Any) -> "Evaluator":
+        """An evaluator of the same data with other options, and by default the same test set."""
+        other = copy.copy(self)
+        other.options = self.options.changed(changes, len(self.given.y))
+        other.study = build_study(
+            self.given, other.options, make_family, self.study, frozenset(changes)
+        )
+        return other
+
+    @property
+    def task(self) -> str:
+        """Either "regression" or "classification"."""
+        return self.study.target.task
+
+    @property
+    def metric(self) -> str | Callable:
+        """The metric's name, or the function that was given."""
+        return self.options.metric or self.study.metric.name
+
+    @property
+    def knobs(self) -> dict[str, list[Any]]:
+        """The values that are swept, by knob."""
+        return {name: list(knob.values) for name, knob in self.study.knobs.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        """Everything that was done to the data, in sentences."""
+        return list(self.study.notes)
+
+    @property
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The (train, validation) row positions of each split."""
+        return [(s.train.copy(), s.validation.copy()) for s in self.study.splitting.splits]
+
+    @property
+    def test_rows(self) -> np.ndarray:
+        """The positions of the sealed test rows."""
+        return self.study.test_rows.copy()
+
+    def validation_curve(
+        self, knob: str, values: Iterable[Any] | None = None, **params: Any
+    ) -> pd.DataFrame:
+        """Errors against one knob.
+
+        Returns
+        -------
+        DataFrame
+            `train`, `validation`, `train_se` and `validation_se`, indexed by the knob's value.
+            `attrs["marks"]` says, by row position, where a fit failed or did not converge.
+        """
+        axes = {knob: self.study.values(knob, values)}
+        return curves.sweep(self.study, self.study.setting(params), axes).frame()
+
+    def grid(self, **params: Any) -> pd.DataFrame:
+        """Errors at each combination of the params given as lists; the first varies slowest."""
+        return curves.sweep(self.study, *self.study.axes(params)).frame()
+
+    def learning_curve(
+        self,
+        sizes: Iterable[int] | None = None,
+        *,
+        repeats: int | None = None,
+        shuffle: bool = True,
+        **params: Any,
+    ) -> pd.DataFrame:
+        """Errors against the number of training rows.
+
+        Parameters
+        ----------
+        sizes : list of int, optional
+            Numbers of rows; by default ten, up to all.
+        repeats : int, optional
+            Random subsets of each split; by default up to 50 in all on small data.
+        shuffle : bool, default True
+            If false, take the first rows of each split, once.
+        """
+        setting = self.study.setting(params)
+        return curves.learning_curve(self.study, setting, sizes, repeats, shuffle).frame()
+
+    def best(self, **params: Any) -> dict[str, Any]:
+        """The knob values with the lowest validation error; of equals, the least flexible."""
+        found = best.best(self.study, self.study.setting(params))
+        return {name: found.params[name] for name in self.study.knobs}
+
+    def confusion(self, threshold: float = 0.5, **params: Any) -> pd.DataFrame:
+        """Counts of validation rows, each once: true classes down, predicted classes across."""
+        return confusion.confusion(self.study, self.study.setting(params), threshold)
+
+    def estimator(self, **params: Any) -> Pipeline:
+        """An unfitted scikit-learn pipeline that takes the raw `X`."""
+        setting = self.study.setting(params)
+        return self.study.family.pipeline(setting.params, self.study.solver(setting).inputs)
+
+    def test_error(self, **params: Any) -> float:
+        """The error on the test rows of the model fitted on all the others."""
+        return sealed.error_on_test(self.study, self.study.setting(params))[0]

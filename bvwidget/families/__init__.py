@@ -1,0 +1,20 @@
+"""The kinds of model. A new one is a file here and a line in FAMILIES."""
+
+from typing import Any
+
+from bvwidget.core.family import Family
+from bvwidget.core.table import Table
+from bvwidget.core.target import Target
+from bvwidget.core.words import unknown
+from bvwidget.families.polynomial import Polynomial
+
+FAMILIES: dict[str, type[Family]] = {
+    "polynomial": Polynomial,
+}
+
+
+def make_family(model: Any, table: Table, target: Target, scaling: str, seed: int) -> Family:
+    """The family that the `model` option names."""
+    if not isinstance(model, str) or model not in FAMILIES:
+        raise unknown("model", model, FAMILIES)
+    return FAMILIES[model](table, target, scaling, seed)

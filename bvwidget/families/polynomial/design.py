@@ -1,0 +1,66 @@
+"""The design matrix that the ridge and logistic solvers share."""
+
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bvwidget.core.inputs import Inputs
+from bvwidget.core.solver import Solver
+from bvwidget.core.threads import one_blas_thread
+from bvwidget.families.polynomial.terms import count_terms, expand, spread
+
+if TYPE_CHECKING:
+    from bvwidget.core.family import Family
+
+#: The default top degree, by the most numeric columns that it is used for.
+TOP_DEGREES = {0: 1, 1: 12, 2: 8, 3: 6, 6: 5, 50: 4, 500: 3}
+
+
+def top_degree(columns: int) -> int:
+    return next((degree for most, degree in TOP_DEGREES.items() if columns <= most), 2)
+
+
+class TermSolver(Solver):
+    """Arrays here have columns on their first axis and rows on their last, for speed."""
+
+    def __init__(self, family: "Family", inputs: Inputs) -> None:
+        super().__init__(family, inputs)
+        self.numbers = len(inputs.numbers)
+
+    def running(self) -> AbstractContextManager:
+        return one_blas_thread()
+
+    def terms(self, degree: int | None = None) -> int:
+        """The most columns that the design can have, by default at the top degree."""
+        built = count_terms(self.numbers, degree or top_degree(self.numbers))
+        return 1 + self.inputs.width - self.numbers + built
+
+    def scaler(
+        self, mean: np.ndarray, variance: np.ndarray, rows: np.ndarray | int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What to subtract from the numeric columns, and what to multiply them by."""
+        if self.family.scaling == "standard":
+            return mean, 1 / spread(variance, mean, rows)
+        return np.zeros_like(mean), np.ones_like(mean)
+
+    def term_scale(
+        self, mean: np.ndarray, variance: np.ndarray, rows: np.ndarray | int
+    ) -> np.ndarray:
+        """What to multiply the centred terms by."""
+        scale = 1 / spread(variance, mean, rows)
+        return np.sign(scale) if self.family.scaling == "none" else scale
+
+    def design(
+        self, X: np.ndarray, shift: np.ndarray, scale: np.ndarray, degree: int, spare: int = 0
+    ) -> np.ndarray:
+        """Ones, the encoded categories, the terms, then `spare` columns left to the caller."""
+        categories = len(X) - self.numbers
+        terms = count_terms(self.numbers, degree)
+        design = np.empty((1 + categories + terms + spare, *X.shape[1:]))
+        design[0] = 1
+        design[1 : 1 + categories] = X[self.numbers :]
+        Z = np.subtract(X[: self.numbers], shift[..., None], order="C")
+        Z *= scale[..., None]
+        expand(Z, degree, design[1 + categories :])
+        return design

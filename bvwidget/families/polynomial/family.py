@@ -1,0 +1,102 @@
+"""The polynomial family's knobs, and its model in scikit-learn's terms."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MinMaxScaler,
+    PolynomialFeatures,
+    StandardScaler,
+)
+
+from bvwidget.core import limits
+from bvwidget.core.family import Family, Params
+from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.knob import Knob, not_negative, round_steps, whole
+from bvwidget.core.solver import Solver
+from bvwidget.families.polynomial.design import top_degree
+from bvwidget.families.polynomial.logistic import LogisticSolver
+from bvwidget.families.polynomial.ridge import CUTOFF, RidgeSolver
+from bvwidget.families.polynomial.steps import UnscaledRidge, limited_terms
+from bvwidget.families.polynomial.terms import BUDGET, count_terms, cross_degree
+
+#: Above this many weights, scikit-learn's Newton solver is spared building the Hessian.
+HESSIAN_WEIGHTS = 1_000
+
+
+class Polynomial(Family):
+    label = "polynomial"
+
+    def knobs(self, rows: int) -> list[Knob]:
+        columns = len(self.table.numbers(self.table.features))
+        degrees = tuple(range(1, top_degree(columns) + 1))
+        # Terms are z-scored, so λ bites once it nears the number of rows.
+        if self.target.has_classes:
+            lams, lam = round_steps(max(rows, 1_000), 22), 1.0
+        else:
+            lams, lam = round_steps(10 * rows, 29), 0.0
+        return [
+            Knob("degree", "degree", degrees, 1, +1, whole(1, limits.DEGREE)),
+            Knob("lam", "λ", (0.0, *lams), lam, -1, not_negative),
+        ]
+
+    def steps(self, params: Params, inputs: Inputs) -> Steps:
+        steps = self._expansion(params["degree"], len(inputs.numbers))
+        if steps and inputs.width > len(inputs.numbers):
+            numbers = ("numbers", Pipeline(steps), slice(len(inputs.numbers)))
+            steps = [("expand", ColumnTransformer([numbers], remainder="passthrough"))]
+        if self.scaling != "none":
+            steps.append(("scale_terms", StandardScaler()))
+        terms = count_terms(len(inputs.numbers), params["degree"]) + inputs.width
+        return [*steps, ("model", self._model(params["lam"], terms))]
+
+    def _expansion(self, degree: int, columns: int) -> Steps:
+        if degree == 1 or not columns:
+            return []
+        steps: Steps = []
+        if self.scaling == "standard":
+            # StandardScaler leaves rounding dust in a column that is constant on the training
+            # rows; its cross terms would be scaled up by 1e15. MinMaxScaler leaves exactly 0.
+            steps += [("shift", MinMaxScaler())] if columns > 1 else []
+            steps.append(("scale", StandardScaler()))
+        cross = cross_degree(columns, degree)
+        if cross == degree:
+            return [*steps, ("terms", PolynomialFeatures(degree, include_bias=False))]
+        arguments = {"cross_degree": cross, "degree": degree}
+        return [*steps, ("terms", FunctionTransformer(limited_terms, kw_args=arguments))]
+
+    def _model(self, lam: float, terms: int) -> Any:
+        if self.target.has_classes:
+            small = terms * len(self.target.classes) <= HESSIAN_WEIGHTS
+            solver = "newton-cholesky" if small else "newton-cg"
+            C = 1 / lam if lam else np.inf
+            return LogisticRegression(C=C, solver=solver, tol=1e-10, max_iter=200)
+        if self.scaling == "none":
+            return UnscaledRidge(lam)
+        if lam:
+            return Ridge(alpha=lam, solver="svd")
+        exact = LinearRegression()
+        # Where it has a `tol`, the default drops singular values that least squares needs.
+        return exact.set_params(tol=CUTOFF) if "tol" in exact.get_params() else exact
+
+    def solver(self, inputs: Inputs) -> Solver:
+        return (LogisticSolver if self.target.has_classes else RidgeSolver)(self, inputs)
+
+    def notes(self, knobs: Mapping[str, Knob], inputs: Inputs) -> list[str]:
+        columns = len(inputs.numbers)
+        cross = cross_degree(columns, limits.DEGREE)
+        if not columns or cross >= max(knobs["degree"].values):
+            return []
+        return [
+            f"Above degree {cross}, {columns:,} numeric columns would make over {BUDGET} terms, "
+            "so higher degrees add each column's own powers and no more cross terms."
+        ]
+
+    @property
+    def max_rows(self) -> int | None:
+        return 20_000 if self.target.has_classes else None

@@ -1,0 +1,102 @@
+"""Logistic regression along a path of λ, each fit starting from the last."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from bvwidget.core import limits
+from bvwidget.core.prediction import Prediction, of_classes
+from bvwidget.core.solver import Models, Settings
+from bvwidget.core.splits import Split
+from bvwidget.families.polynomial.design import TermSolver
+from bvwidget.families.polynomial.newton import Problem
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """The scaled terms of some training rows, and how to go back from their weights."""
+
+    shift: np.ndarray
+    scale: np.ndarray
+    means: np.ndarray
+    term_scale: np.ndarray
+    #: With more terms than rows, A holds coordinates in this basis of the rows' span.
+    basis: np.ndarray | None
+    A: np.ndarray
+
+    def unscaled(self, W: np.ndarray) -> np.ndarray:
+        """Weights of the plain design, from weights of A."""
+        slopes = W[..., 1:] if self.basis is None else W[..., 1:] @ self.basis.T
+        slopes = slopes * self.term_scale
+        return np.concatenate([W[..., :1] - slopes @ self.means[:, None], slopes], axis=-1)
+
+
+class LogisticSolver(TermSolver):
+    shares = ("lam",)
+
+    def is_quick(self, rows: int) -> bool:
+        classes = len(self.target.classes)
+        return rows * min(rows, self.terms()) ** 2 * (classes if classes > 2 else 1) <= 2e7
+
+    def subsets(self, rows: int) -> int:
+        return 15 if rows * self.terms() <= 20_000 else 1
+
+    def check(self, settings: Settings, rows: int) -> None:
+        terms = self.terms(max(params["degree"] for params in settings))
+        held = max(rows, len(self.target.classes) * min(rows, terms)) * terms
+        way_out = "Lower the degree or max_rows."
+        limits.require(held, limits.HELD_CELLS, "rows × terms (times classes)", way_out)
+
+    def fit(self, split: Split, settings: Settings) -> Models:
+        degree = settings[0]["degree"]
+        seen, y = np.unique(self.target.values[split.train], return_inverse=True)
+        if len(seen) < 2:
+            raise ValueError("these training rows hold only one class.")
+        scaled = self._scaled(split, degree)
+        found = _path(Problem(scaled.A, y, len(seen)), {params["lam"] for params in settings})
+        weights = scaled.unscaled(np.array([found[params["lam"]][0] for params in settings]))
+
+        def predict(X: np.ndarray) -> Prediction:
+            design = self.design(X.T, scaled.shift, scaled.scale, degree)
+            Z = (weights.reshape(-1, len(design)) @ design).reshape(len(weights), -1, len(X))
+            if len(seen) == 2:
+                second = expit(Z[:, 0])
+                chosen, shares = (Z[:, 0] > 0).view(np.int8), np.stack([1 - second, second], 2)
+            else:
+                chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1).transpose(0, 2, 1)
+            return of_classes(seen[chosen], shares, seen, len(self.target.classes))
+
+        return Models(predict, [found[params["lam"]][1] for params in settings])
+
+    def _scaled(self, split: Split, degree: int) -> Scaled:
+        X, rows = self.inputs.encoded(split, "train").T, len(split.train)
+        numbers = np.ascontiguousarray(X[: self.numbers])
+        shift, scale = self.scaler(numbers.mean(axis=1), numbers.var(axis=1), rows)
+        A = self.design(X, shift, scale, degree)
+        terms = A[1:]
+        means = terms.mean(axis=1)
+        terms -= means[:, None]
+        term_scale = self.term_scale(means, np.einsum("ij,ij->i", terms, terms) / rows, rows)
+        terms *= term_scale[:, None]
+        basis = None
+        if len(terms) > rows:  # the penalty keeps the weights in the span of the rows
+            basis, coordinates = np.linalg.qr(terms)
+            A = np.vstack([A[:1], coordinates])
+        return Scaled(shift, scale, means, term_scale, basis, A)
+
+
+def _path(problem: Problem, lams: set[float]) -> dict[float, tuple[np.ndarray, str]]:
+    """Weights and a mark for each λ, solved from large to small."""
+    found: dict[float, tuple[np.ndarray, str]] = {}
+    trail: list[tuple[float, np.ndarray]] = []
+    for lam in sorted(lams, reverse=True):
+        # λ = 0 may have no optimum; starting afresh keeps its answer the same on every path.
+        start = trail[-1][1] if trail and lam else problem.start
+        if lam and len(trail) > 1:  # go on along the line through the last two, in log λ
+            (x0, W0), (x1, W1) = trail[-2:]
+            start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
+        found[lam] = problem.solve(lam, start)
+        if lam:
+            trail.append((np.log(lam), found[lam][0]))
+    return found
