@@ -1,6 +1,7 @@
 """Linked live charts that show whether a model underfits or overfits."""
 
 from bvwidget.evaluator import Evaluator
+from bvwidget.ui.explorer import BiasVarianceExplorer
 
 __version__ = "0.1.0"
-__all__ = ["Evaluator"]
+__all__ = ["BiasVarianceExplorer", "Evaluator"]

@@ -21,6 +21,10 @@ class Predicted:
     def __getitem__(self, kept: np.ndarray | slice) -> "Predicted":
         return Predicted(self.rows[kept], self.y[kept], self.prediction[:, kept])
 
+    def __add__(self, other: "Predicted") -> "Predicted":
+        rows, y = np.concatenate([self.rows, other.rows]), np.concatenate([self.y, other.y])
+        return Predicted(rows, y, join([self.prediction, other.prediction], axis=1))
+
     @property
     def values(self) -> np.ndarray:
         return self.prediction.values[0]

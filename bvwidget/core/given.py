@@ -64,11 +64,11 @@ def _shape(X: Any) -> tuple[int, ...]:
         return as_frame(X).shape
     if not isinstance(X, list | tuple | range):
         raise ValueError(f"X is a {type(X).__name__}. Make it a list, an array or a DataFrame.")
-    if not X or isinstance(X[0], str) or not np.iterable(X[0]):
+    if not X or isinstance(X[0], str) or not hasattr(X[0], "__len__"):
         return (len(X),)
     if isinstance(X[0], dict):
         return len(X), len(X[0])
-    if any(not np.iterable(row) or len(row) != len(X[0]) for row in X):
+    if any(not hasattr(row, "__len__") or len(row) != len(X[0]) for row in X):
         raise ValueError("The rows of X differ in length. Give every row the same columns.")
     return len(X), *np.shape(np.array(X[0], dtype=object))
 

@@ -58,7 +58,7 @@ class Knob:
 def freeze(value: Any) -> Hashable:
     """A cache key. It holds the type, because 1 and 1.0 are different settings to a forest."""
     if value is None or isinstance(value, int | float | str):
-        return type(value), value
+        return type(value).__name__, value
     return joblib.hash(value)
 
 

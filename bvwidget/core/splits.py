@@ -38,6 +38,9 @@ class Split:
     train: np.ndarray
     validation: np.ndarray
     key: Hashable
+    #: For a subset: the key of its whole split, and of the order whose first rows it trains on.
+    whole: Hashable = None
+    order: Hashable = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,10 +148,20 @@ def split(
     if isinstance(cv, Folds):
         return _splitting(_folds(cv, rows, target, rng), rows, str(cv), ours=True)
     if isinstance(cv, float):
-        shares = [unsealed - cv, cv, 1 - unsealed][: 3 if len(test) else 2]
-        name = "/".join(f"{100 * share:.0f}" for share in shares)
-        return _splitting(_holdout(cv, unsealed, rows, target, rng), rows, f"{name} split", True)
+        pairs = _holdout(cv, unsealed, rows, target, rng)
+        return _splitting(pairs, rows, share_name(cv, len(test), len(target.rows)), ours=True)
     return _splitting(_by_splitter(cv, rows, target, rng), rows, type(cv).__name__, ours=False)
+
+
+def share_name(validation: float, test_rows: int, rows: int) -> str:
+    """A single split by its shares of all rows, such as '60/20/20 split'."""
+    if test_rows and abs(validation * rows / (rows - test_rows) - 0.3) < 1e-9:
+        return "70/30 beside the test set"
+    # Whole rows make the test share a little more or less than the round one that was asked for.
+    asked = (share for share in range(0, 100, 5) if round(share / 100 * rows) == test_rows)
+    sealed = next(asked, round(100 * test_rows / rows))
+    shares = [100 - round(100 * validation) - sealed, round(100 * validation), sealed]
+    return "/".join(map(str, shares[: 3 if test_rows else 2])) + " split"
 
 
 def _splitting(pairs: Pairs, rows: np.ndarray, description: str, ours: bool) -> Splitting:

@@ -1,6 +1,6 @@
 """A study: data, splits, a family and a metric. Every analysis starts from one."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -52,23 +52,25 @@ class Study:
         most = self.subsets.most
         return Knob("rows", "training rows", self.subsets.sizes(), most, check=whole(1, most))
 
-    def knob(self, name: str) -> Knob:
-        """A knob of the family, or the one for training rows."""
+    def knob(self, name: str, hints: Sequence[str] = ()) -> Knob:
+        """A knob of the family, or the one for training rows. `hints` are other names to suggest."""
         if name == "rows":
             return self.rows_knob
         if name not in self.knobs:
-            raise unknown("param", name, [*self.knobs, "rows", "features"])
+            raise unknown("param", name, [*self.knobs, "rows", "features", *hints])
         return self.knobs[name]
 
-    def setting(self, params: Mapping[str, Any]) -> Setting:
+    def setting(self, params: Mapping[str, Any], hints: Sequence[str] = ()) -> Setting:
         """Check params, and fill in those left out."""
         defaults = {name: knob.default for name, knob in self.knobs.items()}
         start = Setting(defaults, self.table.features, self.subsets.most, None)
-        return self.change(start, params)
+        return self.change(start, params, hints)
 
-    def change(self, setting: Setting, changes: Mapping[str, Any]) -> Setting:
+    def change(
+        self, setting: Setting, changes: Mapping[str, Any], hints: Sequence[str] = ()
+    ) -> Setting:
         """A setting with some params checked and replaced."""
-        checked = {name: self._checker(name)(value) for name, value in changes.items()}
+        checked = {name: self._check(name, value, hints) for name, value in changes.items()}
         setting = self.vary(setting, list(checked), [tuple(checked.values())])[0]
         self.solver(setting).check([setting.params], setting.rows)
         return setting
@@ -91,13 +93,11 @@ class Study:
             return self.knob(name).check is not anything
         return isinstance(value, list | range | np.ndarray | pd.Index | pd.Series)
 
-    def _checker(self, name: str) -> Callable[[Any], Any]:
+    def _check(self, name: str, value: Any, hints: Sequence[str]) -> Any:
         if name == "features":
-            return self.table.select
-        knob = self.knob(name)
-        if name == "rows":
-            return lambda value: knob.default if value is None else knob.check(name, value)
-        return lambda value: knob.check(name, value)
+            return self.table.select(value)
+        knob = self.knob(name, hints)
+        return knob.default if name == "rows" and value is None else knob.check(name, value)
 
     def vary(self, base: Setting, names: Sequence[str], points: Sequence[tuple]) -> list[Setting]:
         """A setting for each point: a tuple of checked values for `names`."""

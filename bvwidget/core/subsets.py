@@ -53,7 +53,7 @@ class Subsets:
             subsets = tuple(
                 split
                 if size >= len(order)
-                else Split(order[:size], split.validation, (split.key, draw, size))
+                else Split(order[:size], split.validation, (split.key, draw, size), split.key, draw)
                 for size in sizes
                 for split, (order, draw) in zip(splits * draws, orders, strict=True)
             )

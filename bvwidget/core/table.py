@@ -27,6 +27,8 @@ class Table:
     values: np.ndarray
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
+    #: A few thousand rows from outside the test set, spread evenly.
+    sample: np.ndarray
 
     @cached_property
     def positions(self) -> dict[Hashable, int]:
@@ -77,4 +79,4 @@ def read_table(frame: pd.DataFrame, rows: np.ndarray) -> Table:
         raise ValueError("Every column of X is constant. Add a column that varies.")
     left_out = [column.name for column in columns if column.left_out]
     notes = (f"Left out as constant: {listing(left_out)}.",) if left_out else ()
-    return Table(frame, values, columns, notes)
+    return Table(frame, values, columns, notes, rows[:: 1 + len(rows) // 4_000])

@@ -21,9 +21,10 @@ from bvwidget.core.knob import Knob, not_negative, round_steps, whole
 from bvwidget.core.solver import Solver
 from bvwidget.families.polynomial.design import top_degree
 from bvwidget.families.polynomial.logistic import LogisticSolver
-from bvwidget.families.polynomial.ridge import CUTOFF, RidgeSolver
+from bvwidget.families.polynomial.ridge import RidgeSolver
 from bvwidget.families.polynomial.steps import UnscaledRidge, limited_terms
 from bvwidget.families.polynomial.terms import BUDGET, count_terms, cross_degree
+from bvwidget.families.polynomial.weights import CUTOFF
 
 #: Above this many weights, scikit-learn's Newton solver is spared building the Hessian.
 HESSIAN_WEIGHTS = 1_000

@@ -1,12 +1,7 @@
-"""Ridge for every degree and λ, from one reduction of each split's rows.
-
-Below its first row, R holds the centred terms A and the centred target b. With the scaled terms
-A·D = U·S·Vᵀ, the weights for any λ are D·V·(s / (s² + λ))·Uᵀb.
-"""
+"""Ridge for every degree and λ, from one reduction of each split's rows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,25 +11,21 @@ from bvwidget.core.progress import checkpoint
 from bvwidget.core.solver import Models, Settings
 from bvwidget.core.splits import Split
 from bvwidget.families.polynomial.design import TermSolver, top_degree
-from bvwidget.families.polynomial.terms import count_terms
-from bvwidget.families.polynomial.triangles import Triangles, groups, reduce
+from bvwidget.families.polynomial.sharing import reduce_shared
+from bvwidget.families.polynomial.triangles import (
+    BLOCK_CELLS,
+    Triangles,
+    reduce_alone,
+    reduce_together,
+)
+from bvwidget.families.polynomial.weights import by_cholesky, by_spectrum, centred, spectrum
 
-#: At λ = 0, singular values under this share of the largest mean dependent terms.
-CUTOFF = 1e-13
-#: Between these shares, rounding decides the sixth digit of the answer, so scikit-learn is asked.
-DOUBTFUL = 2e-14, 1e-9
-
-
-@dataclass(frozen=True)
-class Spectrum:
-    """The SVD of one degree's scaled terms, for some splits (the first axis)."""
-
-    singular: np.ndarray
-    #: Uᵀb.
-    projected: np.ndarray
-    #: D·V, below a row that gives the intercept.
-    directions: np.ndarray
-    mean_y: np.ndarray
+#: From this many rows, splits share their reductions.
+SHARING_ROWS = 500
+#: The most numbers in the triangles of one group of splits.
+GROUP_CELLS = 500_000
+#: With more terms and no more λ than these, a Cholesky factor for each λ beats one SVD for all.
+CHOLESKY_TERMS, CHOLESKY_LAMS = 16, 4
 
 
 class RidgeSolver(TermSolver):
@@ -56,8 +47,8 @@ class RidgeSolver(TermSolver):
 
     def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray:
         by_degree = _by_degree(settings)
-        errors = []
-        for group in groups(self, splits, max(*by_degree, top_degree(self.numbers))):
+        errors: list[np.ndarray] = []
+        for group in self._groups(splits, max(*by_degree, top_degree(self.numbers))):
             checkpoint(sum(part.shape[2] for part in errors) / len(splits))
             triangles, weights = self._solve(group, by_degree)
             sides = triangles.train, triangles.validation
@@ -69,7 +60,7 @@ class RidgeSolver(TermSolver):
     def fit(self, split: Split, settings: Settings) -> Models:
         by_degree = _by_degree(settings)
         triangles, (weights,) = self._solve([split], by_degree)
-        doubtful = np.flatnonzero(np.isnan(weights[0]))
+        doubtful = np.flatnonzero(np.isnan(weights[0])).tolist()
         plain = super().fit(split, [settings[i] for i in doubtful])
 
         def predict(X: np.ndarray) -> Prediction:
@@ -81,38 +72,58 @@ class RidgeSolver(TermSolver):
 
         return Models(predict, [""] * len(settings))
 
+    def _shares(self, split: Split, degree: int) -> bool:
+        rows = len(split.train) + 4 * len(split.validation)  # as if the split were whole
+        return self.inputs.plain and rows >= 2 * max(SHARING_ROWS, 2 * self.terms(degree))
+
+    def _groups(self, splits: Sequence[Split], degree: int) -> Iterator[Sequence[Split]]:
+        """Runs of splits that are solved as one array."""
+        if not self.inputs.plain:  # each has its own encoded columns
+            size = 1
+        elif self._shares(splits[-1], degree):
+            size = GROUP_CELLS // self.terms(degree) ** 2
+        else:
+            longest = max(max(len(split.train), len(split.validation)) for split in splits)
+            size = BLOCK_CELLS // (longest * self.terms(degree))
+        size = max(1, size)
+        return (splits[start : start + size] for start in range(0, len(splits), size))
+
+    def _reduce(self, splits: Sequence[Split], degree: int) -> Triangles:
+        if self._shares(splits[-1], degree):
+            return reduce_shared(self, splits, degree)
+        if len(splits) > 1:
+            return reduce_together(self, splits, degree)
+        return reduce_alone(self, splits[0], degree)
+
     def _solve(
         self, splits: Sequence[Split], by_degree: dict[int, dict[int, float]]
     ) -> tuple[Triangles, np.ndarray]:
-        """Weights by split, column of R and setting. That of y is −1, so R·weights are residuals."""
+        """Weights by split, column of R and setting. That of y is −1, so R·w are residuals."""
         cache, top = self.inputs.cache, max(by_degree)
         key = self.inputs.features, tuple(split.key for split in splits)
         triangles = cache.get(key)
         if triangles is None or triangles.degree < top:
-            triangles = cache.put(key, reduce(self, splits, top))
+            triangles = cache.put(key, self._reduce(splits, top))
         settings = sum(map(len, by_degree.values()))
         weights = np.zeros((len(splits), triangles.train.shape[2], settings))
         weights[:, -1] = -1
         for degree, lams in by_degree.items():
-            spectrum = cache.get((key, degree)) or cache.put(
-                (key, degree), self._spectrum(triangles, degree)
-            )
-            found = _weights(spectrum, np.array(list(lams.values())), self.family.scaling)
+            found = self._weights(key, triangles, degree, np.array(list(lams.values())))
             weights[:, : found.shape[1], list(lams)] = found
         return triangles, weights
 
-    def _spectrum(self, triangles: Triangles, degree: int) -> Spectrum:
-        R, rows = triangles.train, triangles.rows[0][:, None]
-        unused = count_terms(self.numbers, triangles.degree) - count_terms(self.numbers, degree)
-        end = R.shape[2] - 1 - unused
-        A, b, means = R[:, 1:end, 1:end], R[:, 1:end, -1:], R[:, 0] / R[:, 0, :1]
-        if not A.shape[1]:  # a single training row
-            A, b = np.zeros((len(R), 1, end - 1)), np.zeros((len(R), 1, 1))
-        scale = self.term_scale(means[:, 1:end], (A * A).sum(axis=1) / rows, rows)
-        U, singular, Vt = np.linalg.svd(A * scale[:, None], full_matrices=False)
-        directions = Vt.transpose(0, 2, 1) * scale[..., None]
-        directions = np.concatenate([-means[:, None, 1:end] @ directions, directions], axis=1)
-        return Spectrum(singular[..., None], U.transpose(0, 2, 1) @ b, directions, means[:, -1:])
+    def _weights(
+        self, key: tuple, triangles: Triangles, degree: int, lams: np.ndarray
+    ) -> np.ndarray:
+        known = self.inputs.cache.get((key, degree))
+        if known is None:
+            problem = centred(self, triangles, degree)
+            if self.terms(degree) > CHOLESKY_TERMS and len(lams) <= CHOLESKY_LAMS:
+                found = by_cholesky(problem, lams)
+                if found is not None:
+                    return found
+            known = self.inputs.cache.put((key, degree), spectrum(problem))
+        return by_spectrum(known, lams, scaled=self.family.scaling != "none")
 
 
 def _by_degree(settings: Settings) -> dict[int, dict[int, float]]:
@@ -121,17 +132,3 @@ def _by_degree(settings: Settings) -> dict[int, dict[int, float]]:
     for i, params in enumerate(settings):
         by_degree[params["degree"]][i] = params["lam"]
     return by_degree
-
-
-def _weights(spectrum: Spectrum, lams: np.ndarray, scaling: str) -> np.ndarray:
-    """The intercept and weights, by split, term and λ; NaN where they are in doubt."""
-    s = spectrum.singular
-    largest = s[:, :1]
-    dropped = (s <= DOUBTFUL[0] * largest) & (lams == 0)
-    damped = np.where(dropped, np.inf, s * s + lams)
-    weights = spectrum.directions @ (s * spectrum.projected / damped)
-    weights[:, 0] += spectrum.mean_y
-    doubt = damped.min(axis=1, keepdims=True) < (DOUBTFUL[1] * largest) ** 2
-    if scaling == "none":  # a small singular value may be a small term, not a dependent one
-        doubt |= dropped.any(axis=1, keepdims=True)
-    return np.where(doubt, np.nan, weights)

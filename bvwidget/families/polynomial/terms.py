@@ -3,8 +3,10 @@
 Terms are ordered by degree, so those of a lower degree are always a leading part.
 """
 
+from collections import Counter
 from functools import lru_cache
-from math import comb
+from itertools import combinations_with_replacement, product
+from math import comb, prod
 
 import numpy as np
 
@@ -45,6 +47,43 @@ def expand(Z: np.ndarray, degree: int, out: np.ndarray) -> None:
     for _ in range(degree - cross):
         power = np.multiply(power, Z, out=out[end : end + columns])
         end += columns
+
+
+def rebasing(factor: np.ndarray, offset: np.ndarray, degree: int) -> np.ndarray:
+    """For each column of `factor` and `offset`, the upper triangular M for which
+
+    [1, terms of factor·z + offset] = [1, terms of z]·M.
+
+    By the binomial theorem, (a·z + b)^α = Σ C(α, β)·a^β·b^(α−β)·z^β over the β ≤ α, and a^β is
+    itself a term, of the vector a.
+    """
+    part, term, rest, ways = _binomials(len(factor), degree)
+    powers = np.ones((1 + count_terms(len(factor), degree), 2, factor.shape[1]))
+    expand(np.stack([factor, offset], axis=1), degree, powers[1:])
+    M = np.zeros((factor.shape[1], len(powers), len(powers)))
+    M[:, part, term] = ways * (powers[part, 0] * powers[rest, 1]).T
+    return M
+
+
+@lru_cache(maxsize=64)
+def _binomials(columns: int, degree: int) -> np.ndarray:
+    """The positions of β, α and α − β, and C(α, β). A term is a sorted tuple of its columns."""
+    cross = cross_degree(columns, degree)
+    terms = [t for d in range(cross + 1) for t in combinations_with_replacement(range(columns), d)]
+    terms += [(j,) * d for d in range(cross + 1, degree + 1) for j in range(columns)]
+    position = {term: i for i, term in enumerate(terms)}
+    entries = []
+    for term in terms:
+        choices = [
+            [((j,) * k, (j,) * (power - k), comb(power, k)) for k in range(power + 1)]
+            for j, power in Counter(term).items()
+        ]
+        for choice in product(*choices):
+            part = tuple(j for factor in choice for j in factor[0])
+            rest = tuple(j for factor in choice for j in factor[1])
+            ways = prod(factor[2] for factor in choice)
+            entries.append((position[part], position[term], position[rest], ways))
+    return np.array(entries).T
 
 
 def spread(variance: np.ndarray, mean: np.ndarray, rows: np.ndarray | int) -> np.ndarray:

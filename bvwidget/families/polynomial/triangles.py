@@ -35,21 +35,8 @@ class Triangles:
     level: np.ndarray
 
 
-def groups(solver: TermSolver, splits: Sequence[Split], degree: int) -> Iterator[Sequence[Split]]:
-    """Runs of splits that are small enough to be reduced as one padded array."""
-    start, longest, terms = 0, 0, solver.terms(degree) + 1
-    for end, split in enumerate(splits):
-        longest = max(longest, len(split.train), len(split.validation))
-        full = (end - start + 1) * longest * terms > BLOCK_CELLS
-        if end > start and (full or not solver.inputs.plain):
-            yield splits[start:end]
-            start, longest = end, max(len(split.train), len(split.validation))
-    yield splits[start:]
-
-
-def reduce(solver: TermSolver, splits: Sequence[Split], degree: int) -> Triangles:
-    if len(splits) == 1:
-        return _reduce_in_blocks(solver, splits[0], degree)
+def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) -> Triangles:
+    """For small splits of plain inputs: all of them as one padded array."""
     train, real = _padded([split.train for split in splits])
     validation, real_validation = _padded([split.validation for split in splits])
     rows = np.array([real.sum(axis=1), real_validation.sum(axis=1)])
@@ -59,18 +46,22 @@ def reduce(solver: TermSolver, splits: Sequence[Split], degree: int) -> Triangle
     shift, scale = solver.scaler(mean, variance, rows[0])
     level = solver.target.values[train[:, 0]]
 
-    def triangle(X: np.ndarray, index: np.ndarray, real: np.ndarray) -> np.ndarray:
+    def designs(X: np.ndarray, index: np.ndarray, real: np.ndarray) -> np.ndarray:
         design = solver.design(X, shift, scale, degree, spare=1)
         design[-1] = solver.target.values[index] - level[:, None]
         design *= real
         return design.transpose(1, 2, 0)
 
     X_validation = solver.inputs.take(validation).transpose(2, 0, 1)
-    held_out = triangle(X_validation, validation, real_validation)
+    held_out = designs(X_validation, validation, real_validation)
     if held_out.shape[1] > 4 * held_out.shape[2]:  # else the rows themselves are as good
-        held_out = np.linalg.qr(held_out, mode="r")
-    R = np.linalg.qr(triangle(X, train, real), mode="r")
+        held_out = _r(held_out)
+    R = _r(designs(X, train, real))
     return Triangles(degree, R, held_out, rows, shift, scale, level)
+
+
+def _r(designs: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.qr(designs, mode="r"))
 
 
 def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -82,45 +73,65 @@ def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return index, real
 
 
-def _reduce_in_blocks(solver: TermSolver, split: Split, degree: int) -> Triangles:
-    terms = solver.terms(degree) + 1
-    step = max(BLOCK_CELLS // terms, 8 * terms)
+def reduce_alone(solver: TermSolver, split: Split, degree: int) -> Triangles:
+    """For any split, a block of rows at a time."""
     level = solver.target.values[split.train[:1]]
 
     def blocks(side: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         rows = getattr(split, side)
-        for start in range(0, len(rows), step):
-            checkpoint()
-            part = slice(start, start + step) if len(rows) > step else slice(None)
-            yield solver.inputs.encoded(split, side, part).T, rows[part]
+        for part in parts(len(rows), solver.terms(degree)):
+            yield (
+                solver.inputs.encoded(split, side, part).T,
+                solver.target.values[rows[part]] - level,
+            )
 
     mean, variance = _moments(X[: solver.numbers] for X, _ in blocks("train"))
     shift, scale = solver.scaler(mean, variance, len(split.train))
-
-    def triangle(side: str) -> np.ndarray:
-        R = None
-        for X, rows in blocks(side):
-            design = solver.design(X, shift, scale, degree, spare=1)
-            design[-1] = solver.target.values[rows] - level
-            R = _qr(design if R is None else np.hstack([R.T, design]))
-        assert R is not None
-        return R[None]
-
+    train, validation = (
+        triangle(solver, blocks(side), shift, scale, degree)[None]
+        for side in ("train", "validation")
+    )
     rows = np.array([[len(split.train)], [len(split.validation)]])
-    sides = triangle("train"), triangle("validation")
-    return Triangles(degree, *sides, rows, shift[:, None], scale[:, None], level)
+    return Triangles(degree, train, validation, rows, shift[:, None], scale[:, None], level)
+
+
+def parts(rows: int, terms: int) -> list[slice]:
+    step = max(BLOCK_CELLS // terms, 8 * terms)
+    return [slice(None)] if rows <= step else [slice(i, i + step) for i in range(0, rows, step)]
+
+
+def triangle(
+    solver: TermSolver,
+    blocks: Iterator[tuple[np.ndarray, np.ndarray]],
+    shift: np.ndarray,
+    scale: np.ndarray,
+    degree: int,
+    R: np.ndarray | None = None,
+) -> np.ndarray:
+    """R of these blocks of (columns, y), added to the rows that `R` stands for."""
+    for X, y in blocks:
+        checkpoint()
+        design = solver.design(X, shift, scale, degree, spare=1)
+        design[-1] = y
+        R = extended(R, design.T)
+    assert R is not None
+    return R
+
+
+def extended(R: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    """R of the rows of both. `rows` is overwritten."""
+    columns = rows.shape[1]
+    width = min(columns, 16)  # of LAPACK's panels, by measurement
+    if R is not None and len(R) == columns:
+        return lapack.dtpqrt(0, width, R, rows, overwrite_b=True)[0]
+    rows = rows if R is None else np.vstack([R, rows])
+    packed = lapack.dgeqrt(min(width, len(rows)), rows, overwrite_a=True)[0]
+    return np.triu(packed[:columns])
 
 
 def _moments(blocks: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance of each column, from those of its blocks."""
-    parts = [(X.shape[1], X.mean(axis=1), X.var(axis=1)) for X in map(np.ascontiguousarray, blocks)]
-    sizes, means, variances = (np.array(part) for part in zip(*parts, strict=True))
+    found = [(X.shape[1], X.mean(axis=1), X.var(axis=1)) for X in map(np.ascontiguousarray, blocks)]
+    sizes, means, variances = (np.array(part) for part in zip(*found, strict=True))
     mean = sizes @ means / sizes.sum()
     return mean, sizes @ (variances + (means - mean) ** 2) / sizes.sum()
-
-
-def _qr(design: np.ndarray) -> np.ndarray:
-    """R of a design. LAPACK's recursive QR is several times faster on tall blocks."""
-    side = min(design.shape)
-    packed = lapack.dgeqrt(min(side, 32), design.T, overwrite_a=True)[0]
-    return np.triu(packed[:side])

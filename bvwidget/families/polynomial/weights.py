@@ -1,0 +1,99 @@
+"""Ridge weights from R. Arrays have splits on their first axis.
+
+Below its first row, R holds the centred terms and the centred target b. With the scaled terms
+A = U·S·Vᵀ, the weights for any λ are V·(s / (s² + λ))·Uᵀb.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from bvwidget.families.polynomial.design import TermSolver
+from bvwidget.families.polynomial.triangles import Triangles
+
+#: At λ = 0, singular values under this share of the largest mean dependent terms.
+CUTOFF = 1e-13
+#: Between these shares, rounding decides the sixth digit of the answer, so scikit-learn is asked.
+DOUBTFUL = 2e-14, 1e-9
+#: The worst condition number at which a refined Cholesky solution is as good as the SVD's.
+CHOLESKY_CONDITION = 1e10
+
+
+@dataclass(frozen=True)
+class Centred:
+    A: np.ndarray
+    b: np.ndarray
+    scale: np.ndarray
+    means: np.ndarray
+    mean_y: np.ndarray
+
+    def unscaled(self, weights: np.ndarray) -> np.ndarray:
+        """Weights of the plain design from those of A, less the mean of y in the intercept."""
+        slopes = weights * self.scale[..., None]
+        return np.concatenate([-self.means[:, None] @ slopes, slopes], axis=1)
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    singular: np.ndarray
+    #: Uᵀb.
+    projected: np.ndarray
+    #: V, unscaled.
+    directions: np.ndarray
+    mean_y: np.ndarray
+
+
+def centred(solver: TermSolver, triangles: Triangles, degree: int) -> Centred:
+    R, rows = triangles.train, triangles.rows[0][:, None]
+    end = R.shape[2] - 1 - (solver.terms(triangles.degree) - solver.terms(degree))
+    A, b, means = R[:, 1:end, 1:end], R[:, 1:end, -1:], R[:, 0] / R[:, 0, :1]
+    if not A.shape[1]:  # a single training row
+        A, b = np.zeros((len(R), 1, end - 1)), np.zeros((len(R), 1, 1))
+    scale = solver.term_scale(means[:, 1:end], np.einsum("sij,sij->sj", A, A) / rows, rows)
+    return Centred(A * scale[:, None], b, scale, means[:, 1:end], means[:, -1:])
+
+
+def spectrum(problem: Centred) -> Spectrum:
+    U, singular, Vt = np.linalg.svd(problem.A, full_matrices=False)
+    directions = problem.unscaled(Vt.transpose(0, 2, 1))
+    return Spectrum(
+        singular[..., None], U.transpose(0, 2, 1) @ problem.b, directions, problem.mean_y
+    )
+
+
+def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool) -> np.ndarray:
+    """The intercept and weights, by split, term and λ; NaN where they are in doubt."""
+    s = known.singular
+    largest = s[:, :1]
+    dropped = (s <= DOUBTFUL[0] * largest) & (lams == 0)
+    damped = np.where(dropped, np.inf, s * s + lams)
+    weights = known.directions @ (s * known.projected / damped)
+    weights[:, 0] += known.mean_y
+    doubt = damped.min(axis=1, keepdims=True) < (DOUBTFUL[1] * largest) ** 2
+    if not scaled:  # a small singular value may be a small term, not a dependent one
+        doubt |= dropped.any(axis=1, keepdims=True)
+    return np.where(doubt, np.nan, weights)
+
+
+def by_cholesky(problem: Centred, lams: np.ndarray) -> np.ndarray | None:
+    """The same from (AᵀA + λ)·w = Aᵀb, or None if that is too ill-conditioned."""
+    splits, rows, terms = problem.A.shape
+    if terms > 2 * rows:
+        return None
+    weights = np.zeros((splits, terms, len(lams)))
+    for A, b, found in zip(problem.A, problem.b[..., 0], weights, strict=True):
+        gram = A.T @ A
+        for lam, w in zip(lams, found.T, strict=True):
+            G = gram.copy().T
+            G.flat[:: terms + 1] += lam
+            size = np.trace(G)
+            factor, failed = lapack.dpotrf(G, overwrite_a=True)
+            bounded = size < CHOLESKY_CONDITION * lam
+            if failed or not (bounded or lapack.dpocon(factor, size)[0] > 1 / CHOLESKY_CONDITION):
+                return None
+            for _ in range(2):  # the second pass removes the first one's rounding
+                w += lapack.dpotrs(factor, (b - A @ w) @ A - lam * w)[0]
+    weights = problem.unscaled(weights)
+    weights[:, 0] += problem.mean_y
+    return weights

@@ -1,0 +1,1 @@
+"""The widget: state, controls, panels and the drawers that show them."""

@@ -1,0 +1,148 @@
+"""Limits and ticks that can be read at a glance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvwidget.core.knob import Knob, is_number
+from bvwidget.core.words import show
+from bvwidget.ui.plot import Axis
+
+#: About how many characters of tick labels fit under a chart.
+TICK_CHARACTERS = 34
+#: An error axis reaches at most this many times the lowest validation error.
+MOST_ABOVE_BEST = 15
+MOST_OFF_SCALE = 0.4
+
+
+def round_step(span: float, steps: int) -> float:
+    """The least of 1, 2 or 5 times a power of ten that covers a span in so many steps."""
+    power = 10.0 ** math.floor(math.log10(span / steps))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor * steps >= span)
+
+
+def linear(label: str, low: float, high: float, grid: bool = False, steps: int = 5) -> Axis:
+    low, high = float(low), float(high)
+    if not high - low > 1e-9 * abs(high):
+        low, high = low - max(abs(low) / 100, 0.5), high + max(abs(high) / 100, 0.5)
+    step = round_step(high - low, steps)
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return Axis(label, low, high, tuple(float(f"{i * step:.12g}") for i in counts), grid=grid)
+
+
+def around(label: str, values: np.ndarray, grid: bool = False) -> Axis:
+    """An axis that holds all these values, with a margin."""
+    margin = 0.05 * np.ptp(values)
+    return linear(label, values.min() - margin, values.max() + margin, grid, steps=6)
+
+
+@dataclass(frozen=True)
+class ErrorScale:
+    """An error axis, and where errors stand on it."""
+
+    axis: Axis
+    log: bool = False
+
+    @property
+    def top(self) -> float:
+        """Higher errors are drawn here. The room above is for the marks that say so."""
+        return self.axis.ticks[-1]
+
+    def off_scale(self, errors: np.ndarray) -> np.ndarray:
+        return errors > (10.0**self.top if self.log else self.top)
+
+    def place(self, errors: np.ndarray) -> np.ndarray:
+        heights = np.log10(np.maximum(errors, 1e-300)) if self.log else errors
+        return np.clip(heights, self.axis.low, self.top)
+
+
+def error_scale(label: str, train: np.ndarray, validation: np.ndarray) -> ErrorScale:
+    """A scale on which the lowest validation error can be read, whatever the highest is.
+
+    It is linear and cut short, unless that would hide much of the curve.
+    """
+    train, validation = train[np.isfinite(train)], validation[np.isfinite(validation)]
+    errors = np.concatenate([train, validation])
+    if not len(errors) or not np.ptp(errors) + abs(errors[0]):
+        return ErrorScale(linear(label, 0, 1, grid=True))
+    low, high = errors.min(), errors.max() + 0.08 * np.ptp(errors)
+    best, trained = validation.min(initial=np.inf), train.max(initial=0)
+    if 1e-9 * trained < best < np.inf and low >= 0:
+        wanted = max(1.3 * trained, 4 * best, 1.5 * np.median(validation))
+        high = min(high, wanted, MOST_ABOVE_BEST * best)
+        if (validation > high).mean() > MOST_OFF_SCALE:
+            return _log_scale(label, max(min(best, trained) / 1.5, best / 1e4), best, errors.max())
+    low = min(low, 0) if low < 0.45 * high else low - max(0.3 * (high - low), 0.02 * high)
+    step = round_step(high - low or abs(high), 5)
+    low, high = math.floor(low / step) * step, math.ceil(high / step - 1e-9) * step
+    ticks = tuple(float(f"{tick:.12g}") for tick in np.arange(low, high + step / 2, step))
+    return ErrorScale(Axis(label, low, high + 0.05 * (high - low), ticks, grid=True))
+
+
+def _log_scale(label: str, low: float, best: float, high: float) -> ErrorScale:
+    first = math.floor(math.log10(low))
+    last = math.ceil(math.log10(min(high, 1e3 * best)))
+    ticks = tuple(range(last, first - 1, -1 if last - first < 7 else -2))[::-1]
+    names = tuple(short(10.0**tick) for tick in ticks)
+    return ErrorScale(
+        Axis(f"{label}, log", first, last + 0.05 * (last - first), ticks, names, True), True
+    )
+
+
+def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: float = 1) -> Axis:
+    """An axis with a place for each name at 0, 1, 2, …, labelled where there is room.
+
+    Places listed in `first` are labelled before the others.
+    """
+    per_place = room * TICK_CHARACTERS / len(names)
+    names = [shorten(name, max(9, int(per_place))) for name in names]
+    ticks: list[int] = []
+    for i in first or range(len(names)):
+        if all(abs(i - j) * per_place >= (len(names[i]) + len(names[j])) / 2 + 0.7 for j in ticks):
+            ticks.append(i)
+    ticks.sort()
+    return Axis(label, -0.5, len(names) - 0.5, tuple(ticks), tuple(names[i] for i in ticks))
+
+
+def class_axis(label: str, names: Sequence[str]) -> Axis:
+    """An upright axis of classes, the first at the top."""
+    places = range(len(names) - 1, -1, -math.ceil(len(names) / 14))[::-1]
+    labels = tuple(shorten(names[len(names) - 1 - place], 11) for place in places)
+    return Axis(label, -0.5, len(names) - 0.5, tuple(places), labels)
+
+
+def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
+    """Each value has an equal place, so 0 can stand beside a log range."""
+    label = knob.label
+    if ends and knob.flexibility and len(knob.values) > 1:
+        left, right = ("underfit", "overfit")[:: knob.flexibility]
+        label = f"← {left}\u2003\u2003{label}\u2003\u2003{right} →"
+    decades = [
+        i
+        for i, value in enumerate(knob.values)
+        if is_number(value) and value > 0 and math.log10(value) % 1 == 0
+    ]
+    first: list[int] = []
+    if len(decades) > 3:  # 0, then every decade, or every other one counted from 1
+        stride = 1 if len(decades) <= 5 * room else 2
+        first = [i for i, value in enumerate(knob.values) if value == 0]
+        first += [i for i in decades if math.log10(knob.values[i]) % stride == 0]
+    elif len(knob.values) > 10 * room:
+        first = list(range(1 - len(knob.values) % 2, len(knob.values), 2))
+    return named(label, [short(value) for value in knob.values], first, room)
+
+
+def short(value: object) -> str:
+    """A value as a tick label."""
+    if is_number(value) and 1_000 <= abs(number := float(value)) < 1e12:  # type: ignore[arg-type]
+        for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
+            if abs(number) >= size:
+                return f"{number / size:.3g}{suffix}"
+    return "1e-4" if value == 1e-4 else show(value)
+
+
+def shorten(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,53 @@
+"""The confusion matrix of the validation rows."""
+
+import numpy as np
+
+from bvwidget.analysis import confusion
+from bvwidget.core.words import count
+from bvwidget.ui.axes import class_axis, named, short
+from bvwidget.ui.panel import Panel
+from bvwidget.ui.plot import Cells, Key, Layer, Plot, Raster, Text
+from bvwidget.ui.theme import TRAIN, VALIDATION, shades
+from bvwidget.ui.view import View
+
+#: With more classes than these, cells are too small for counts, and then for the pointer.
+MOST_COUNTED, MOST_HOVERED = 15, 30
+
+
+def panels(view: View) -> list[Panel]:
+    return [Panel("confusion", plot, "model")] if view.study.target.has_classes else []
+
+
+def plot(view: View) -> Plot:
+    counts = confusion.counts(view.study, view.setting)
+    names = [str(label) for label in view.study.target.classes]
+    size = len(names)
+    right = np.eye(size, dtype=bool)
+    share = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    strength = np.where(right, share, np.sqrt(share))  # so that a few mistakes can be seen
+    pixels = np.where(right[..., None], shades(strength, TRAIN), shades(strength, VALIDATION))
+    layers: dict[str, Layer] = {"cells": Raster(pixels, smooth=False)}
+    if size <= MOST_COUNTED:
+        true, predicted = np.nonzero((counts > 0) | (size <= 5))
+        layers["counts"] = Text(
+            predicted,
+            size - 1 - true,
+            [str(n) if size <= 5 else short(n) for n in counts[true, predicted].tolist()],
+            np.where(strength[true, predicted] > 0.7, "#ffffff", "#111111").tolist(),
+            size=min(20, 110 / size),
+        )
+    cells = None
+    if size <= MOST_HOVERED:
+        tips = [
+            f"true {names[i]}\npredicted {names[j]}\n"
+            f"{count(int(counts[i, j]), 'row')}, {share[i, j]:.0%} of the class"
+            for i, j in np.ndindex(size, size)
+        ]
+        cells = Cells(size, tips, [])
+    correct = int(np.trace(counts))
+    legend = [
+        Key("■", f"{correct:,} right", TRAIN),
+        Key("■", f"{counts.sum() - correct:,} wrong", VALIDATION),
+    ]
+    x, y = named("predicted class", names), class_axis("true class", names)
+    return Plot("Confusion matrix (validation)", x, y, layers, legend, cells)

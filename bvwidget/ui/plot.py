@@ -1,0 +1,115 @@
+"""What a chart shows, as plain data. A drawer turns it into a widget or a picture.
+
+All text here is plain text: each drawer escapes it as its medium needs. Sizes are in pixels at
+normal scale, and every coordinate must be finite except for the gaps of a Line.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+Shape = Literal["circle", "diamond", "triangle-up", "cross", "square"]
+Dash = Literal["solid", "dashed", "dotted"]
+Numbers = Sequence[float] | np.ndarray
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    ticks: tuple[float, ...]
+    #: Text for the ticks, which must then be whole numbers.
+    names: tuple[str, ...] | None = None
+    grid: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """NaN breaks the line."""
+
+    x: Numbers
+    y: Numbers
+    colour: str
+    dash: Dash = "solid"
+    width: float = 2.5
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True)
+class Band:
+    x: Numbers
+    low: Numbers
+    high: Numbers
+    colour: str
+    opacity: float = 0.18
+
+
+@dataclass(frozen=True)
+class Points:
+    x: Numbers
+    y: Numbers
+    #: One for all the points, or one for each.
+    colour: str | Sequence[str]
+    shape: Shape = "circle"
+    size: float = 6
+    outline: str | None = None
+    opacity: float = 1.0
+    tips: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Text:
+    x: Numbers
+    y: Numbers
+    text: Sequence[str]
+    colour: str | Sequence[str]
+    align: Literal["start", "middle", "end"] = "middle"
+    size: float = 12
+    #: Pixels above the position.
+    lift: float = 0
+
+
+@dataclass(frozen=True)
+class Raster:
+    """RGBA bytes that fill the axes, top row first."""
+
+    pixels: np.ndarray
+    smooth: bool
+
+
+Layer = Line | Band | Points | Text | Raster
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An even, unseen grid over the chart, listed row by row from the top."""
+
+    rows: int
+    tips: Sequence[str]
+    #: What a click on each cell changes in the state.
+    changes: Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    symbol: str
+    text: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x: Axis
+    y: Axis
+    #: From back to front. A layer that keeps its name is updated in place.
+    layers: Mapping[str, Layer]
+    legend: Sequence[Key] = field(default=())
+    cells: Cells | None = None
+    #: What the symbols for unusual points mean.
+    remarks: Sequence[Key] = ()

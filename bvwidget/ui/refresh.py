@@ -1,0 +1,139 @@
+"""Bringing the panels up to date, without blocking the kernel."""
+
+import threading
+import time
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from bvwidget.core.progress import peek, watched
+from bvwidget.core.words import reason
+from bvwidget.ui.board import Board
+from bvwidget.ui.panel import Panel, PanelBox
+from bvwidget.ui.plot import Plot
+from bvwidget.ui.state import State
+from bvwidget.ui.tree import styled
+from bvwidget.ui.view import View
+from bvwidget.ui.worker import Job, Ticket, Worker
+
+#: Seconds between two drawings of a panel that is filling in.
+INTERVAL = 0.2
+STOPPED = "Stopped. Faded charts are out of date; move any control to go on."
+
+
+class Refresher:
+    def __init__(
+        self, state: State, board: Board, background: bool, on_busy: Callable[[bool], None]
+    ) -> None:
+        self._state, self._board, self._on_busy = state, board, on_busy
+        self._worker = Worker(background)
+        self.idle = threading.Event()
+        self._progress = widgets.FloatProgress(max=1)
+        stop = styled(widgets.Button(description="Stop"), "bv-stop")
+        stop.on_click(lambda _: self.stop())
+        self.widget = styled(widgets.HBox([self._progress, stop]), "bv-working")
+
+    def refresh(self) -> None:
+        """Fade every panel, and redraw each as its turn comes."""
+        view, active = self._state.view, self._board.active()
+        for _, box in active:
+            box.mark_stale(True)
+
+        def job(ticket: Ticket) -> None:
+            for panel, box in active:
+                self._redraw(view, panel, box, ticket)
+
+        self._submit(job)
+
+    def search(self, find: Callable[[View], View]) -> None:
+        """Go to a view that takes work to find. Any other change overrules it."""
+        view = self._state.view
+
+        def job(ticket: Ticket) -> None:
+            found, problem = view.changed({}), ""
+            try:
+                with watched(self._watcher(ticket, lambda: None)):
+                    found = find(view)
+            except Exception as error:
+                problem = reason(error)
+            with self._state.lock:
+                ticket.check()
+                self._state.show(found)
+                self._state.problem = problem
+
+        self._submit(job)
+
+    def stop(self, sentence: str = STOPPED) -> None:
+        with self._state.lock:
+            if not self.idle.is_set():
+                self._worker.cancel()
+                self._state.problem = sentence
+                self._set_busy(False)
+
+    def close(self) -> None:
+        with self._state.lock:
+            self._worker.cancel()
+            self.idle.set()
+        self._worker.join()
+
+    def _submit(self, job: Job) -> None:
+        def run(ticket: Ticket) -> None:
+            try:
+                job(ticket)
+            except KeyboardInterrupt:
+                self.stop(f"Interrupted. {STOPPED.partition(' ')[2]}")
+            with self._state.lock:
+                ticket.check()
+                self._set_busy(False)
+
+        with self._state.lock:
+            self._set_busy(True)
+            self._worker.submit(run)
+
+    def _set_busy(self, busy: bool) -> None:
+        self._progress.value = 0
+        self._on_busy(busy)
+        (self.idle.clear if busy else self.idle.set)()
+
+    def _redraw(self, view: View, panel: Panel, box: PanelBox, ticket: Ticket) -> None:
+        def publish(content: Plot | str) -> None:
+            with self._state.lock:
+                ticket.check()
+                try:
+                    box.show(content)
+                except Exception as error:
+                    box.show(f"This could not be drawn. {reason(error)}")
+
+        def fill_in() -> None:
+            if panel.fills_in:
+                with peek():
+                    publish(compute(panel, view))
+
+        ticket.check()
+        with watched(self._watcher(ticket, fill_in)):
+            publish(compute(panel, view))
+
+    def _watcher(
+        self, ticket: Ticket, fill_in: Callable[[], None]
+    ) -> Callable[[float | None], None]:
+        due, shown = time.monotonic() + INTERVAL, 0.0
+
+        def watch(share_done: float | None) -> None:
+            nonlocal due, shown
+            ticket.check()
+            if share_done and share_done != shown and time.monotonic() > due:
+                fill_in()
+                with self._state.lock:
+                    ticket.check()
+                    self._progress.value = share_done
+                due, shown = time.monotonic() + INTERVAL, share_done
+
+        return watch
+
+
+def compute(panel: Panel, view: View) -> Plot | str:
+    """A panel's content, or a sentence on why there is none."""
+    try:
+        return panel.compute(view)
+    except Exception as error:
+        return reason(error)

@@ -1,0 +1,104 @@
+"""The rows that the charts of one fitted model show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bvwidget.analysis.predictions import Predicted, on_split
+from bvwidget.core.splits import Split
+from bvwidget.core.words import number
+from bvwidget.ui.plot import Axis, Key, Layer, Points
+from bvwidget.ui.theme import GREY, INK, PAPER, TRAIN, VALIDATION, class_colours
+from bvwidget.ui.view import View
+
+MOST_TRAIN, MOST_VALIDATION = 600, 150
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The model of the first split, on a seeded sample of its rows: train, then validation."""
+
+    view: View
+    split: Split
+    predicted: Predicted
+    #: How many of the rows are training rows.
+    trained: int
+
+    def layers(
+        self, x: np.ndarray, y: np.ndarray, axes: tuple[Axis, Axis], by_class: bool = False
+    ) -> dict[str, Layer]:
+        """A point for each row. One that lies outside the axes is a triangle on their edge."""
+        inside = np.clip([x, y], [[axis.low] for axis in axes], [[axis.high] for axis in axes])
+        outside = (inside != [x, y]).any(axis=0)
+        is_train = np.arange(len(x)) < self.trained
+        colours = np.array(
+            class_colours(self.predicted.y) if by_class else np.where(is_train, TRAIN, VALIDATION)
+        )
+        size = 7 if len(x) < 100 else 6 if len(x) < 300 else 5
+
+        def points(kept: np.ndarray, **style: Any) -> Points:
+            tips = _Tips(self, np.flatnonzero(kept))
+            return Points(
+                inside[0, kept], inside[1, kept], colours[kept].tolist(), tips=tips, **style
+            )
+
+        edge = INK if by_class else PAPER
+        return {
+            "train": points(is_train & ~outside, size=size, opacity=0.8),
+            "validation": points(
+                ~is_train & ~outside, shape="diamond", size=size + 1.5, outline=edge
+            ),
+            "outside": points(outside, shape="triangle-up", size=7),
+        }
+
+    def legend(self, by_class: bool = False) -> list[Key]:
+        if not by_class:
+            return [Key("●", "train", TRAIN), Key("◆", "validation", VALIDATION)]
+        classes = self.view.study.target.classes
+        colours = class_colours(np.arange(len(classes)))
+        keys = [Key("■", str(name), colour) for name, colour in zip(classes, colours, strict=True)]
+        return [Key("●", "train", GREY), Key("◆", "validation", INK), *keys]
+
+
+class _Tips(Sequence[str]):
+    """Written only when a point is hovered over."""
+
+    def __init__(self, shown: Shown, points: np.ndarray) -> None:
+        self._shown, self._points = shown, points
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+    def __getitem__(self, index: int) -> str:  # type: ignore[override]
+        i, study, predicted = self._points[index], self._shown.view.study, self._shown.predicted
+        side = "train" if i < self._shown.trained else "validation"
+        actual, guess = predicted.y[i], predicted.values[i]
+        if study.target.has_classes:
+            share = predicted.prediction.shares[0, i, guess]
+            actual, guess = study.target.classes[actual], f"{study.target.classes[guess]}"
+            guess += f" ({share:.0%})" if study.family.has_probabilities else ""
+        else:
+            actual, guess = number(actual, 4), number(guess, 4)
+        row = study.table.frame.index[predicted.rows[i]]
+        return f"row {row} ({side})\nactual {actual}\npredicted {guess}"
+
+
+def shown_rows(view: View) -> Shown:
+    split = view.study.plan(view.setting).splits[0]
+    train, validation = on_split(view.study, view.setting, split)
+    sides = (
+        train[_sample(len(train.rows), MOST_TRAIN)],
+        validation[_sample(len(validation.rows), MOST_VALIDATION)],
+    )
+    return Shown(view, split, sides[0] + sides[1], len(sides[0].rows))
+
+
+def _sample(rows: int, most: int) -> np.ndarray | slice:
+    return slice(None) if rows <= most else np.random.default_rng(0).choice(rows, most, False)
+
+
+def known_values(view: View, values: np.ndarray) -> np.ndarray:
+    """A spread of `values` outside the test set, for axes that stay still while knobs move."""
+    return values[view.study.table.sample]

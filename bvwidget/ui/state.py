@@ -1,0 +1,43 @@
+"""The one thing that changes. Controls and clicks write to it, and the screen follows it."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from traitlets import HasTraits, Instance, Unicode
+
+from bvwidget.core.words import reason
+from bvwidget.ui.view import View
+
+
+class State(HasTraits):
+    view = Instance(View)
+    #: Why the last action on screen could not be done.
+    problem = Unicode()
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view=view)
+        self.first = view
+        #: Held to change the state or any widget: callbacks and the worker are on several threads.
+        self.lock = threading.RLock()
+
+    def update(self, changes: Mapping[str, Any]) -> None:
+        """Apply changes from code: a bad one raises, and nothing changes."""
+        with self.lock:
+            self.show(self.view.changed(changes))
+
+    def attempt(self, changes: Mapping[str, Any]) -> None:
+        """Apply changes from the screen: a bad one is explained there."""
+        with self.lock:
+            try:
+                view = self.view.changed(changes)
+            except Exception as error:
+                self.problem = ""  # so that observers hear of a repeat too
+                self.problem = reason(error)
+            else:
+                self.show(view)
+
+    def show(self, view: View) -> None:
+        with self.lock:
+            self.problem = ""
+            self.view = view

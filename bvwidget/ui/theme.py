@@ -1,0 +1,31 @@
+"""Colours that stay apart for colour-blind readers (Okabe and Ito's), and the style sheet."""
+
+from importlib.resources import files
+
+import numpy as np
+
+TRAIN, VALIDATION = "#0072B2", "#D55E00"
+#: Text and neutral lines follow Jupyter's light or dark theme.
+INK = "var(--jp-ui-font-color1, #212121)"
+PAPER = "var(--jp-layout-color0, #ffffff)"
+GREY = "#808080"
+_CLASSES = (
+    *("#009E73", "#AA4499", "#E69F00", "#56B4E9", "#882255"),
+    *("#999933", "#332288", "#CC6677", "#44AA99", "#777777"),
+)
+
+STYLE = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
+
+
+def class_colours(codes: np.ndarray) -> list[str]:
+    return [_CLASSES[code % len(_CLASSES)] for code in codes.tolist()]
+
+
+def rgb(colour: str) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex(colour[1:]), dtype=np.uint8)
+
+
+def shades(strength: np.ndarray, colour: str) -> np.ndarray:
+    """Opaque RGBA from near white (0) to the colour (1)."""
+    mixed = 247 + strength[..., None] * (rgb(colour) - 247.0)
+    return np.dstack([mixed, np.full(strength.shape, 255)]).astype(np.uint8)

@@ -1,0 +1,98 @@
+"""One background thread on which the newest job wins."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from bvwidget.core.progress import Cancelled
+
+#: Seconds that a new job waits for a fit to end before it gets a thread of its own.
+PATIENCE = 0.25
+
+
+class Ticket:
+    """A job's way to learn that a newer one has replaced it."""
+
+    def __init__(self) -> None:
+        self.cancelled = False
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+
+Job = Callable[[Ticket], None]
+
+
+class Worker:
+    """The thread exists only while there is work. Without `background`, jobs run inline."""
+
+    def __init__(self, background: bool) -> None:
+        self.background = background
+        self._lock = threading.Lock()
+        self._ticket = Ticket()
+        self._waiting: tuple[Job, Ticket] | None = None
+        self._thread: threading.Thread | None = None
+        self._timer: threading.Timer | None = None
+        self._abandoned: list[threading.Thread] = []
+
+    def submit(self, job: Job) -> None:
+        """Cancel the present job, and run this one as soon as it has stopped."""
+        with self._lock:
+            self._ticket.cancelled = True
+            self._ticket = ticket = Ticket()
+            if self.background:
+                self._waiting = job, ticket
+                if self._thread is None:
+                    self._start()
+                elif self._timer is None:
+                    # Each thread that is still stuck doubles the wait, so they cannot pile up.
+                    self._abandoned = [thread for thread in self._abandoned if thread.is_alive()]
+                    self._timer = threading.Timer(
+                        PATIENCE * 2 ** len(self._abandoned), self._replace
+                    )
+                    self._timer.daemon = True
+                    self._timer.start()
+                return
+        with suppress(Cancelled):
+            job(ticket)
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._ticket.cancelled = True
+            self._take()
+
+    def join(self) -> None:
+        """Give the thread a moment to end. One that is stuck in a fit ends after it."""
+        thread = self._thread
+        if thread is not None and thread is not threading.current_thread():
+            thread.join(4 * PATIENCE)
+
+    def _start(self) -> None:
+        self._thread = threading.Thread(target=self._run, name="bvwidget", daemon=True)
+        self._thread.start()
+
+    def _take(self) -> tuple[Job, Ticket] | None:
+        if self._timer is not None:
+            self._timer.cancel()
+        waiting, self._waiting, self._timer = self._waiting, None, None
+        return waiting
+
+    def _replace(self) -> None:
+        with self._lock:
+            if self._timer is threading.current_thread() and self._thread is not None:
+                self._abandoned.append(self._thread)
+                self._timer = None
+                self._start()
+
+    def _run(self) -> None:
+        while True:
+            with self._lock:
+                if self._thread is not threading.current_thread():
+                    return
+                waiting = self._take()
+                if waiting is None:
+                    self._thread = None
+                    return
+            with suppress(Cancelled):
+                waiting[0](waiting[1])

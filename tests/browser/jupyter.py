@@ -1,0 +1,197 @@
+"""A throwaway Jupyter server on loopback, and a notebook in Chromium to drive."""
+
+import itertools
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+#: Errors that these front ends log with no widget at all.
+NOT_OURS = ("reading 'schema'", "shared module", "net::ERR_FAILED", "404 (Not Found)")
+_numbers = itertools.count()
+
+
+def chromium():
+    return os.environ.get("BVWIDGET_CHROMIUM") or shutil.which("chromium")
+
+
+@contextmanager
+def browser():
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium())
+        yield launched
+        launched.close()
+
+
+class Server:
+    """`app` is "lab", "notebook" or "voila"."""
+
+    def __init__(self, folder, app="lab", arguments=()):
+        self.folder, self.app, self.token = folder, app, secrets.token_hex(16)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        names = "JUPYTER_CONFIG_DIR JUPYTER_RUNTIME_DIR JUPYTER_DATA_DIR IPYTHONDIR"
+        names += " JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR"
+        env = {**os.environ, **{name: str(folder / f".{name}") for name in names.split()}}
+        if app == "voila":
+            command = ["voila", *arguments, "--Voila.ip=127.0.0.1"]
+        else:
+            prefix = "--LabApp" if app == "lab" else "--JupyterNotebookApp"
+            command = [
+                "jupyterlab" if app == "lab" else "notebook",
+                "--ip=127.0.0.1",
+                "--allow-root",
+                f"--IdentityProvider.token={self.token}",
+                f"{prefix}.expose_app_in_browser=True",
+                "--LabApp.news_url=None",
+                "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+                "--LabApp.extension_manager=readonly",
+            ]
+        settings = folder / ".JUPYTERLAB_SETTINGS_DIR/@jupyterlab/apputils-extension"
+        settings.mkdir(parents=True, exist_ok=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        with open(folder / ".server.log", "w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", *command, "--no-browser", f"--port={self.port}"],
+                cwd=folder,
+                env=env,
+                stdout=log,
+                stderr=log,
+            )
+
+    def __enter__(self):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline and self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+        self.process.kill()
+        raise RuntimeError((self.folder / ".server.log").read_text())
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(30)
+
+
+class Page:
+    """A browser tab that may reach nothing but the server, and collects console errors."""
+
+    def __init__(self, browser, server, size=(1366, 768)):
+        self.server, self.errors = server, []
+        self.page = page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        page.set_default_timeout(60_000)
+        local = (server.url, "blob:", "data:")
+        page.route(lambda url: not url.startswith(local), lambda route: route.abort())
+        page.on("console", lambda m: self._log(m.text) if m.type == "error" else None)
+        page.on("pageerror", lambda error: self._log(str(error)))
+
+    def _log(self, text):
+        if not any(known in text for known in NOT_OURS):
+            self.errors.append(text)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.page.close()
+
+    def settle(self):
+        """Wait until no explorer is computing and the browser has painted."""
+        self.page.wait_for_selector(".bv-panel svg, .bv-panel .bv-sentence", state="attached")
+        self.page.wait_for_function("!document.querySelector('.bv-busy')")
+        self.page.evaluate(
+            "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"
+        )
+
+    def drawn(self, panel):
+        """What a panel shows, as a string that changes when it does."""
+        return self.page.evaluate(f"({_DRAWN})('{panel}')")
+
+    @contextmanager
+    def changing(self, *panels):
+        """The body must make each of these panels change."""
+        before = {panel: self.drawn(panel) for panel in panels}
+        yield
+        for panel, old in before.items():
+            self.page.wait_for_function(f"old => ({_DRAWN})('{panel}') !== old", arg=old)
+        self.settle()
+
+    def readout(self, knob):
+        return self.page.locator(f".bv-knob-{knob} .widget-readout").first
+
+    def drag(self, knob, share, release=True):
+        """Drag a slider to a share of its length."""
+        slider = self.page.locator(f".bv-knob-{knob}").first
+        slider.locator(".noUi-handle").hover()
+        track = slider.locator(".noUi-base").bounding_box()
+        self.page.mouse.down()
+        self.page.mouse.move(track["x"] + share * track["width"], track["y"], steps=6)
+        if release:
+            self.page.mouse.up()
+
+    def cell(self, panel, index):
+        return self.page.locator(f".bv-panel-{panel} rect.bar").nth(index)
+
+    def press(self, label):
+        self.page.locator(".bv-explorer").get_by_role(
+            "button", name=label, exact=True
+        ).first.click()
+
+    def pick(self, name, label):
+        self.page.locator(f".bv-pick-{name} select").first.select_option(label=label)
+
+
+class Notebook(Page):
+    def __init__(self, browser, server, cells, size=(1366, 768)):
+        super().__init__(browser, server, size)
+        name = f"notebook{next(_numbers)}.ipynb"
+        kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
+        self.path = server.folder / name
+        nbformat.write(notebook, self.path)
+        route = f"lab/workspaces/{self.path.stem}/tree" if server.app == "lab" else "notebooks"
+        self.page.goto(f"{server.url}/{route}/{name}?token={server.token}")
+        self.wait_for_kernel()
+
+    def __exit__(self, *_):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        self.page.close()
+
+    def wait_for_kernel(self):
+        self.page.wait_for_function(
+            f"window.jupyterapp && {KERNEL}?.connectionStatus === 'connected' "
+            f"&& {KERNEL}.status === 'idle'"
+        )
+
+    def command(self, name, arguments=None):
+        self.page.evaluate(
+            "([n, a]) => jupyterapp.commands.execute(n, a).then(() => 0)", [name, arguments or {}]
+        )
+
+    def run(self, index):
+        self.page.evaluate(
+            "i => { jupyterapp.shell.currentWidget.content.activeCellIndex = i }", index
+        )
+        self.command("notebook:run-cell")
+        failed = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+        assert not failed.count(), failed.all_inner_texts()
+
+
+_DRAWN = """name => {
+  const panel = document.querySelector('.bv-panel-' + name);
+  const parts = [...panel.querySelectorAll('path.line, .object_grp')];
+  const shapes = parts.map(p => p.getAttribute('d') ?? p.getAttribute('transform'));
+  return panel.textContent + shapes.join();
+}"""

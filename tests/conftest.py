@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from bvwidget import BiasVarianceExplorer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, a skipped test is a failed one."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of published data, which is not ours to ship."""
+    if not os.environ.get("BVWIDGET_SHARED"):
+        pytest.skip("BVWIDGET_SHARED does not name the folder that holds reference/cases.json")
+    return Path(os.environ["BVWIDGET_SHARED"]).resolve()
+
+
+@pytest.fixture
+def explore():
+    """Opens explorers, waits for their charts, and closes them after the test."""
+    opened = []
+
+    def open_explorer(*data, wait=True, **settings):
+        opened.append(BiasVarianceExplorer(*data, **settings))
+        assert not wait or opened[-1].wait(60)
+        return opened[-1]
+
+    yield open_explorer
+    for explorer in opened:
+        explorer.close()

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_digits, load_iris
+
+from bvwidget import Evaluator
+from tests.oracle import bands, expected, got
+
+METRICS = [
+    "error",
+    "log_loss",
+    "brier",
+    "f1",
+    "precision",
+    "recall",
+    "balanced_accuracy",
+    "roc_auc",
+]
+
+
+@settings(max_examples=25)
+@given(
+    rows=st.sampled_from([40, 200]),
+    columns=st.sampled_from([1, 2, 6]),
+    classes=st.sampled_from([2, 3, 5]),
+    degree=st.integers(1, 4),
+    scaling=st.sampled_from(["standard", "terms", "none"]),
+)
+def test_the_path_equals_scikit_learn(rows, columns, classes, degree, scaling):
+    X, y = bands(rows, columns, classes, seed=degree)
+    ev = Evaluator(X, y, cv=2, metric="log_loss", scaling=scaling)
+    curve = ev.validation_curve("lam", degree=degree)
+    for lam in 0.001, 0.5, 100:
+        theirs = expected(ev, X, y, degree=degree, lam=lam)
+        np.testing.assert_allclose(curve.loc[lam].iloc[:2], theirs, atol=1e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric_equals_scikit_learns(metric, classes):
+    X, y = bands(classes=classes)
+    y = np.array(["d", "a", "c", "b"])[y]
+    positive = "a" if classes == 2 else None
+    ev = Evaluator(X, y, cv=3, metric=metric, positive=positive)
+    for lam in 0.1, 1e4:
+        theirs = expected(ev, X, y, positive=positive, degree=2, lam=lam)
+        np.testing.assert_allclose(got(ev, degree=2, lam=lam), theirs, atol=1e-6)
+
+
+def test_many_classes_and_columns():
+    X, y = (part[:500] for part in load_digits(return_X_y=True))
+    ev = Evaluator(X, y, cv=2, metric="log_loss")
+    np.testing.assert_allclose(got(ev, lam=0.1), expected(ev, X, y, lam=0.1), atol=1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_no_penalty_on_overlapping_classes_has_an_optimum(classes):
+    X, y = bands(300, classes=classes)
+    X[:, 1] = X[:, 1] > 0  # dependent terms too
+    ev = Evaluator(X, y, cv=2, metric="log_loss")
+    assert not ev.grid(degree=2, lam=0).attrs["marks"]
+    theirs = expected(ev, X, y, degree=2, lam=1e-7)
+    np.testing.assert_allclose(got(ev, degree=2, lam=0), theirs, atol=1e-4)
+
+
+@pytest.mark.parametrize("kept", [100, 150])
+def test_no_penalty_on_separable_classes_is_marked(kept):
+    X, y = (part[:kept] for part in load_iris(return_X_y=True))
+    ev = Evaluator(X[:, 2:], y, cv=3)
+    marks = ev.validation_curve("lam", [0, 1]).attrs["marks"]
+    assert list(marks) == [0]
+    assert "separable" in marks[0]
+    alone = Evaluator(X[:, 2:], y, cv=3, metric="log_loss").grid(lam=0)
+    on_path = ev.with_options(metric="log_loss").validation_curve("lam")
+    np.testing.assert_allclose(alone.iloc[0], on_path.loc[0])
