@@ -53,7 +53,7 @@ class Study:
         return Knob("rows", "training rows", self.subsets.sizes(), most, check=whole(1, most))
 
     def knob(self, name: str, hints: Sequence[str] = ()) -> Knob:
-        """A knob of the family, or the one for training rows. `hints` are other names to suggest."""
+        """A family's knob, or the one for training rows. `hints` are other names to suggest."""
         if name == "rows":
             return self.rows_knob
         if name not in self.knobs:

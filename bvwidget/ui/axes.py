@@ -32,9 +32,9 @@ def linear(label: str, low: float, high: float, grid: bool = False, steps: int =
     return Axis(label, low, high, tuple(float(f"{i * step:.12g}") for i in counts), grid=grid)
 
 
-def around(label: str, values: np.ndarray, grid: bool = False) -> Axis:
+def around(label: str, values: np.ndarray, grid: bool = False, margin: float = 0.05) -> Axis:
     """An axis that holds all these values, with a margin."""
-    margin = 0.05 * np.ptp(values)
+    margin *= np.ptp(values)
     return linear(label, values.min() - margin, values.max() + margin, grid, steps=6)
 
 
@@ -58,7 +58,7 @@ class ErrorScale:
         return np.clip(heights, self.axis.low, self.top)
 
 
-def error_scale(label: str, train: np.ndarray, validation: np.ndarray) -> ErrorScale:
+def error_scale(label: str, train: np.ndarray, validation: np.ndarray, se: float = 0) -> ErrorScale:
     """A scale on which the lowest validation error can be read, whatever the highest is.
 
     It is linear and cut short, unless that would hide much of the curve.
@@ -67,7 +67,7 @@ def error_scale(label: str, train: np.ndarray, validation: np.ndarray) -> ErrorS
     errors = np.concatenate([train, validation])
     if not len(errors) or not np.ptp(errors) + abs(errors[0]):
         return ErrorScale(linear(label, 0, 1, grid=True))
-    low, high = errors.min(), errors.max() + 0.08 * np.ptp(errors)
+    low, high = errors.min(), errors.max() + max(0.08 * np.ptp(errors), se)
     best, trained = validation.min(initial=np.inf), train.max(initial=0)
     if 1e-9 * trained < best < np.inf and low >= 0:
         wanted = max(1.3 * trained, 4 * best, 1.5 * np.median(validation))

@@ -28,7 +28,8 @@ def error_plot(
     """
     knob = view.knob(curve.names[0])
     now = knob.position(view.params[knob.name])
-    scale = error_scale(view.study.metric.label, curve.train, curve.validation)
+    typical_se = float(np.median(np.nan_to_num(curve.numbers[:, 3], posinf=0)))
+    scale = error_scale(view.study.metric.label, curve.train, curve.validation, typical_se)
     y, top, shown = scale.axis, scale.top, scale.place(curve.numbers[:, :2])
     layers: dict[str, Layer] = {"now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5)}
     for side, (name, colour) in enumerate([("train", TRAIN), ("validation", VALIDATION)]):

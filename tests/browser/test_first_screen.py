@@ -28,7 +28,7 @@ def test_the_demo_is_live_and_linked(browser, lab):
         expect(notebook.readout("degree")).to_have_text("11")
         expect(notebook.readout("lam")).to_have_text("0.037")
         notebook.drag("lam", 1.1)  # the slider grew by a place, and still reaches its end
-        expect(notebook.readout("lam")).to_have_text("1,000")
+        expect(notebook.readout("lam")).to_have_text("1000")
         assert notebook.errors == []
 
 

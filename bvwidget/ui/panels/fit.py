@@ -41,10 +41,7 @@ def _predict(shown: Shown, points: np.ndarray) -> Prediction:
 def _target_axis(view: View, prefix: str = "") -> Axis:
     target = view.study.target
     values = known_values(view, target.values)
-    room = 0.1 * np.ptp(values)
-    return around(
-        prefix + shorten(target.name, 18), np.r_[values.min() - room, values.max() + room], True
-    )
+    return around(prefix + shorten(target.name, 18), values, grid=True, margin=0.15)
 
 
 def _curve(shown: Shown) -> Plot:
@@ -127,7 +124,7 @@ def _probabilities(shown: Shown) -> Plot:
     if study.positive is None:
         given, about = shares[np.arange(len(shares)), predicted.y], "the true class"
     else:
-        given, about = shares[:, study.positive], shorten(names[study.positive], 20)
+        given, about = shares[:, study.positive], f"“{shorten(names[study.positive], 18)}”"
     x = linear(f"{_probability_word(shown.view)} of {about}", -0.04, 1.04, steps=6)
     y = class_axis("true class", names)
     heights = len(names) - 1 - predicted.y + 0.33 * _jitter(shown)

@@ -18,7 +18,7 @@ def plot(view: View) -> Plot:
     shown, target = shown_rows(view), view.study.target
     residuals = shown.predicted.y - shown.predicted.values
     actual = known_values(view, target.values)
-    x = around(f"predicted {shorten(target.name, 28)}", actual)
+    x = around(f"predicted {shorten(target.name, 28)}", actual, margin=0.12)
     reach = np.clip(1.05 * np.abs(residuals).max(), 1e-9 * np.ptp(actual), np.ptp(actual)) or 1
     step = round_step(reach, 3)
     reach = step * np.ceil(reach / step)
