@@ -1,16 +1,26 @@
 """A new Evaluator against scikit-learn, side by side on the same splits.
 
-python benchmarks/peers.py [--seed N] [word ...]    only the races whose function has a word
+python -m benchmarks.peers [--seed N] [word ...]    only the races whose function has a word
 """
 
 import argparse
 import warnings
 
 import numpy as np
-from common import LAMS, SHAPES, classes, duration, machine, polynomial, race, regression, table
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import learning_curve, validation_curve
 
+from benchmarks.common import (
+    LAMS,
+    SHAPES,
+    classes,
+    duration,
+    machine,
+    polynomial,
+    race,
+    regression,
+    table,
+)
 from bvwidget import Evaluator
 
 MSE = "neg_mean_squared_error"

@@ -9,8 +9,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from bvwidget.analysis import best, confusion, curves, sealed
+from bvwidget.core.building import build_study
 from bvwidget.core.given import pair
-from bvwidget.core.options import Options, build_study
+from bvwidget.core.options import Options
 from bvwidget.families import make_family
 
 
@@ -23,14 +24,15 @@ class Evaluator:
 
     Parameters
     ----------
-    X : array, list or DataFrame
+    X : array, list, pandas or Polars table, or sparse matrix
         The table to predict from. It is never changed.
     y : array, list, Series or str
         The values to predict, or the name of their column in `X`.
-    model : str, default "polynomial"
-        The name of a family.
+    model : str or estimator, default "polynomial"
+        "polynomial", "svm", "neural", "knn", "tree", "boosting", or any scikit-learn estimator
+        or pipeline. It is cloned, never changed.
     knobs : dict, optional
-        The values to sweep, by knob.
+        The values to sweep, by knob. For an estimator, any of its parameters.
     task : {"regression", "classification"}, optional
         Inferred from `y` if left out.
     metric : str or callable, optional
@@ -42,6 +44,8 @@ class Evaluator:
         The share of rows sealed as the test set.
     test_rows : array, optional
         Positions of the test rows, in place of `test_size`.
+    groups : array or str, optional
+        A group never lies on two sides of a split.
     scaling : {"standard", "terms", "none"}, default "standard"
         Z-score before and after expanding the terms, only after, or not at all.
     positive : label, optional
@@ -50,6 +54,8 @@ class Evaluator:
         An error known to be reachable, in the unit of `metric`.
     max_rows : int or None, default by family
         Above it, a seeded sample of the rows is used.
+    n_jobs : int, optional
+        As in joblib.
     random_state : int, default 0
         The seed of everything random.
     reshuffles : int, default 0
@@ -90,12 +96,12 @@ class Evaluator:
     @property
     def knobs(self) -> dict[str, list[Any]]:
         """The values that are swept, by knob."""
-        return {name: list(knob.values) for name, knob in self.study.knobs.items()}
+        return {name: list(self.study.values(name, None)) for name in self.study.knobs}
 
     @property
     def notes(self) -> list[str]:
         """Everything that was done to the data, in sentences."""
-        return list(self.study.notes)
+        return self.study.notes
 
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:

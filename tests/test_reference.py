@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from bvwidget import Evaluator
-from bvwidget.families import FAMILIES
 
 
 def evaluator(path, **options):
@@ -21,8 +20,7 @@ def evaluator(path, **options):
 
 def test_every_published_case(shared):
     cases = json.loads((shared / "reference/cases.json").read_text())
-    cases = [case for case in cases if case["options"].get("model", "polynomial") in FAMILIES]
-    assert len(cases) >= 16
+    assert len(cases) >= 17
     for case in cases:
         ev = evaluator(shared / "reference" / case["file"], **case["options"])
         row = ev.grid(**case["params"]).iloc[0]

@@ -32,10 +32,6 @@ class Cache:
         self._entries: LRUCache = LRUCache(max_bytes, getsizeof=lambda entry: entry[1])
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[int]]:
-        # A worker process starts with an empty cache of its own.
-        return Cache, (int(self._entries.maxsize),)
-
     @property
     def bytes(self) -> int:
         return int(self._entries.currsize)

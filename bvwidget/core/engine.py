@@ -9,10 +9,11 @@ import numpy as np
 
 from bvwidget.core.cache import Cache
 from bvwidget.core.family import Family
-from bvwidget.core.fitting import Fit, fit_batch
+from bvwidget.core.fitting import Fit, fit_and_predict, fit_batch
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.progress import checkpoint, peeking
+from bvwidget.core.runner import Runner
 from bvwidget.core.solver import Solver
 from bvwidget.core.splits import Split
 from bvwidget.core.subsets import Plan
@@ -23,7 +24,9 @@ SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20
 #: The most predictions that one batch of fits may make.
 BATCH_CELLS = 2_000_000
 #: Where errors need no pass over the rows, their spread is estimated from this many.
-SPREAD_ROWS = 20_000
+SPREAD_ROWS = 10_000
+#: More predictions than this are not kept if they are quick to make again.
+KEPT_CELLS = 100_000
 
 PENDING = "Not computed yet."
 UNDEFINED = "The metric is undefined on some splits, which are left out."
@@ -53,8 +56,8 @@ class Scores:
 class Engine:
     """All the settings of one call must use the same features."""
 
-    def __init__(self, family: Family) -> None:
-        self.family = family
+    def __init__(self, family: Family, n_jobs: int | None) -> None:
+        self.family, self._runner = family, Runner(family, n_jobs)
         self.results, self.arrays = Cache(SCORE_BYTES), Cache(ARRAY_BYTES)
 
     def solver(self, features: Features) -> Solver:
@@ -84,21 +87,25 @@ class Engine:
         found = {j: fits[0] for j, _, fits in self._fit(splits, [setting], wanted)}
         return [found[j] for j in range(len(splits))]
 
-    def predict_at(self, split: Split, setting: Setting, points: np.ndarray) -> Prediction:
-        """What the model trained on a split says about made-up cleaned rows."""
+    def predict_at(
+        self, splits: Sequence[Split], setting: Setting, points: np.ndarray
+    ) -> Prediction:
+        """What the models trained on some splits say about row positions or made-up rows."""
 
         def compute() -> Prediction:
-            checkpoint()
             solver = self.solver(setting.features)
-            with solver.running():
-                models = solver.fit(split, [setting.params])
-                return models.predict(solver.inputs.encoder(split)(points))
+            X = solver.inputs.take(points) if points.ndim == 1 else points
+            jobs = [(split, ([setting.params], X)) for split in splits]
+            found = dict(self._runner.run(fit_and_predict, solver, jobs))
+            return join([found[i] for i in range(len(jobs))], axis=0)
 
-        return self.arrays.remember((split.key, setting.key, hash(points.tobytes())), compute)
+        key = tuple(split.key for split in splits), setting.key, hash(points.tobytes())
+        return self.arrays.remember(key, compute)
 
     def clear(self) -> None:
         self.results.clear()
         self.arrays.clear()
+        self._runner.forget()
 
     def _score_without_predicting(
         self, plan: Plan, settings: Sequence[Setting], metric: Metric, scores: Scores
@@ -187,10 +194,10 @@ class Engine:
             jobs += [
                 (j, batch[start : start + step], cells) for start in range(0, len(batch), step)
             ]
-        with solver.running():
-            for done, (j, batch, cells) in enumerate(jobs):
-                checkpoint(done / len(jobs))
-                fits = fit_batch(solver, splits[j], [settings[i].params for i in batch])
-                for i, fit in zip(batch, fits, strict=True):
-                    self.arrays.put((splits[j].key, settings[i].key), fit, 10 * cells + 1_500)
-                yield j, batch, fits
+        calls = [(splits[j], ([settings[i].params for i in batch],)) for j, batch, _ in jobs]
+        for done, fits in self._runner.run(fit_batch, solver, calls):
+            j, batch, cells = jobs[done]
+            keep = cells <= KEPT_CELLS or not solver.is_quick(len(splits[j].train))
+            for i, fit in zip(batch, fits, strict=True) if keep else ():
+                self.arrays.put((splits[j].key, settings[i].key), fit, 10 * cells + 1_500)
+            yield j, batch, fits

@@ -44,6 +44,13 @@ def fit_batch(solver: Solver, split: Split, settings: Settings) -> list[Fit]:
     ]
 
 
+def fit_and_predict(
+    solver: Solver, split: Split, settings: Settings, points: np.ndarray
+) -> Prediction:
+    with solver.running():
+        return solver.fit(split, settings).predict(solver.inputs.encoder(split)(points))
+
+
 def predict_side(solver: Solver, models: Models, split: Split, side: str) -> Prediction:
     rows, step = len(getattr(split, side)), PART_CELLS // max(solver.inputs.width, 200)
     if rows <= step:

@@ -1,14 +1,18 @@
 """X, y and groups as the user gave them, checked for shape and paired row by row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from bvwidget.core import limits
 from bvwidget.core.cleaning import as_frame
 from bvwidget.core.words import count, listing, unknown
+
+#: A sparse X with more cells than this is never made dense, so only a user's own model can take it.
+DENSE_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,15 @@ class Given:
     X: Any
     frame: pd.DataFrame
     y: pd.Series
+    groups: pd.Series | None = None
+
+    def grouped(self, groups: Any) -> "Given":
+        if groups is None:
+            return replace(self, groups=None)
+        if _is_name(groups):
+            return replace(self, groups=self.frame[_name(self.frame, groups, "groups")])
+        column = one_per_row(groups, "groups", self.X, self.frame)
+        return replace(self, groups=column if column.name in self.frame else column.rename(None))
 
 
 def pair(X: Any, y: Any) -> Given:
@@ -33,6 +46,8 @@ def pair(X: Any, y: Any) -> Given:
 
 
 def _frame(X: Any) -> pd.DataFrame:
+    if hasattr(X, "collect") or hasattr(X, "compute"):
+        raise ValueError(f"X is a lazy {type(X).__name__}. Collect or compute it first.")
     if isinstance(X, str) or not (hasattr(X, "shape") or np.iterable(X)):
         raise ValueError(
             f"X must be an array, a list of rows or a DataFrame; got {type(X).__name__}. "
@@ -46,6 +61,8 @@ def _frame(X: Any) -> pd.DataFrame:
         )
     rows, columns = (*shape, 1)[:2]
     limits.require(rows, limits.ROWS, "rows", "Pass a sample of the rows.")
+    if issparse(X) and (rows * columns > DENSE_CELLS or columns > limits.COLUMNS):
+        return pd.DataFrame({"sparse matrix": np.full(rows, np.nan)})
     limits.require(columns, limits.COLUMNS, "columns", "Select or combine columns first.")
     limits.require(rows * columns, limits.CELLS, "cells in X", "Pass fewer rows or columns.")
     if not rows or not columns:
@@ -54,7 +71,19 @@ def _frame(X: Any) -> pd.DataFrame:
     if not frame.columns.is_unique:
         twice = frame.columns[frame.columns.duplicated()].unique()
         raise ValueError(f"X has several columns named {listing(twice)}. Rename them.")
+    _require_parted(frame)
     return frame
+
+
+def _require_parted(frame: pd.DataFrame) -> None:
+    """Notice a file that was read with the wrong separator."""
+    name = frame.columns[0]
+    for mark in ";\t|," if frame.shape[1] == 1 and isinstance(name, str) else "":
+        if mark in name and frame.iloc[:20, 0].astype(str).str.contains(mark, regex=False).any():
+            raise ValueError(
+                f"Everything is in one column, {name!r:.80}, joined by {mark!r}. "
+                f"Read the file with pandas.read_csv(..., sep={mark!r})."
+            )
 
 
 def _shape(X: Any) -> tuple[int, ...]:
@@ -79,6 +108,12 @@ def _is_name(value: Any) -> bool:
 
 def _name(frame: pd.DataFrame, name: Any, role: str) -> Any:
     if name not in frame.columns:
+        untitled = sum(str(column).startswith("Unnamed: ") for column in frame.columns)
+        if untitled > frame.shape[1] / 2 or frame.iloc[:10].isin([name]).any(axis=None):
+            raise ValueError(
+                f"There is no column {name!r}: the header seems to be below the first line. "
+                "Read the file with pandas.read_csv(..., skiprows=...)."
+            )
         raise unknown(f"{role} column", name, frame.columns.tolist())
     if frame.shape[1] == 1:
         raise ValueError(f"X has no column but {name!r}. Add the columns to predict from.")
@@ -107,12 +142,16 @@ def one_per_row(values: Any, argument: str, X: Any, frame: pd.DataFrame) -> pd.S
             "lengths differ. Give one value for each row."
         )
     labelled = all(isinstance(part, pd.Series | pd.DataFrame) for part in (X, values))
-    if labelled and not column.index.equals(frame.index) and column.index.isin(frame.index).all():
+    if labelled and _reordered(column.index, frame.index):
         raise ValueError(
             f"X and {argument} have the same index labels in a different order. Pair them by "
             f"label with {argument}.loc[X.index], or by position with {argument}.to_numpy()."
         )
     return column.copy()
+
+
+def _reordered(one: pd.Index, other: pd.Index) -> bool:
+    return not one.equals(other) and one.nlevels == other.nlevels and bool(one.isin(other).all())
 
 
 def _one_column(values: Any, two_axes: bool) -> pd.Series:

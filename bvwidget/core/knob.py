@@ -25,9 +25,20 @@ class Knob:
     name: str
     label: str
     values: tuple[Any, ...]
-    default: Any
     flexibility: int = 0
     check: Check = anything
+    #: The value of a param that is left out; `...` for the middle of the range.
+    start: Any = ...
+    #: The values in the order that the user gave them.
+    given: tuple[Any, ...] = ()
+
+    @property
+    def default(self) -> Any:
+        return self.values[(len(self.values) - 1) // 2] if self.start is ... else self.start
+
+    def is_ordered(self, value: Any) -> bool:
+        """Whether a value has a place on the way from less to more. None counts as no limit."""
+        return is_number(value) or value is None or not any(map(is_number, self.values))
 
     def checked(self, values: Iterable[Any]) -> tuple[Any, ...]:
         """Valid values to sweep, in the order given."""
@@ -39,12 +50,14 @@ class Knob:
         return checked
 
     def over(self, values: Iterable[Any]) -> "Knob":
-        """This knob with other values: each once, and numbers in rising order, then None."""
-        unique = list({freeze(value): value for value in self.checked(values)}.values())
-        if all(is_number(value) or value is None for value in unique):
-            unique.sort(key=lambda value: np.inf if value is None else value)
-            return replace(self, values=tuple(unique))
-        return replace(self, values=tuple(unique), flexibility=0)
+        """This knob with other values, each once: numbers in rising order, then the rest."""
+        given = tuple({freeze(value): value for value in self.checked(values)}.values())
+        numbers = sorted(value for value in given if is_number(value))
+        rest = [value for value in given if not is_number(value)]
+        if numbers:
+            rest.sort(key=lambda value: value is not None)
+        flexibility = self.flexibility if numbers else 0
+        return replace(self, values=(*numbers, *rest), flexibility=flexibility, given=given)
 
     def including(self, value: Any) -> "Knob":
         """This knob, with a place for a value that may be off its grid."""
@@ -82,6 +95,25 @@ def not_negative(name: str, value: Any) -> float:
     if is_number(value) and 0 <= value < np.inf:
         return float(value)
     raise ValueError(f"{name} must be a finite number, 0 or more; got {plain(value)!r}.")
+
+
+def positive(name: str, value: Any) -> float:
+    if is_number(value) and 0 < value < np.inf:
+        return float(value)
+    raise ValueError(f"{name} must be a finite number above 0; got {plain(value)!r}.")
+
+
+def steps_around(centre: float, each_side: int) -> tuple[float, ...]:
+    """Values of the series 1, 3, 10, 30, … on both sides of the one nearest to `centre`."""
+    middle = round(2 * np.log10(centre)) if 0 < centre < np.inf else 0
+    places = range(middle - each_side, middle + each_side + 1)
+    return tuple(float(f"{(1, 3)[i % 2]}e{i // 2}") for i in places)
+
+
+def counts_up_to(most: int) -> tuple[int, ...]:
+    """Whole numbers from 1, evenly spread on a log scale."""
+    series = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200)
+    return tuple(count for count in series if count <= max(most, 2))
 
 
 def round_steps(top: float, steps: int) -> tuple[float, ...]:

@@ -170,6 +170,17 @@ def offered(
     return {metric.name: metric for metric in metrics}
 
 
+def convert(error: float, old: Metric, new: Metric) -> float | None:
+    """The same error in another metric's unit, where one follows from the other."""
+    if old == new:
+        return error
+    if not (old.is_squared and new.is_squared):
+        return None
+    return float(
+        new.finish(np.array({"half_mse": 2 * error, "rmse": error**2}.get(old.name, error)))
+    )
+
+
 def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -> Metric:
     """The metric that the `metric` option names."""
     if callable(metric):

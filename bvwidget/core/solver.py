@@ -13,6 +13,7 @@ from bvwidget.core.inputs import Inputs
 from bvwidget.core.knob import freeze
 from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
 from bvwidget.core.splits import Split
+from bvwidget.core.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from bvwidget.core.family import Family
@@ -52,17 +53,29 @@ class Solver:
 
     def running(self) -> AbstractContextManager:
         """Entered around fitting and predicting."""
-        return nullcontext()
+        return one_blas_thread() if self.family.is_ours else nullcontext()
 
     def batch_key(self, params: Mapping[str, Any]) -> Hashable:
         return tuple(freeze(value) for name, value in params.items() if name not in self.shares)
 
     def fit(self, split: Split, settings: Settings) -> Models:
         """Train a model for each setting on the split's training rows."""
-        X, y = self.inputs.encoded(split, "train"), self.family.y[split.train]
-        models = [Pipeline(self.family.steps(params, self.inputs)).fit(X, y) for params in settings]
-        marks = ["" if converged(model) else NOT_CONVERGED for model in models]
-        return Models(partial(self.predict, models), marks)
+        models = [self.fitted(split, params) for params in settings]
+        return Models(partial(self.predict, models), [convergence_mark(model) for model in models])
+
+    def fitted(self, split: Split, params: Mapping[str, Any]) -> Any:
+        steps = self.family.steps(params, self.inputs)
+        model = steps[0][1] if len(steps) == 1 else Pipeline(steps)
+        model.fit(self.inputs.encoded(split, "train"), self.family.y[split.train])
+        return model
+
+    def before_model(self, split: Split, params: Mapping[str, Any]) -> tuple[Callable, np.ndarray]:
+        """All steps but the last, fitted: as a function, and applied to the training rows."""
+        X, steps = self.inputs.encoded(split, "train"), self.family.steps(params, self.inputs)[:-1]
+        if not steps:
+            return np.asarray, X
+        pipeline = Pipeline(steps)
+        return pipeline.transform, pipeline.fit_transform(X)
 
     def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
         """Mean squared errors by side, setting and split, if they can be had without predicting.
@@ -75,29 +88,37 @@ class Solver:
         return join([self._predict(model, X) for model in models], axis=0)
 
     def _predict(self, model: Any, X: Any) -> Prediction:
-        if isinstance(model, Pipeline) and len(model) > 1:  # transform once for both calls below
+        if type(model) is Pipeline and len(model) > 1 and self.target.has_classes:  # transform once
             X, model = model[:-1].transform(X), model[-1]
         predicted = np.ravel(model.predict(X))
         if not self.target.has_classes:
             return Prediction(predicted.astype(float)[None])
         codes, classes = self.family.codes(predicted), len(self.target.classes)
+        seen = (
+            self.family.codes(model.classes_) if hasattr(model, "classes_") else np.arange(classes)
+        )
         if hasattr(model, "predict_proba"):
             shares = np.asarray(model.predict_proba(X), dtype=float)
-        elif hasattr(model, "decision_function"):
+        elif hasattr(model, "decision_function") and (len(seen) == 2 or not _pairwise(model)):
             shares = shares_from_decision(model.decision_function(X))
         else:
             return Prediction(codes[None], np.eye(classes)[codes][None])
-        return of_classes(codes[None], shares[None], self.family.codes(model.classes_), classes)
+        return of_classes(codes[None], shares[None], seen, classes)
 
 
-def converged(model: Any) -> bool:
+def _pairwise(model: Any) -> bool:
+    return getattr(model, "decision_function_shape", None) == "ovo"
+
+
+def convergence_mark(model: Any) -> str:
     """Read from the fitted model: catching warnings on a thread would swallow the user's too."""
-    while isinstance(model, Pipeline):
-        model = model[-1]
+    inner = getattr(model, "regressor_", getattr(model, "classifier_", None))
+    if isinstance(model, Pipeline) or inner is not None:
+        return convergence_mark(model[-1] if inner is None else inner)
     if hasattr(model, "fit_status_"):
-        return not model.fit_status_
+        return NOT_CONVERGED if model.fit_status_ else ""
     steps, limit = getattr(model, "n_iter_", None), getattr(model, "max_iter", None)
     # Boosting counts its rounds as iterations, and is meant to use them all.
     if steps is None or limit is None or hasattr(model, "n_trees_per_iteration_"):
-        return True
-    return bool(np.max(steps) < limit)
+        return ""
+    return NOT_CONVERGED if np.max(steps) >= limit else ""

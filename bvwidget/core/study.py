@@ -10,8 +10,10 @@ import pandas as pd
 
 from bvwidget.core.engine import Engine, Setting
 from bvwidget.core.family import Family
+from bvwidget.core.groups import Groups
 from bvwidget.core.knob import Knob, anything, freeze, whole
 from bvwidget.core.metrics import Metric
+from bvwidget.core.scoring import Scoring
 from bvwidget.core.solver import Solver
 from bvwidget.core.splits import Splitting
 from bvwidget.core.subsets import Plan, Subsets
@@ -26,14 +28,24 @@ class Study:
     splitting: Splitting
     subsets: Subsets
     test_rows: np.ndarray
+    groups: Groups
+    #: How many rows are used, if that is only a sample.
+    sample: int | None
     knobs: dict[str, Knob]
-    metric: Metric
-    #: The metrics on offer.
-    metrics: dict[str, Metric]
-    #: The code of the positive class, where there are two.
-    positive: int | None
-    target_error: float | None
-    notes: tuple[str, ...]
+    scoring: Scoring
+    data_notes: tuple[str, ...]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.data_notes, *self.scoring.notes]
+
+    @property
+    def metric(self) -> Metric:
+        return self.scoring.metric
+
+    @property
+    def positive(self) -> int | None:
+        return self.scoring.positive
 
     @property
     def family(self) -> Family:
@@ -50,27 +62,29 @@ class Study:
     @cached_property
     def rows_knob(self) -> Knob:
         most = self.subsets.most
-        return Knob("rows", "training rows", self.subsets.sizes(), most, check=whole(1, most))
+        return Knob("rows", "training rows", self.subsets.sizes(), 0, whole(1, most), most)
 
     def knob(self, name: str, hints: Sequence[str] = ()) -> Knob:
         """A family's knob, or the one for training rows. `hints` are other names to suggest."""
         if name == "rows":
             return self.rows_knob
-        if name not in self.knobs:
-            raise unknown("param", name, [*self.knobs, "rows", "features", *hints])
-        return self.knobs[name]
+        knob = self.knobs.get(name) or self.family.other_knob(name)
+        if knob is None:
+            known = [*self.knobs, "rows", "features", *self.family.other_names(), *hints]
+            raise unknown("param", name, dict.fromkeys(known))
+        return self.knobs.get(knob.name, knob)
 
     def setting(self, params: Mapping[str, Any], hints: Sequence[str] = ()) -> Setting:
         """Check params, and fill in those left out."""
         defaults = {name: knob.default for name, knob in self.knobs.items()}
-        start = Setting(defaults, self.table.features, self.subsets.most, None)
+        start = Setting(defaults, self.family.features, self.subsets.most, None)
         return self.change(start, params, hints)
 
     def change(
         self, setting: Setting, changes: Mapping[str, Any], hints: Sequence[str] = ()
     ) -> Setting:
         """A setting with some params checked and replaced."""
-        checked = {name: self._check(name, value, hints) for name, value in changes.items()}
+        checked = dict(self._check(name, value, hints) for name, value in changes.items())
         setting = self.vary(setting, list(checked), [tuple(checked.values())])[0]
         self.solver(setting).check([setting.params], setting.rows)
         return setting
@@ -79,7 +93,8 @@ class Study:
         """Checked values to sweep: those given, or the knob's own."""
         if name == "features" and values is not None:
             return tuple(map(self.table.select, values))
-        return self.knob(name).values if values is None else self.knob(name).checked(values)
+        knob = self.knob(name)
+        return knob.given or knob.values if values is None else knob.checked(values)
 
     def axes(self, params: Mapping[str, Any]) -> tuple[Setting, dict[str, tuple[Any, ...]]]:
         """Part params into a setting, and the values of those that were given as lists."""
@@ -93,20 +108,24 @@ class Study:
             return self.knob(name).check is not anything
         return isinstance(value, list | range | np.ndarray | pd.Index | pd.Series)
 
-    def _check(self, name: str, value: Any, hints: Sequence[str]) -> Any:
+    def _check(self, name: str, value: Any, hints: Sequence[str]) -> tuple[str, Any]:
         if name == "features":
-            return self.table.select(value)
+            usual = value is None or value is self.family.features
+            return name, self.family.features if usual else self.table.select(value)
         knob = self.knob(name, hints)
-        return knob.default if name == "rows" and value is None else knob.check(name, value)
+        return knob.name, knob.default if name == "rows" and value is None else knob.check(
+            name, value
+        )
 
     def vary(self, base: Setting, names: Sequence[str], points: Sequence[tuple]) -> list[Setting]:
         """A setting for each point: a tuple of checked values for `names`."""
+        names = [name if name == "features" else self.knob(name).name for name in names]
         settings = []
         for point in points:
             params = {**base.params, **dict(zip(names, point, strict=True))}
             features, rows = params.pop("features", base.features), params.pop("rows", base.rows)
             key = tuple(params), tuple(map(freeze, params.values()))
-            used = None if features == self.table.features else features
+            used = None if features == self.family.features else features
             settings.append(Setting(params, features, rows, (*key, used)))
         return settings
 

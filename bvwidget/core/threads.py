@@ -1,4 +1,4 @@
-"""One BLAS thread while our own solvers run.
+"""Thread limits while our own families fit.
 
 NumPy and SciPy each bring a thread pool, and on matrices of this size the two only get in each
 other's way. The limit is process-wide, so the last thread to leave restores it.
@@ -6,7 +6,7 @@ other's way. The limit is process-wide, so the last thread to leave restores it.
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
@@ -17,15 +17,20 @@ _limit = ExitStack()
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _pools(kind: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=kind)
+
+
+def one_openmp_thread() -> AbstractContextManager:
+    """Unlike the BLAS limit, this one holds for the calling thread alone."""
+    return _pools("openmp").limit(limits=1)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     with _lock:
         if not _inside:
-            _limit.enter_context(_blas().limit(limits=1))
+            _limit.enter_context(_pools("blas").limit(limits=1))
         _inside.append(None)
     try:
         yield

@@ -12,6 +12,8 @@ from bvwidget.ui.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, 
 from bvwidget.ui.theme import GREY, INK, PAPER, TRAIN, VALIDATION
 from bvwidget.ui.view import View
 
+SIDES = np.array([TRAIN, VALIDATION])
+
 
 def error_plot(
     view: View,
@@ -31,17 +33,23 @@ def error_plot(
     typical_se = float(np.median(np.nan_to_num(curve.numbers[:, 3], posinf=0)))
     scale = error_scale(view.study.metric.label, curve.train, curve.validation, typical_se)
     y, top, shown = scale.axis, scale.top, scale.place(curve.numbers[:, :2])
+    ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
     layers: dict[str, Layer] = {"now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5)}
     for side, (name, colour) in enumerate([("train", TRAIN), ("validation", VALIDATION)]):
         error, se = curve.numbers[:, side], np.nan_to_num(curve.numbers[:, 2 + side])
-        known = np.isfinite(error)
+        known = np.isfinite(error) & ordered
         se = np.where(scale.off_scale(error), 0, se)
         # A log axis has no room for error − se where that nears 0: there the band is symmetric.
         under = error**2 / (error + se + 1e-300) if scale.log else error - se
         low, high = scale.place(np.array([under, error + se])[:, known])
         layers[f"{name} band"] = Band(places[known], low, high, colour)
-    layers["train"] = Line(places, shown[:, 0], TRAIN, "dashed")
-    layers["validation"] = Line(places, shown[:, 1], VALIDATION)
+    joined = np.where(ordered[:, None], shown, np.nan)
+    layers["train"] = Line(places, joined[:, 0], TRAIN, "dashed")
+    layers["validation"] = Line(places, joined[:, 1], VALIDATION)
+    # A point with no neighbour on its line would not show.
+    gap = np.pad(np.isnan(joined), ((1, 1), (0, 0)), constant_values=True)
+    point, sides = np.nonzero((gap[1:-1] | (gap[:-2] & gap[2:])) & ~np.isnan(shown))
+    layers["lone"] = Points(places[point], shown[point, sides], SIDES[sides].tolist(), size=6)
 
     over = scale.off_scale(np.fmax(curve.train, curve.validation))
     marked = np.array([mark not in ("", PENDING) for mark in curve.marks])
@@ -60,7 +68,7 @@ def error_plot(
         lift=16,
     )
     here = np.isfinite(shown[now])
-    colours = np.array([TRAIN, VALIDATION])[here].tolist()
+    colours = SIDES[here].tolist()
     layers["here"] = Points([places[now]] * here.sum(), shown[now, here], colours, size=9)
 
     pending = curve.marks[now] == PENDING

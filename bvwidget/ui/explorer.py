@@ -1,5 +1,6 @@
 """BiasVarianceExplorer: the parts of the interface, put together."""
 
+import html
 from typing import Any
 
 import ipywidgets as widgets
@@ -41,13 +42,21 @@ class BiasVarianceExplorer(widgets.VBox):
         super().__init__()
         self._state = state = State(view)
         self._header = Header(state)
+        self._problem = styled(widgets.HTML(), "bv-verdict")
         self._controls = Controls(state, lambda find: self._refresher.search(find))
         self._board = board = Board(state, self._controls.widget, 1)
         self._refresher: Refresher = Refresher(
             state, board, background, lambda busy: flag(self, "bv-busy", busy)
         )
         style = styled(widgets.HTML(f"<style>{STYLE}</style>"), "bv-style")
-        self.children = style, self._header.widget, self._refresher.widget, board.top, board.bottom
+        self.children = (
+            style,
+            self._header.widget,
+            self._problem,
+            self._refresher.widget,
+            board.top,
+            board.bottom,
+        )
         self.add_class("bv-explorer")
         self._open = True
         state.observe(self._follow, "view")
@@ -97,5 +106,7 @@ class BiasVarianceExplorer(widgets.VBox):
         self._refresher.refresh()
 
     def _explain(self, _: Any = None) -> None:
+        problem = html.escape(self._state.problem)
+        self._problem.value = problem and f'<div class="bv-message" role="alert">{problem}</div>'
         self._header.follow()
         self._controls.follow()  # this also puts back a control whose change was refused

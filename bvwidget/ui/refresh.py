@@ -3,10 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import ipywidgets as widgets
 
 from bvwidget.core.progress import peek, watched
+from bvwidget.core.runner import present_backend
 from bvwidget.core.words import reason
 from bvwidget.ui.board import Board
 from bvwidget.ui.panel import Panel, PanelBox
@@ -27,6 +29,7 @@ class Refresher:
     ) -> None:
         self._state, self._board, self._on_busy = state, board, on_busy
         self._worker = Worker(background)
+        self._backend = present_backend()
         self.idle = threading.Event()
         self._progress = widgets.FloatProgress(max=1)
         stop = styled(widgets.Button(description="Stop"), "bv-stop")
@@ -77,9 +80,12 @@ class Refresher:
         self._worker.join()
 
     def _submit(self, job: Job) -> None:
+        backend = present_backend() or self._backend or nullcontext
+
         def run(ticket: Ticket) -> None:
             try:
-                job(ticket)
+                with backend():
+                    job(ticket)
             except KeyboardInterrupt:
                 self.stop(f"Interrupted. {STOPPED.partition(' ')[2]}")
             with self._state.lock:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bvwidget.analysis.predictions import Predicted, on_split
+from bvwidget.core.engine import KEPT_CELLS
 from bvwidget.core.splits import Split
 from bvwidget.core.words import number
 from bvwidget.ui.plot import Axis, Key, Layer, Points
@@ -86,19 +87,23 @@ class _Tips(Sequence[str]):
 
 
 def shown_rows(view: View) -> Shown:
-    split = view.study.plan(view.setting).splits[0]
-    train, validation = on_split(view.study, view.setting, split)
-    sides = (
-        train[_sample(len(train.rows), MOST_TRAIN)],
-        validation[_sample(len(validation.rows), MOST_VALIDATION)],
-    )
-    return Shown(view, split, sides[0] + sides[1], len(sides[0].rows))
+    study, split = view.study, view.study.plan(view.setting).splits[0]
+    kept = _sample(len(split.train), MOST_TRAIN), _sample(len(split.validation), MOST_VALIDATION)
+    if len(split.train) > KEPT_CELLS:
+        rows = np.concatenate([split.train[kept[0]], split.validation[kept[1]]])
+        prediction = study.engine.predict_at([split], view.setting, rows)
+        return Shown(
+            view, split, Predicted(rows, study.target.values[rows], prediction), MOST_TRAIN
+        )
+    train, validation = on_split(study, view.setting, split)  # the curves need this fit too
+    return Shown(view, split, train[kept[0]] + validation[kept[1]], len(kept[0]))
 
 
-def _sample(rows: int, most: int) -> np.ndarray | slice:
-    return slice(None) if rows <= most else np.random.default_rng(0).choice(rows, most, False)
+def _sample(rows: int, most: int) -> np.ndarray:
+    return np.arange(rows) if rows <= most else np.random.default_rng(0).choice(rows, most, False)
 
 
 def known_values(view: View, values: np.ndarray) -> np.ndarray:
     """A spread of `values` outside the test set, for axes that stay still while knobs move."""
-    return values[view.study.table.sample]
+    sample = values[view.study.table.sample]
+    return np.zeros(1) if np.isnan(sample).all() else sample[~np.isnan(sample)]

@@ -6,6 +6,7 @@ from typing import Any
 
 from bvwidget.core.engine import Setting
 from bvwidget.core.knob import Knob
+from bvwidget.core.metrics import convert
 from bvwidget.core.options import NAMES
 from bvwidget.core.study import Study
 from bvwidget.evaluator import Evaluator
@@ -40,18 +41,37 @@ class View:
         options, params = part(changes)
         if not options:
             return replace(self, setting=self.study.change(self.setting, params, NAMES))
-        evaluator = self.evaluator.with_options(**options)
-        setting = evaluator.study.setting({**self._carried(evaluator.study), **params}, NAMES)
+        evaluator = self._with_options(options)
+        setting = evaluator.study.setting({**self._carried(evaluator), **params}, NAMES)
         return replace(self, evaluator=evaluator, setting=setting)
 
-    def _carried(self, study: Study) -> dict[str, Any]:
+    def _with_options(self, options: dict[str, Any]) -> Evaluator:
+        """Options that were not named are kept for as long as they still make sense."""
+        old = self.evaluator
+        if not options.keys() & {"task", "model", "metric"}:
+            return old.with_options(**options)
+        unset = dict.fromkeys(("metric", "positive", "target_error"))
+        new = old.with_options(**unset | options)
+        kept = {name: getattr(old.options, name) for name in unset if name not in options}
+        if new.task != old.task:
+            return new
+        if isinstance(kept.get("metric"), str) and kept["metric"] not in new.study.scoring.offered:
+            del kept["metric"]
+        goal = kept.pop("target_error", None)
+        new = new.with_options(**kept)
+        if goal is None:
+            return new
+        return new.with_options(target_error=convert(goal, old.study.metric, new.study.metric))
+
+    def _carried(self, evaluator: Evaluator) -> dict[str, Any]:
         """The params that keep their meaning in another study."""
-        old, setting = self.study, self.setting
-        same_model = type(study.family) is type(old.family) and study.target.task == old.target.task
-        carried = {n: v for n, v in setting.params.items() if same_model and n in study.knobs}
+        old, setting, study = self.study, self.setting, evaluator.study
+        model, before = evaluator.options.model, self.evaluator.options.model
+        same_model = (model is before or model == before) and evaluator.task == self.evaluator.task
+        carried = dict(setting.params) if same_model else {}
         if setting.rows < min(old.subsets.most, study.subsets.most):
             carried["rows"] = setting.rows
-        if setting.features != old.table.features:
+        if setting.features != old.family.features:
             carried["features"] = setting.features
         return carried
 

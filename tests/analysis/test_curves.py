@@ -70,7 +70,7 @@ def test_the_learning_curve_averages_subsets_and_ends_at_the_whole_split():
     curve, once = ev.learning_curve(degree=3), ev.learning_curve(degree=3, repeats=1)
     assert curve.equals(ev.learning_curve(degree=3, repeats=50))
     assert len(curve) == 10 and curve.index[-1] == 120
-    assert (np.diff(curve.validation) < 0).all() and not (np.diff(once.validation) < 0).all()
+    assert np.diff(curve.train, 2).std() < np.diff(once.train, 2).std() / 2  # smoother
     np.testing.assert_allclose(curve.iloc[-1], ev.grid(degree=3).iloc[0])
 
 

@@ -124,8 +124,11 @@ class Page:
         before = {panel: self.drawn(panel) for panel in panels}
         yield
         for panel, old in before.items():
-            self.page.wait_for_function(f"old => ({_DRAWN})('{panel}') !== old", arg=old)
+            self.wait_for_change(panel, old)
         self.settle()
+
+    def wait_for_change(self, panel, before):
+        self.page.wait_for_function(f"old => ({_DRAWN})('{panel}') !== old", arg=before)
 
     def readout(self, knob):
         return self.page.locator(f".bv-knob-{knob} .widget-readout").first

@@ -1,13 +1,11 @@
 """The design matrix that the ridge and logistic solvers share."""
 
-from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bvwidget.core.inputs import Inputs
 from bvwidget.core.solver import Solver
-from bvwidget.core.threads import one_blas_thread
 from bvwidget.families.polynomial.terms import count_terms, expand, spread
 
 if TYPE_CHECKING:
@@ -27,9 +25,6 @@ class TermSolver(Solver):
     def __init__(self, family: "Family", inputs: Inputs) -> None:
         super().__init__(family, inputs)
         self.numbers = len(inputs.numbers)
-
-    def running(self) -> AbstractContextManager:
-        return one_blas_thread()
 
     def terms(self, degree: int | None = None) -> int:
         """The most columns that the design can have, by default at the top degree."""

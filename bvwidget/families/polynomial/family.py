@@ -34,7 +34,7 @@ class Polynomial(Family):
     label = "polynomial"
 
     def knobs(self, rows: int) -> list[Knob]:
-        columns = len(self.table.numbers(self.table.features))
+        columns = len(self.table.numbers(self.features))
         degrees = tuple(range(1, top_degree(columns) + 1))
         # Terms are z-scored, so λ bites once it nears the number of rows.
         if self.target.has_classes:
@@ -42,8 +42,8 @@ class Polynomial(Family):
         else:
             lams, lam = round_steps(10 * rows, 29), 0.0
         return [
-            Knob("degree", "degree", degrees, 1, +1, whole(1, limits.DEGREE)),
-            Knob("lam", "λ", (0.0, *lams), lam, -1, not_negative),
+            Knob("degree", "degree", degrees, +1, whole(1, limits.DEGREE), start=1),
+            Knob("lam", "λ", (0.0, *lams), -1, not_negative, start=lam),
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:

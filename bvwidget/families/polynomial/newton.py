@@ -12,7 +12,7 @@ from scipy.linalg import lapack
 from bvwidget.core.progress import checkpoint
 from bvwidget.core.solver import NOT_CONVERGED
 
-SEPARABLE = "At λ = 0 the classes are separable here, so there is no best fit."
+SEPARABLE = "At λ = 0 some or all rows are separable, so there is no best fit."
 MOST_STEPS = 100
 #: Stop once a step promises less than this share of the loss. That step is still taken, and
 #: leaves about the square of it.

@@ -35,8 +35,8 @@ class RidgeSolver(TermSolver):
         return min(rows, self.terms()) <= 1_000
 
     def subsets(self, rows: int) -> int:
-        small = self.inputs.plain and rows * self.terms() <= 5_000
-        return 50 if small else 15 if rows <= 2_000 else 1
+        cells = rows * self.terms()
+        return 50 if self.inputs.plain and cells <= 5_000 else 15 if cells <= 100_000 else 1
 
     def check(self, settings: Settings, rows: int) -> None:
         terms = self.terms(max(params["degree"] for params in settings))

@@ -7,7 +7,7 @@ A = U·S·Vᵀ, the weights for any λ are V·(s / (s² + λ))·Uᵀb.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, svd
 
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.triangles import Triangles
@@ -55,7 +55,11 @@ def centred(solver: TermSolver, triangles: Triangles, degree: int) -> Centred:
 
 
 def spectrum(problem: Centred) -> Spectrum:
-    U, singular, Vt = np.linalg.svd(problem.A, full_matrices=False)
+    try:
+        U, singular, Vt = np.linalg.svd(problem.A, full_matrices=False)
+    except np.linalg.LinAlgError:  # the fast driver can fail where many columns are alike
+        found = (svd(A, full_matrices=False, lapack_driver="gesvd") for A in problem.A)
+        U, singular, Vt = map(np.array, zip(*found, strict=True))
     directions = problem.unscaled(Vt.transpose(0, 2, 1))
     return Spectrum(
         singular[..., None], U.transpose(0, 2, 1) @ problem.b, directions, problem.mean_y

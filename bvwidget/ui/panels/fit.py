@@ -20,7 +20,7 @@ def panels(view: View) -> list[Panel]:
 
 def plot(view: View) -> Plot:
     shown, inputs = shown_rows(view), view.study.solver(view.setting).inputs
-    columns = len(inputs.features) if inputs.plain else 0
+    columns = len(inputs.features) if inputs.continuous else 0
     if not view.study.target.has_classes:
         return _curve(shown) if columns == 1 else _predicted_against_actual(shown)
     return {1: _probability_curves, 2: _regions}.get(columns, _probabilities)(shown)
@@ -30,12 +30,15 @@ def _column(shown: Shown, i: int) -> tuple[np.ndarray, Axis]:
     """The values of the shown rows in one of the features, and its axis."""
     table, name = shown.view.study.table, shown.view.setting.features[i]
     values = table.values[:, table.positions[name]]
-    axis = around(shorten(table.column(name).label, 28), known_values(shown.view, values))
-    return values[shown.predicted.rows], axis
+    label = shorten(table.column(name).label, 28)
+    label += " (days since 1970)" if table.column(name).is_date else ""
+    axis = around(label, known_values(shown.view, values))
+    found = values[shown.predicted.rows]
+    return np.nan_to_num(found, nan=np.median(known_values(shown.view, values))), axis
 
 
 def _predict(shown: Shown, points: np.ndarray) -> Prediction:
-    return shown.view.study.engine.predict_at(shown.split, shown.view.setting, points)
+    return shown.view.study.engine.predict_at([shown.split], shown.view.setting, points)
 
 
 def _target_axis(view: View, prefix: str = "") -> Axis:

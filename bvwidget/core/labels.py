@@ -1,0 +1,30 @@
+"""A step for labels that a classifier refuses. Exported code carries its source."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.metaestimators import available_if
+
+
+class AnyLabels(ClassifierMixin, BaseEstimator):
+    """Fits a classifier to the codes 0, 1, 2, … and answers in the original labels."""
+
+    def __init__(self, classifier: Any) -> None:
+        self.classifier = classifier
+
+    def fit(self, X: Any, y: Any) -> "AnyLabels":
+        self.classes_, codes = np.unique(np.ravel(y).tolist(), return_inverse=True)
+        self.classifier_ = clone(self.classifier).fit(X, codes)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[np.ravel(self.classifier_.predict(X))]
+
+    @available_if(lambda self: hasattr(self.classifier, "predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.classifier_.predict_proba(X)
+
+    @available_if(lambda self: hasattr(self.classifier, "decision_function"))
+    def decision_function(self, X: Any) -> np.ndarray:
+        return self.classifier_.decision_function(X)

@@ -1,0 +1,72 @@
+"""Nearest neighbours."""
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+
+from bvwidget.core.family import Family, Params
+from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.knob import Knob, counts_up_to, whole
+from bvwidget.core.prediction import Prediction
+from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.splits import Split
+
+
+class Neighbours(Family):
+    label = "nearest neighbours"
+
+    def knobs(self, rows: int) -> list[Knob]:
+        return [Knob("k", "k", counts_up_to(min(rows * 2 // 3, 100)), -1, whole(1))]
+
+    def steps(self, params: Params, inputs: Inputs) -> Steps:
+        kind = KNeighborsClassifier if self.target.has_classes else KNeighborsRegressor
+        model = kind(n_neighbors=params["k"], algorithm=_algorithm(inputs))
+        return [*self.scaler(inputs), ("model", model)]
+
+    def solver(self, inputs: Inputs) -> Solver:
+        return NeighbourSolver(self, inputs)
+
+    @property
+    def max_rows(self) -> int:
+        return 10_000
+
+
+def _algorithm(inputs: Inputs) -> str:
+    """Fixed, because "auto" changes with k, and each algorithm breaks ties its own way."""
+    return "kd_tree" if inputs.width <= 6 else "brute"
+
+
+class NeighbourSolver(Solver):
+    """One search for the largest k serves every smaller one."""
+
+    shares = ("k",)
+
+    def subsets(self, rows: int) -> int:
+        return 15 if rows <= 1_000 else 1
+
+    def fit(self, split: Split, settings: Settings) -> Models:
+        ks = [params["k"] for params in settings]
+        if max(ks) > len(split.train):
+            raise ValueError(f"k = {max(ks)} needs more than {len(split.train)} training rows.")
+        prepare, X = self.before_model(split, settings[0])
+        index = NearestNeighbors(algorithm=_algorithm(self.inputs)).fit(X)
+        y, classes = self.family.y[split.train], len(self.target.classes)
+
+        def average(found: np.ndarray) -> np.ndarray:
+            if not classes:
+                return y[found].mean(axis=1)
+            cells = y[found] + classes * np.arange(len(found))[:, None]
+            votes = np.bincount(cells.ravel(), minlength=classes * len(found))
+            return votes.reshape(-1, classes) / found.shape[1]
+
+        def predict(rows: np.ndarray) -> Prediction:
+            rows = prepare(rows)
+            distances, nearest = index.kneighbors(rows, max(ks))
+            answers = np.array([average(nearest[:, :k]) for k in ks])
+            for answer, k in zip(answers, ks, strict=True):
+                # Where the kth neighbour is tied, only a search for k itself says who is in.
+                tied = distances[:, k - 1] == distances[:, k] if k < max(ks) else np.zeros(0, bool)
+                if tied.any():
+                    answer[tied] = average(index.kneighbors(rows[tied], k, return_distance=False))
+            return Prediction(answers.argmax(axis=2), answers) if classes else Prediction(answers)
+
+        return Models(predict, [""] * len(ks))

@@ -1,0 +1,43 @@
+"""A multi-layer perceptron."""
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from bvwidget.core.family import Family, Params
+from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.knob import Knob, not_negative, whole
+
+
+class Network(Family):
+    label = "neural network"
+
+    def knobs(self, rows: int) -> list[Knob]:
+        lams = (0.0, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
+        return [
+            Knob("width", "width", (1, 2, 4, 8, 16, 32, 64), +1, whole(1, 4_096)),
+            Knob("depth", "layers", (1, 2, 3), +1, whole(1, 20)),
+            Knob("lam", "λ", lams, -1, not_negative),
+        ]
+
+    def steps(self, params: Params, inputs: Inputs) -> Steps:
+        # With Adam's defaults, a large network on small data is too undertrained to overfit.
+        network = (MLPClassifier if self.target.has_classes else MLPRegressor)(
+            hidden_layer_sizes=(params["width"],) * params["depth"],
+            activation="tanh",
+            alpha=params["lam"],
+            solver="lbfgs",
+            max_iter=400,
+            tol=1e-3,
+            random_state=self.seed,
+        )
+        if not self.target.has_classes:
+            network = TransformedTargetRegressor(network, transformer=StandardScaler())
+        # Training magnifies the rounding that comes with an array's layout in memory.
+        layout = [] if inputs.plain else [("layout", FunctionTransformer(np.ascontiguousarray))]
+        return [*layout, *self.scaler(inputs), ("model", network)]
+
+    @property
+    def max_rows(self) -> int:
+        return 2_000

@@ -1,0 +1,5 @@
+"""The user's own estimator or pipeline."""
+
+from bvwidget.families.own.family import OwnModel
+
+__all__ = ["OwnModel"]

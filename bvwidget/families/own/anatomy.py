@@ -1,0 +1,77 @@
+"""What a user's estimator needs of its input, read from its parameters. Nothing is fitted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+#: Steps that take columns of any type, or pick their own.
+_TAKE_RAW = ("ColumnTransformer", "FunctionTransformer", "Encoder", "Vectorizer", "FeatureHasher")
+
+
+def parts(model: Any) -> dict[str, Any]:
+    """The estimator and all those within it, by the prefix of their parameters' names."""
+    inner = model.get_params(deep=True).items()
+    found = {f"{name}__": part for name, part in inner if hasattr(part, "get_params")}
+    return {"": model, **{name: part for name, part in found.items() if not isinstance(part, type)}}
+
+
+def chain(model: Any) -> list[Any]:
+    """The steps that the data goes through, in order."""
+    if not isinstance(model, Pipeline):
+        return [model]
+    return [step for _, part in model.steps if hasattr(part, "fit") for step in chain(part)]
+
+
+def named_columns(model: Any, columns: set[Any]) -> set[Any]:
+    """The columns that the estimator's parameters mention."""
+    mentioned = [selection for part in parts(model).values() for selection in _selections(part)]
+    for name, value in model.get_params(deep=True).items():
+        if not name.endswith(("steps", "transformers")) and isinstance(value, list | tuple | dict):
+            mentioned.append([*value, *value.values()] if isinstance(value, dict) else value)
+    names = (name for item in mentioned for name in _items(item))
+    return {name for name in names if isinstance(name, str) and name in columns}
+
+
+def picks_by_position(model: Any) -> bool:
+    selections = (s for part in parts(model).values() for s in _selections(part) if not callable(s))
+    return any(not isinstance(item, str) for selection in selections for item in _items(selection))
+
+
+def _selections(part: Any) -> Iterator[Any]:
+    if isinstance(part, ColumnTransformer):
+        yield from (selection for _, _, selection in part.transformers)
+
+
+def _items(selection: Any) -> list[Any]:
+    return (
+        list(selection)
+        if hasattr(selection, "__len__") and not isinstance(selection, str)
+        else [selection]
+    )
+
+
+def prepares_columns(model: Any) -> bool:
+    """Whether it does its own preprocessing, and so wants the table as it was given."""
+    for part in parts(model).values():
+        foreign = not type(part).__module__.startswith("sklearn.")
+        transformer = hasattr(part, "transform") and not hasattr(part, "predict")
+        if type(part).__name__.endswith(_TAKE_RAW) or (foreign and transformer):
+            return True
+    return False
+
+
+def starts_with_text(model: Any) -> bool:
+    return hasattr(chain(model)[0], "build_analyzer")
+
+
+def takes_gaps(model: Any) -> bool:
+    """Whether NaN gets as far as an imputer of its own, or all the way."""
+    for step in chain(model):
+        if "Imputer" in type(step).__name__:
+            return True
+        if not (hasattr(step, "__sklearn_tags__") and get_tags(step).input_tags.allow_nan):
+            return False
+    return True

@@ -1,0 +1,65 @@
+"""Rows of X as it was given, for a pipeline that prepares its own columns."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.preprocessing import FunctionTransformer
+
+from bvwidget.core.cache import Cache
+from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.splits import Split
+from bvwidget.core.table import Features, Table
+from bvwidget.families.own import anatomy
+from bvwidget.families.own.steps import keep_columns
+
+
+class RawInputs(Inputs):
+    """A column that is not a feature is dropped or, if the pipeline counts on it, made constant."""
+
+    def __init__(self, table: Table, features: Features, cache: Cache, X: Any, model: Any) -> None:
+        super().__init__(table, features, cache, fill=False)
+        self._X, used = X, set(features)
+        unused = [column for column in table.columns if column.name not in used]
+        if issparse(X) and unused:
+            raise ValueError("A sparse X reaches the model as it is, so features cannot be chosen.")
+        self._keep: Any = None
+        if hasattr(X, "columns") and not anatomy.picks_by_position(model):
+            named = anatomy.named_columns(model, set(table.positions))
+            unused = [column for column in unused if column.name in named]
+        self._blank = {column.name: 0 if column.is_number else "" for column in unused}
+        if hasattr(X, "columns"):
+            self._keep = [name for name in table.positions if name in used or name in self._blank]
+            if len(features) == 1 and anatomy.starts_with_text(model):
+                self._keep = features[0]
+        whole = len(features) == len(table.columns) and isinstance(X, np.ndarray) and X.ndim == 2
+        framed = isinstance(X, pd.DataFrame) and self._keep == list(features)
+        typed = all(column.reading.how == "number" for column in self.numbers)
+        self.continuous &= (whole or framed) and typed
+        self.plain, self.width = True, len(features)
+
+    def steps(self) -> Steps:
+        if not self._blank and (self._keep is None or self._keep == list(self._X.columns)):
+            return []
+        arguments = {"keep": self._keep, "blank": self._blank}
+        return [("columns", FunctionTransformer(keep_columns, kw_args=arguments))]
+
+    def notes(self) -> list[str]:
+        return ["The model prepares its own columns, so it receives them as they were given."]
+
+    def take(self, rows: np.ndarray) -> Any:
+        X = self._X
+        if isinstance(X, list | tuple):
+            return keep_columns([X[row] for row in rows], None, self._blank)
+        return keep_columns(
+            X.iloc[rows] if hasattr(X, "iloc") else X[rows], self._keep, self._blank
+        )
+
+    def encoder(self, split: Split) -> Callable[[Any], Any]:
+        def as_given(X: Any) -> Any:
+            made_up = isinstance(X, np.ndarray) and self._keep is not None
+            return pd.DataFrame(X, columns=self._keep) if made_up else X
+
+        return as_given

@@ -1,0 +1,34 @@
+import numpy as np
+
+from bvwidget.ui import refresh
+from tests.estimators import Gate, Mean
+from tests.oracle import wave
+from tests.ui.screen import content, one, press, text
+
+KNOBS = {"level": [0, 1, 2, 3, 4]}
+
+
+def test_a_curve_fills_in_and_stop_ends_the_work(explore, monkeypatch):
+    monkeypatch.setattr(refresh, "INTERVAL", 0)
+    gate = Gate()
+    explorer = explore(*wave(), model=Mean(gate=gate), knobs=KNOBS, cv=2, wait=False)
+    assert gate.reached.wait(60)
+    drawn = content(explorer, "level").layers["validation"].y
+    assert np.isfinite(drawn).tolist() == [True, True, True, False, False]
+    assert 0 < one(explorer, "bv-working").children[0].value < 1
+    one(explorer, "bv-stop").click()
+    assert explorer.wait(0) and "Stopped" in text(explorer)
+    assert "bv-stale" in explorer.panels["learning"]._dom_classes
+    gate.open.set()
+    explorer._refresher._worker.join()
+    assert 4 not in gate.levels
+    explorer.update(level=1)
+    assert explorer.wait(60) and "Stopped" not in text(explorer)
+    assert np.isfinite(content(explorer, "level").layers["validation"].y).all()
+
+
+def test_a_sample_is_stated_with_a_way_to_use_every_row(explore):
+    explorer = explore(*wave(500), model="tree", max_rows=100, cv=2)
+    assert "sample of 100 from 500 rows" in text(explorer)
+    press(explorer, "use-all-rows")
+    assert "sample" not in text(explorer) and explorer.params["rows"] == 200
