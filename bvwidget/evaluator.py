@@ -8,7 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from bvwidget.analysis import best, confusion, curves, sealed
+from bvwidget.analysis import (
+    best,
+    confusion,
+    curves,
+    decomposition,
+    diagnosis,
+    forecast,
+    mistakes,
+    remedies,
+    sealed,
+    slices,
+)
+from bvwidget.analysis.forecast import Forecast
 from bvwidget.core.building import build_study
 from bvwidget.core.given import pair
 from bvwidget.core.options import Options
@@ -161,6 +173,46 @@ class Evaluator:
     def confusion(self, threshold: float = 0.5, **params: Any) -> pd.DataFrame:
         """Counts of validation rows, each once: true classes down, predicted classes across."""
         return confusion.confusion(self.study, self.study.setting(params), threshold)
+
+    def scores(self, threshold: float = 0.5, **params: Any) -> pd.DataFrame:
+        """Each class's validation rows, precision, recall and F1; NaN where undefined."""
+        return confusion.by_class(self.study, self.study.setting(params), threshold)
+
+    def diagnose(self, **params: Any) -> diagnosis.Diagnosis:
+        """The `.verdict` (bias, variance, both, good or unsure) and its `.explanation`."""
+        return diagnosis.diagnose(self.study, self.study.setting(params))
+
+    def remedies(self, **params: Any) -> pd.DataFrame:
+        """What might lower the validation error, each tried on the same splits, best first.
+
+        Returns
+        -------
+        DataFrame
+            `remedy`; `params`, the changes to make or None; `gain`, the share of the error that
+            goes, with `gain_se`; and `outcome`: "helps", "probably", "not shown", "hurts" or
+            "untested".
+        """
+        return remedies.as_table(remedies.remedies(self.study, self.study.setting(params)))
+
+    def forecast(self, factor: float = 2, **params: Any) -> Forecast:
+        """`.error` with `factor` times the rows, its 80% range `.low` to `.high`, and `.gain`."""
+        return forecast.forecast(self.study, self.study.setting(params), factor)
+
+    def decompose(self, **params: Any) -> decomposition.Decomposition:
+        """Squared error as `.bias2`, `.variance` and `.noise`, which sum to `.total`.
+
+        Where the noise is unknown, it is None and `.bias2` includes it.
+        """
+        return decomposition.decompose(self.study, [self.study.setting(params)])[0]
+
+    def mistakes(self, **params: Any) -> pd.DataFrame:
+        """Validation rows, worst first: your columns, then `actual`, `predicted` and `error`."""
+        found = mistakes.worst_first(self.study, self.study.setting(params))
+        return mistakes.as_table(self.study, found)
+
+    def slices(self, **params: Any) -> pd.DataFrame:
+        """Categories and ranges of a column that hold far more than their share of the error."""
+        return slices.as_table(slices.slices(self.study, self.study.setting(params)))
 
     def estimator(self, **params: Any) -> Pipeline:
         """An unfitted scikit-learn pipeline that takes the raw `X`."""

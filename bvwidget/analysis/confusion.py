@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import precision_recall_curve
 
 from bvwidget.analysis.predictions import Predicted, out_of_fold
 from bvwidget.core.engine import Setting
 from bvwidget.core.knob import is_number
-from bvwidget.core.metrics import confusion_counts
+from bvwidget.core.metrics import class_scores, confusion_counts
 from bvwidget.core.study import Study
 
 
@@ -46,3 +47,21 @@ def confusion(study: Study, setting: Setting, threshold: float) -> pd.DataFrame:
         index=pd.Index(classes, name="true"),
         columns=pd.Index(classes, name="predicted"),
     )
+
+
+def by_class(study: Study, setting: Setting, threshold: float) -> pd.DataFrame:
+    """Each class's validation rows, precision, recall and F1; NaN where undefined."""
+    matrix = counts(study, setting, threshold)
+    index = pd.Index(study.target.classes, name="class")
+    return pd.DataFrame({"rows": matrix.sum(axis=1), **class_scores(matrix)}, index=index)
+
+
+def precision_recall(study: Study, setting: Setting) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The precision and recall of the positive class at each threshold, the lowest first."""
+    predicted = out_of_fold(study, setting)
+    positives = predicted.y == study.positive
+    if not positives.any():
+        raise ValueError("No validation row is of the positive class, so recall is undefined.")
+    shares = predicted.prediction.shares[0, :, study.positive]
+    precision, recall, thresholds = precision_recall_curve(positives, shares)
+    return precision[:-1], recall[:-1], thresholds

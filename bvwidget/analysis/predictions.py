@@ -1,5 +1,6 @@
 """What one setting predicts for the validation rows."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,20 +43,28 @@ def on_split(study: Study, setting: Setting, split: Split) -> tuple[Predicted, P
     )
 
 
+def covering(splits: Sequence[Split]) -> list[Split]:
+    """The first splits that between them validate every row that any does."""
+    return [split for split, new in zip(splits, _first_validated(splits), strict=True) if len(new)]
+
+
+def _first_validated(splits: Sequence[Split]) -> Iterator[np.ndarray]:
+    """For each split, the places in its validation rows of those not met before."""
+    seen = np.zeros(max(split.validation.max() for split in splits) + 1, dtype=bool)
+    for split in splits:
+        new = np.flatnonzero(~seen[split.validation])
+        yield new[np.unique(split.validation[new], return_index=True)[1]] if len(new) else new
+        seen[split.validation] = True
+
+
 def out_of_fold(study: Study, setting: Setting) -> Predicted:
     """Each validation row once, predicted by the first split that validates it."""
-    seen = np.zeros(len(study.target.values), dtype=bool)
-    splits, fresh = [], []
-    for split in study.plan(setting).splits:
-        new = np.flatnonzero(~seen[split.validation])
-        if len(new):
-            splits.append(split)
-            fresh.append(new[np.unique(split.validation[new], return_index=True)[1]])
-            seen[split.validation] = True
-    parts = []
-    for fit, new in zip(study.engine.fits(splits, setting), fresh, strict=True):
+    splits = covering(study.plan(setting).splits)
+    fits, parts, rows = study.engine.fits(splits, setting), [], []
+    for split, fit, new in zip(splits, fits, _first_validated(splits), strict=True):
         if fit.validation is None:
             raise ValueError(fit.mark)
         parts.append(fit.validation[:, new])
-    rows = np.concatenate([split.validation[new] for split, new in zip(splits, fresh, strict=True)])
-    return Predicted(rows, study.target.values[rows], join(parts, axis=1))
+        rows.append(split.validation[new])
+    validated = np.concatenate(rows)
+    return Predicted(validated, study.target.values[validated], join(parts, axis=1))

@@ -4,6 +4,7 @@ This is the first step of every pipeline. It learns nothing from the rows, and i
 NumPy and pandas, so that exported code can carry its source.
 """
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,8 @@ def as_text(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     if column.dtype == object:  # its cells may be of any type, even lists
         column = column.astype(str).where(column.notna())
     codes, distinct = pd.factorize(column)
-    return codes, pd.Series([" ".join(str(cell).split()) for cell in distinct] + [""], dtype=object)
+    text = [" ".join(unicodedata.normalize("NFKC", str(cell)).split()) for cell in distinct]
+    return codes, pd.Series([*text, ""], dtype=object)
 
 
 def read_column(column: pd.Series, how: str) -> np.ndarray:

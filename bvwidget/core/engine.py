@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,6 +87,17 @@ class Engine:
         wanted = [(0, j) for j in range(len(splits))]
         found = {j: fits[0] for j, _, fits in self._fit(splits, [setting], wanted)}
         return [found[j] for j in range(len(splits))]
+
+    def validation_predictions(
+        self, splits: Sequence[Split], settings: Sequence[Setting]
+    ) -> list[list[Prediction | None]]:
+        """By setting and split; None where the fit failed."""
+        found: list[list[Prediction | None]] = [[None] * len(splits) for _ in settings]
+        wanted = list(product(range(len(settings)), range(len(splits))))
+        for j, batch, fits in self._fit(splits, settings, wanted):
+            for i, fit in zip(batch, fits, strict=True):
+                found[i][j] = fit.validation
+        return found
 
     def predict_at(
         self, splits: Sequence[Split], setting: Setting, points: np.ndarray

@@ -114,6 +114,11 @@ class Family(ABC):
         return 20_000
 
     @property
+    def is_parametric(self) -> bool:
+        """Whether its size is fixed, so that its variance falls as 1/rows rather than slower."""
+        return False
+
+    @property
     def has_probabilities(self) -> bool:
         return True
 

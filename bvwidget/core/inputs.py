@@ -36,6 +36,8 @@ class Inputs:
         self.plain = not (self.categories or self._filled)
         #: Whether the model can be asked about made-up numbers.
         self.continuous = not self.categories
+        #: Whether it can be given only some of the columns.
+        self.separable = True
         #: The most columns that the model can receive.
         self.width = len(self.numbers) + sum(min(c.distinct, MOST_ENCODED) for c in self.categories)
 

@@ -31,6 +31,10 @@ class Knob:
     start: Any = ...
     #: The values in the order that the user gave them.
     given: tuple[Any, ...] = ()
+    #: +1 if twice the rows halve its effect (λ, k), −1 if they double it (C), else 0.
+    dilution: int = 0
+    #: The names of the remedies that lower and raise it, if not "lower …" and "higher …".
+    moves: tuple[str, str] | None = None
 
     @property
     def default(self) -> Any:
@@ -39,6 +43,13 @@ class Knob:
     def is_ordered(self, value: Any) -> bool:
         """Whether a value has a place on the way from less to more. None counts as no limit."""
         return is_number(value) or value is None or not any(map(is_number, self.values))
+
+    def diluted(self, value: Any, share: float) -> Any:
+        """The value that acts on these rows as `value` would if they were only a share of all."""
+        if not self.dilution or not is_number(value):
+            return value
+        scaled = value * share**self.dilution
+        return max(1, round(scaled)) if all(type(v) is int for v in self.values) else scaled
 
     def checked(self, values: Iterable[Any]) -> tuple[Any, ...]:
         """Valid values to sweep, in the order given."""

@@ -37,6 +37,11 @@ class Metric:
     def is_squared(self) -> bool:
         return self.row_loss is squared_loss
 
+    @property
+    def is_rate(self) -> bool:
+        """Whether it lies between 0 and 1."""
+        return self.name in ("error", "roc_auc", *FROM_COUNTS) and not callable(self.variant)
+
     def error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
         """One error for each model."""
         with np.errstate(all="ignore"):
@@ -51,18 +56,21 @@ class Metric:
             return np.full(len(prediction.values), np.nan)
         with np.errstate(all="ignore"):
             if self.row_loss is None:
-                return self._jackknife(y, prediction)
+                return jackknife(lambda rows: self.error(y[rows], prediction[:, rows]), len(y))
             losses = self.row_loss(y, prediction)
             mean, spread = losses.mean(axis=1), losses.std(axis=1, ddof=1) / np.sqrt(len(y))
             if self.finish is np.sqrt:  # the delta method
                 return np.where(mean > 0, spread / (2 * np.sqrt(mean)), 0)
             return self.finish(spread)
 
-    def _jackknife(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
-        groups = min(len(y), JACKKNIFE_GROUPS)
-        kept = np.arange(len(y)) % groups != np.arange(groups)[:, None]
-        errors = [self.error(y[rows], prediction[:, rows]) for rows in kept]
-        return np.ma.masked_invalid(errors).std(axis=0).filled(np.nan) * np.sqrt(groups - 1)
+
+def jackknife(statistic: Callable[[np.ndarray], np.ndarray], rows: int) -> np.ndarray:
+    """The standard errors of statistics of the rows, from leaving out a group of them at a time."""
+    groups = min(rows, JACKKNIFE_GROUPS)
+    if groups < 2:
+        return np.nan * statistic(np.ones(rows, dtype=bool))
+    found = [statistic(np.arange(rows) % groups != group) for group in range(groups)]
+    return np.ma.masked_invalid(found).std(axis=0).filled(np.nan) * np.sqrt(groups - 1)
 
 
 def squared_loss(y: np.ndarray, prediction: Prediction) -> np.ndarray:

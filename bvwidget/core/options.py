@@ -58,4 +58,5 @@ NAMES = tuple(option.name for option in fields(Options))
 RESERVED = frozenset(NAMES) | {
     *("rows", "features", "knob", "values", "sizes", "repeats", "shuffle", "threshold", "factor"),
     *("panels", "controls", "projector", "background", "state", "noise"),
+    *("tab", "cell", "undo", "revealed"),
 }

@@ -28,6 +28,8 @@ class Column:
     #: For categories: the text of each code, sorted, and how many of them occur.
     levels: np.ndarray | None = None
     distinct: int = 0
+    #: For categories: each code as the user first wrote it.
+    spellings: np.ndarray | None = None
     has_gaps: bool = False
     #: Why it is not used unless asked for: one of the reasons in roles.py.
     left_out: str = ""
@@ -113,13 +115,15 @@ def _read(
     reading = choose_reading(cells.iloc[rows])
     if reading.how.endswith("category"):
         codes, text = as_text(cells)
-        levels, order = np.unique(read_text(text, reading.how), return_inverse=True)
+        read = read_text(text, reading.how)
+        levels, first, order = np.unique(read, return_index=True, return_inverse=True)
+        written = np.where(levels == "(missing)", "missing", text.to_numpy()[first])
         seen = text.iloc[np.unique(codes[rows])[:1_000]]
         if spellings(seen, reading.how):
             remarks["Spellings that differ only in case or spaces are one value in {}."].append(
                 name
             )
-        return Column(name, reading, levels), order[codes]
+        return Column(name, reading, levels, spellings=written), order[codes]
     if reading.how.startswith("date") and not reading.ambiguous:
         remarks["Dates are read as numbers of days: {}."].append(name)
     elif reading.how == "decimal comma":

@@ -29,8 +29,22 @@ class Boosting(Family):
         if work > 400:
             rounds = (1, 2, 5, 10, 20, 50, 100) if work <= 10_000 else (1, 2, 3, 5, 10)
         return [
-            Knob("leaves", "leaves", leaves, +1, whole(2, 100_000)),
-            Knob("rounds", "rounds", rounds, +1, whole(1, 100_000)),
+            Knob(
+                "leaves",
+                "leaves",
+                leaves,
+                +1,
+                whole(2, 100_000),
+                moves=("fewer leaves", "more leaves"),
+            ),
+            Knob(
+                "rounds",
+                "rounds",
+                rounds,
+                +1,
+                whole(1, 100_000),
+                moves=("fewer rounds", "more rounds"),
+            ),
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:

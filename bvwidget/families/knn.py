@@ -15,7 +15,7 @@ class Neighbours(Family):
     label = "nearest neighbours"
 
     def knobs(self, rows: int) -> list[Knob]:
-        return [Knob("k", "k", counts_up_to(min(rows * 2 // 3, 100)), -1, whole(1))]
+        return [Knob("k", "k", counts_up_to(min(rows * 2 // 3, 100)), -1, whole(1), dilution=+1)]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         kind = KNeighborsClassifier if self.target.has_classes else KNeighborsRegressor

@@ -17,8 +17,15 @@ class Network(Family):
         lams = (0.0, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
         return [
             Knob("width", "width", (1, 2, 4, 8, 16, 32, 64), +1, whole(1, 4_096)),
-            Knob("depth", "layers", (1, 2, 3), +1, whole(1, 20)),
-            Knob("lam", "λ", lams, -1, not_negative),
+            Knob(
+                "depth",
+                "layers",
+                (1, 2, 3),
+                +1,
+                whole(1, 20),
+                moves=("fewer layers", "more layers"),
+            ),
+            Knob("lam", "λ", lams, -1, not_negative, dilution=+1),
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:

@@ -25,7 +25,7 @@ class SupportVectors(Family):
     def knobs(self, rows: int) -> list[Knob]:
         reach = np.sqrt(self.variances(scaled=self.scaling != "none").sum())
         return [
-            Knob("C", "C", steps_around(3, 5), +1, positive),
+            Knob("C", "C", steps_around(3, 5), +1, positive, dilution=-1),
             Knob("sigma", "σ", steps_around(0.8 * reach, 4), -1, positive),
         ]
 

@@ -58,21 +58,26 @@ class ErrorScale:
         return np.clip(heights, self.axis.low, self.top)
 
 
-def error_scale(label: str, train: np.ndarray, validation: np.ndarray, se: float = 0) -> ErrorScale:
+def error_scale(
+    label: str, train: np.ndarray, validation: np.ndarray, se: float = 0, may_log: bool = True
+) -> ErrorScale:
     """A scale on which the lowest validation error can be read, whatever the highest is.
 
-    It is linear and cut short, unless that would hide much of the curve.
+    It is linear and cut short, unless that would hide much of the curve. The errors in `also`
+    get room if that is possible.
     """
     train, validation = train[np.isfinite(train)], validation[np.isfinite(validation)]
-    errors = np.concatenate([train, validation])
+    errors = np.concatenate([train, validation, also])
     if not len(errors) or not np.ptp(errors) + abs(errors[0]):
         return ErrorScale(linear(label, 0, 1, grid=True))
     low, high = errors.min(), errors.max() + max(0.08 * np.ptp(errors), se)
     best, trained = validation.min(initial=np.inf), train.max(initial=0)
     if 1e-9 * trained < best < np.inf and low >= 0:
-        wanted = max(1.3 * trained, 4 * best, 1.5 * np.median(validation))
+        wanted = max(
+            1.3 * trained, 1.1 * np.max(also, initial=0), 4 * best, 1.5 * np.median(validation)
+        )
         high = min(high, wanted, MOST_ABOVE_BEST * best)
-        if (validation > high).mean() > MOST_OFF_SCALE:
+        if may_log and (validation > high).mean() > MOST_OFF_SCALE:
             return _log_scale(label, max(min(best, trained) / 1.5, best / 1e4), best, errors.max())
     low = min(low, 0) if low < 0.45 * high else low - max(0.3 * (high - low), 0.02 * high)
     step = round_step(high - low or abs(high), 5)
@@ -106,10 +111,10 @@ def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: flo
     return Axis(label, -0.5, len(names) - 0.5, tuple(ticks), tuple(names[i] for i in ticks))
 
 
-def class_axis(label: str, names: Sequence[str]) -> Axis:
-    """An upright axis of classes, the first at the top."""
+def upright(label: str, names: Sequence[str]) -> Axis:
+    """A vertical axis with a place for each name, the first at the bottom."""
     places = range(len(names) - 1, -1, -math.ceil(len(names) / 14))[::-1]
-    labels = tuple(shorten(names[len(names) - 1 - place], 11) for place in places)
+    labels = tuple(shorten(names[place], 11) for place in places)
     return Axis(label, -0.5, len(names) - 0.5, tuple(places), labels)
 
 

@@ -1,40 +1,93 @@
 """Which panels there are for the present study, and where each one stands."""
 
+from collections.abc import Callable
+from typing import Any
+
 import ipywidgets as widgets
 
-from bvwidget.ui.panel import Panel, PanelBox
+from bvwidget.ui.box import PanelBox
+from bvwidget.ui.inputs import Choice
+from bvwidget.ui.panel import MODEL, VERDICT, Panel
 from bvwidget.ui.panels import panels_for
 from bvwidget.ui.state import State
-from bvwidget.ui.tree import assign, styled
+from bvwidget.ui.tree import assign, flag, styled
 
 
 class Board:
     def __init__(self, state: State, controls: widgets.Widget, scale: float) -> None:
         self._state, self._controls, self._scale = state, controls, scale
         self._boxes: dict[str, PanelBox] = {}
+        #: Panels that the user has asked for by name, and may be showing in another cell.
+        self._held: set[str] = set()
         self.panels: dict[str, Panel] = {}
-        self.top, self.bottom = (styled(widgets.HBox(), "bv-row") for _ in range(2))
+        self._tabs = Choice(state, styled(widgets.ToggleButtons(), "bv-tabs"))
+        self._rows = {
+            VERDICT: styled(widgets.HBox(), "bv-verdict"),
+            MODEL: styled(widgets.HBox(), "bv-row"),
+        }
+        self._bar = styled(widgets.HBox([self._tabs.widget]), "bv-bar")
+        self._tab = ""
+        self.widget = widgets.VBox([*self._rows.values(), self._bar])
 
     def arrange(self) -> None:
         """Follow the state."""
-        self.panels = {panel.name: panel for panel in panels_for(self._state.view)}
-        for name in self._boxes.keys() - self.panels.keys():  # it may be on show in another cell
-            self._boxes[name].show(f"The present model has no {name} chart.")
-        assign(self.top, children=(self._controls, *self._row("model")))
-        assign(self.bottom, children=self._row("curves"))
-
-    def box(self, name: str) -> PanelBox:
-        if name not in self._boxes:
-            self._boxes[name] = PanelBox(name, self._state.attempt, self._scale)
-        return self._boxes[name]
+        view = self._state.view
+        self.panels = {panel.name: panel for panel in panels_for(view)}
+        for name in self._boxes.keys() - self.panels.keys():
+            self._boxes[name].show(f"There is no {name} panel for the present model and task.")
+        places = dict.fromkeys(panel.place for panel in self.panels.values())
+        tabs = [place for place in places if place not in (VERDICT, MODEL)]
+        self._tab = view.tab if view.tab in tabs else tabs[0]
+        self._tabs.show(tabs, ({"tab": tab} for tab in tabs), tabs.index(self._tab))
+        if self._tab not in self._rows:  # rows stay once built: a figure must never lose its size
+            self._rows[self._tab] = styled(widgets.HBox(), "bv-row")
+            self.widget.children = (*self.widget.children, self._rows[self._tab])
+        for place, row in self._rows.items():
+            flag(row, "bv-away", not self._is_shown(place))
+            if self._is_shown(place):
+                boxes = [self._box(name) for name, p in self.panels.items() if p.place == place]
+                assign(row, children=(*[self._controls] * (place == MODEL), *boxes))
 
     def active(self) -> list[tuple[Panel, PanelBox]]:
         """The panels to keep up to date, in the order to compute them."""
-        return [(panel, self.box(name)) for name, panel in self.panels.items()]
+        return [
+            (panel, self._box(name))
+            for name, panel in self.panels.items()
+            if self._is_shown(panel.place) or name in self._held
+        ]
+
+    def by_name(self, refresh: Callable[[], None]) -> dict[str, PanelBox]:
+        def hold(name: str) -> None:
+            with self._state.lock:
+                asleep = self._box(name) not in [box for _, box in self.active()]
+                self._held.add(name)
+                if asleep:
+                    refresh()
+
+        with self._state.lock:
+            return _Panels({name: self._box(name) for name in self.panels}, hold)
 
     def dispose(self) -> None:
         for box in self._boxes.values():
             box.dispose()
 
-    def _row(self, row: str) -> tuple[PanelBox, ...]:
-        return tuple(self.box(name) for name, panel in self.panels.items() if panel.row == row)
+    def _is_shown(self, place: str) -> bool:
+        return place in (VERDICT, MODEL, self._tab)
+
+    def _box(self, name: str) -> PanelBox:
+        if name not in self._boxes:
+            self._boxes[name] = PanelBox(self.panels[name], self._state, self._scale)
+        return self._boxes[name]
+
+
+class _Panels(dict[str, PanelBox]):
+    """A panel that is looked up is computed from then on, whichever tab is open."""
+
+    def __init__(self, boxes: dict[str, PanelBox], hold: Callable[[str], None]) -> None:
+        super().__init__(boxes)
+        self._hold = hold
+
+    def __getitem__(self, name: str) -> Any:
+        box = super().__getitem__(name)
+        self._hold(name)
+        return box

@@ -1,7 +1,6 @@
 """The column of controls beside the charts."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import ipywidgets as widgets
 
@@ -30,7 +29,9 @@ class Controls:
         buttons = [
             button("Best", "Go to the lowest validation error.", lambda: search(_best)),
             self._reshuffle,
-            button("Reset", "Go back to the start.", lambda: state.show(state.first)),
+            button(
+                "Reset", "Go back to the start.", lambda: state.show(state.view.reset(state.first))
+            ),
         ]
         self._buttons = styled(widgets.HBox(buttons), "bv-buttons")
         self.widget = styled(widgets.VBox(), "bv-controls")
@@ -50,4 +51,4 @@ class Controls:
 
 
 def _best(view: View) -> View:
-    return replace(view, setting=best(view.study, view.setting))
+    return view.at(best(view.study, view.setting))

@@ -1,18 +1,36 @@
 """The chart of train and validation error that every curve shares."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from bvwidget.analysis.curves import Curve
+from bvwidget.analysis.reference import constant_error
 from bvwidget.core.engine import PENDING
 from bvwidget.core.words import number, show
-from bvwidget.ui.axes import error_scale
+from bvwidget.ui.axes import ErrorScale, error_scale
 from bvwidget.ui.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, Text
 from bvwidget.ui.theme import GREY, INK, PAPER, TRAIN, VALIDATION
 from bvwidget.ui.view import View
 
+LEVEL_COLOURS = {"constant": GREY, "target": "#009E73"}
 SIDES = np.array([TRAIN, VALIDATION])
+
+
+@dataclass(frozen=True)
+class Ahead:
+    """How a learning curve goes on, from its last point."""
+
+    places: np.ndarray
+    error: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    #: One for each point after the first.
+    tips: Sequence[str]
+
+
+NO_FORECAST = Ahead(np.empty(0), np.empty(0), np.empty(0), np.empty(0), ())
 
 
 def error_plot(
@@ -23,6 +41,7 @@ def error_plot(
     places: np.ndarray,
     best: int | None,
     cell_points: Sequence[int],
+    forecast: Ahead = NO_FORECAST,
 ) -> Plot:
     """Draw a curve of one knob with its points at `places`.
 
@@ -31,10 +50,25 @@ def error_plot(
     knob = view.knob(curve.names[0])
     now = knob.position(view.params[knob.name])
     typical_se = float(np.median(np.nan_to_num(curve.numbers[:, 3], posinf=0)))
-    scale = error_scale(view.study.metric.label, curve.train, curve.validation, typical_se)
+    levels = _levels(view)
+    highest = np.nanmax(curve.numbers[:, :2], initial=0)
+    near = [level for level in levels.values() if level < 1.5 * highest]
+    scale = error_scale(
+        view.study.metric.label,
+        np.r_[curve.train, near, forecast.low],
+        curve.validation,
+        typical_se,
+    )
     y, top, shown = scale.axis, scale.top, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
     layers: dict[str, Layer] = {"now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5)}
+    layers |= _level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows")
+    if knob.name == "rows":
+        low, high = scale.place(np.array([forecast.low, forecast.high]))
+        layers["range"] = Band(forecast.places, low, high, VALIDATION, 0.12)
+        layers["forecast"] = Line(
+            forecast.places, scale.place(forecast.error), VALIDATION, "dashed", 2
+        )
     for side, (name, colour) in enumerate([("train", TRAIN), ("validation", VALIDATION)]):
         error, se = curve.numbers[:, side], np.nan_to_num(curve.numbers[:, 2 + side])
         known = np.isfinite(error) & ordered
@@ -79,10 +113,43 @@ def error_plot(
     remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
     remarks += [Key("✕", _brief(curve, marked), INK)] if marked.any() else []
     tips = [_tip(knob.label, curve, i) for i in range(len(places))]
-    changes = [{knob.name: curve.points[i][0]} for i in cell_points]
+    tips += forecast.tips
+    changes = [{knob.name: curve.points[min(i, len(places) - 1)][0]} for i in cell_points]
     return Plot(
         title, x, y, layers, legend, Cells(1, [tips[i] for i in cell_points], changes), remarks
     )
+
+
+def _levels(view: View) -> dict[str, float]:
+    """Errors to compare with."""
+    levels = {"constant": constant_error(view.study, view.study.metric)}
+    if view.study.scoring.target_error is not None:
+        levels["target"] = view.study.scoring.target_error
+    return {name: level for name, level in levels.items() if np.isfinite(level)}
+
+
+def _level_layers(
+    levels: dict[str, float], x: Axis, scale: ErrorScale, at_left: bool
+) -> dict[str, Layer]:
+    layers: dict[str, Layer] = {}
+    for name, level in levels.items():
+        colour, height = LEVEL_COLOURS[name], float(scale.place(np.array(level)))
+        above = bool(scale.off_scale(np.array(level)))
+        layers[name] = Line(
+            [x.low, x.high], [np.nan if above else height] * 2, colour, "dotted", 1.5
+        )
+        on_left = at_left == (name == "constant")
+        near_top = height > scale.top - 0.08 * (scale.top - scale.axis.low)
+        layers[f"{name} label"] = Text(
+            [x.low + (0.02 if on_left else 0.98) * (x.high - x.low)],
+            [height],
+            [f"{name} {number(level)} ↑" if above else name],
+            colour,
+            "start" if on_left else "end",
+            size=11,
+            lift=-11 if near_top else 7,
+        )
+    return layers
 
 
 def _brief(curve: Curve, marked: np.ndarray) -> str:

@@ -42,7 +42,7 @@ class BiasVarianceExplorer(widgets.VBox):
         super().__init__()
         self._state = state = State(view)
         self._header = Header(state)
-        self._problem = styled(widgets.HTML(), "bv-verdict")
+        self._problem = styled(widgets.HTML(), "bv-problem")
         self._controls = Controls(state, lambda find: self._refresher.search(find))
         self._board = board = Board(state, self._controls.widget, 1)
         self._refresher: Refresher = Refresher(
@@ -54,8 +54,7 @@ class BiasVarianceExplorer(widgets.VBox):
             self._header.widget,
             self._problem,
             self._refresher.widget,
-            board.top,
-            board.bottom,
+            board.widget,
         )
         self.add_class("bv-explorer")
         self._open = True
@@ -77,7 +76,7 @@ class BiasVarianceExplorer(widgets.VBox):
     @property
     def panels(self) -> dict[str, widgets.Widget]:
         """Each panel's widget, by name. One shown in another cell stays linked."""
-        return {name: self._board.box(name) for name in self._board.panels}
+        return self._board.by_name(self._refresher.refresh)
 
     def update(self, **changes: Any) -> None:
         """Change params or options, as the controls would. A bad change raises ValueError."""

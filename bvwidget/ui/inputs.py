@@ -1,7 +1,7 @@
 """Widgets that write to the state and follow it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import ipywidgets as widgets
 
@@ -16,31 +16,91 @@ Choices = Mapping[str, Mapping[str, Any]]
 Offer = Callable[[View, View], tuple[Choices, str]]
 
 
-class Choice:
-    """A widget with a list of options, each of which makes some changes to the state."""
+class Control(Protocol):
+    widget: Any
 
-    def __init__(self, state: State, widget: Any) -> None:
-        self.widget = widget
-        self._changes: list[Mapping[str, Any]] = []
-        self._following = False
+    def follow(self, view: View) -> None: ...
+
+
+class Bound:
+    """A widget whose trait writes to the state, except while it is following the state."""
+
+    def __init__(
+        self, state: State, widget: Any, trait: str, changes: Callable[[Any], Mapping[str, Any]]
+    ) -> None:
+        self.widget, self._following = widget, False
 
         def chosen(change: dict) -> None:
             with state.lock:
                 if not self._following and change["new"] is not None:
-                    state.attempt(self._changes[change["new"]])
+                    state.attempt(changes(change["new"]))
 
-        widget.observe(chosen, "index")
+        widget.observe(chosen, trait)
 
-    def show(self, labels: Iterable[str], changes: Iterable[Mapping[str, Any]], index: int) -> None:
+    def put(self, **traits: Any) -> None:
         self._following = True
         try:
-            self._changes = list(changes)
-            options = tuple((label, i) for i, label in enumerate(labels))
-            with self.widget.hold_sync():
-                assign(self.widget, options=options, disabled=len(options) < 2)
-                self.widget.index = index
+            assign(self.widget, **traits)
         finally:
             self._following = False
+
+
+class Choice(Bound):
+    """A list of options, each of which makes some changes."""
+
+    def __init__(self, state: State, widget: Any) -> None:
+        self._changes: list[Mapping[str, Any]] = []
+        super().__init__(state, widget, "index", lambda index: self._changes[index])
+
+    def show(self, labels: Iterable[str], changes: Iterable[Mapping[str, Any]], index: int) -> None:
+        self._changes = list(changes)
+        options = tuple((label, i) for i, label in enumerate(labels))
+        with self.widget.hold_sync():
+            self.put(options=options, disabled=len(options) < 2)
+            self.put(index=index)
+
+
+class Range(Bound):
+    """A slider from a low to a high number, in steps."""
+
+    def __init__(
+        self,
+        state: State,
+        name: str,
+        label: str,
+        span: tuple[float, float, float],
+        read: Callable[[View], float],
+    ) -> None:
+        slider = widgets.FloatSlider(min=span[0], max=span[1], step=span[2], description=label)
+        super().__init__(state, styled(slider, f"bv-knob-{name}"), "value", lambda v: {name: v})
+        self._read = read
+
+    def follow(self, view: View) -> None:
+        self.put(value=self._read(view))
+
+
+class NumberBox(Bound):
+    """A number to type, or nothing for None."""
+
+    def __init__(
+        self, state: State, name: str, label: str, hint: str, read: Callable[[View], str]
+    ) -> None:
+        box = widgets.Text(description=label, placeholder=hint, continuous_update=False)
+        super().__init__(
+            state, styled(box, f"bv-type-{name}"), "value", lambda text: {name: _typed(text)}
+        )
+        self._read = read
+
+    def follow(self, view: View) -> None:
+        self.put(value=self._read(view))
+
+
+def _typed(text: str) -> float | str | None:
+    """What cannot be read stays text, for the option's own check to explain."""
+    try:
+        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
+    except ValueError:
+        return text.strip() or None
 
 
 class Slider(Choice):

@@ -45,3 +45,10 @@ def splits(first: View, view: View) -> tuple[Choices, str]:
         if known.evaluator.options.cv is not None or known.study.splitting.description not in ways:
             ways[known.study.splitting.description] = known.evaluator.options.cv
     return {label: {"cv": cv} for label, cv in ways.items()}, view.study.splitting.description
+
+
+def positives(first: View, view: View) -> tuple[Choices, str]:
+    classes = view.study.target.classes
+    if view.study.positive is None:
+        return {"none": {}}, "none"
+    return {str(label): {"positive": label} for label in classes}, str(classes[view.study.positive])

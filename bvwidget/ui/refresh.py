@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 
 import ipywidgets as widgets
 
@@ -11,8 +12,8 @@ from bvwidget.core.progress import peek, watched
 from bvwidget.core.runner import present_backend
 from bvwidget.core.words import reason
 from bvwidget.ui.board import Board
-from bvwidget.ui.panel import Panel, PanelBox
-from bvwidget.ui.plot import Plot
+from bvwidget.ui.box import PanelBox
+from bvwidget.ui.panel import Content, attempt
 from bvwidget.ui.state import State
 from bvwidget.ui.tree import styled
 from bvwidget.ui.view import View
@@ -40,11 +41,16 @@ class Refresher:
         """Fade every panel, and redraw each as its turn comes."""
         view, active = self._state.view, self._board.active()
         for _, box in active:
-            box.mark_stale(True)
+            box.follow()
+        drafts = [
+            (panel.draft if panel.is_advice else panel.compute, panel, box) for panel, box in active
+        ]
+        advice = [(panel.compute, panel, box) for panel, box in active if panel.is_advice]
 
         def job(ticket: Ticket) -> None:
-            for panel, box in active:
-                self._redraw(view, panel, box, ticket)
+            for compute, panel, box in drafts + advice:
+                if compute is not None:
+                    self._redraw(partial(attempt, compute, view), panel.fills_in, box, ticket)
 
         self._submit(job)
 
@@ -101,8 +107,10 @@ class Refresher:
         self._on_busy(busy)
         (self.idle.clear if busy else self.idle.set)()
 
-    def _redraw(self, view: View, panel: Panel, box: PanelBox, ticket: Ticket) -> None:
-        def publish(content: Plot | str) -> None:
+    def _redraw(
+        self, compute: Callable[[], Content], fills_in: bool, box: PanelBox, ticket: Ticket
+    ) -> None:
+        def publish(content: Content) -> None:
             with self._state.lock:
                 ticket.check()
                 try:
@@ -111,13 +119,13 @@ class Refresher:
                     box.show(f"This could not be drawn. {reason(error)}")
 
         def fill_in() -> None:
-            if panel.fills_in:
+            if fills_in:
                 with peek():
-                    publish(compute(panel, view))
+                    publish(compute())
 
         ticket.check()
         with watched(self._watcher(ticket, fill_in)):
-            publish(compute(panel, view))
+            publish(compute())
 
     def _watcher(
         self, ticket: Ticket, fill_in: Callable[[], None]
@@ -135,11 +143,3 @@ class Refresher:
                 due, shown = time.monotonic() + INTERVAL, share_done
 
         return watch
-
-
-def compute(panel: Panel, view: View) -> Plot | str:
-    """A panel's content, or a sentence on why there is none."""
-    try:
-        return panel.compute(view)
-    except Exception as error:
-        return reason(error)

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from bvwidget.analysis.mistakes import worst_first
 from bvwidget.analysis.predictions import Predicted, on_split
 from bvwidget.core.engine import KEPT_CELLS
 from bvwidget.core.splits import Split
 from bvwidget.core.words import number
 from bvwidget.ui.plot import Axis, Key, Layer, Points
-from bvwidget.ui.theme import GREY, INK, PAPER, TRAIN, VALIDATION, class_colours
+from bvwidget.ui.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
 from bvwidget.ui.view import View
 
-MOST_TRAIN, MOST_VALIDATION = 600, 150
+MOST_TRAIN, MOST_VALIDATION, MOST_CHOSEN = 600, 150, 100
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Shown:
     predicted: Predicted
     #: How many of the rows are training rows.
     trained: int
+    #: Whether each row is in the chosen cell of the confusion matrix.
+    chosen: np.ndarray
 
     def layers(
         self, x: np.ndarray, y: np.ndarray, axes: tuple[Axis, Axis], by_class: bool = False
@@ -46,7 +49,9 @@ class Shown:
             )
 
         edge = INK if by_class else PAPER
+        rings = inside[:, self.chosen]
         return {
+            "chosen": Points(rings[0], rings[1], HIGHLIGHT, size=size + 9, outline=INK),
             "train": points(is_train & ~outside, size=size, opacity=0.8),
             "validation": points(
                 ~is_train & ~outside, shape="diamond", size=size + 1.5, outline=edge
@@ -88,19 +93,28 @@ class _Tips(Sequence[str]):
 
 def shown_rows(view: View) -> Shown:
     study, split = view.study, view.study.plan(view.setting).splits[0]
-    kept = _sample(len(split.train), MOST_TRAIN), _sample(len(split.validation), MOST_VALIDATION)
+    listed = split.train[:0]
+    if view.cell is not None:
+        listed = worst_first(study, view.setting, view.threshold, view.cell).rows[:MOST_CHOSEN]
+    kept = (
+        _sample(split.train, MOST_TRAIN, listed),
+        _sample(split.validation, MOST_VALIDATION, listed),
+    )
     if len(split.train) > KEPT_CELLS:
         rows = np.concatenate([split.train[kept[0]], split.validation[kept[1]]])
         prediction = study.engine.predict_at([split], view.setting, rows)
-        return Shown(
-            view, split, Predicted(rows, study.target.values[rows], prediction), MOST_TRAIN
-        )
-    train, validation = on_split(study, view.setting, split)  # the curves need this fit too
-    return Shown(view, split, train[kept[0]] + validation[kept[1]], len(kept[0]))
+        predicted = Predicted(rows, study.target.values[rows], prediction)
+    else:
+        train, validation = on_split(study, view.setting, split)  # the curves need this fit too
+        predicted = train[kept[0]] + validation[kept[1]]
+    return Shown(view, split, predicted, len(kept[0]), np.isin(predicted.rows, listed))
 
 
-def _sample(rows: int, most: int) -> np.ndarray:
-    return np.arange(rows) if rows <= most else np.random.default_rng(0).choice(rows, most, False)
+def _sample(rows: np.ndarray, most: int, wanted: np.ndarray) -> np.ndarray:
+    if len(rows) <= most:
+        return np.arange(len(rows))
+    places = np.random.default_rng(0).choice(len(rows), most, replace=False)
+    return np.union1d(places, np.flatnonzero(np.isin(rows, wanted))) if len(wanted) else places
 
 
 def known_values(view: View, values: np.ndarray) -> np.ndarray:

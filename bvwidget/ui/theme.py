@@ -8,7 +8,7 @@ TRAIN, VALIDATION = "#0072B2", "#D55E00"
 #: Text and neutral lines follow Jupyter's light or dark theme.
 INK = "var(--jp-ui-font-color1, #212121)"
 PAPER = "var(--jp-layout-color0, #ffffff)"
-GREY = "#808080"
+GREY, HIGHLIGHT = "#808080", "#F0E442"
 _CLASSES = (
     *("#009E73", "#AA4499", "#E69F00", "#56B4E9", "#882255"),
     *("#999933", "#332288", "#CC6677", "#44AA99", "#777777"),

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import joblib
+
+from bvwidget.analysis.confusion import check_threshold
 from bvwidget.core.engine import Setting
 from bvwidget.core.knob import Knob
 from bvwidget.core.metrics import convert
@@ -11,17 +14,32 @@ from bvwidget.core.options import NAMES
 from bvwidget.core.study import Study
 from bvwidget.evaluator import Evaluator
 
+#: The fields of a view that can be set by name.
+SHOWN = "threshold", "tab", "cell", "undo", "revealed"
+HINTS = (*NAMES, "threshold", "tab")
+
 
 @dataclass(frozen=True, eq=False)
 class View:
     evaluator: Evaluator
     setting: Setting
+    threshold: float = 0.5
+    tab: str = ""
+    #: The knob that was moved last.
+    moved: str = ""
+    #: The chosen (true, predicted) cell of the confusion matrix.
+    cell: tuple[int, int] | None = None
+    #: The settings from before each remedy that was applied.
+    undo: tuple[Setting, ...] = ()
+    revealed: bool = False
+    #: The models whose test error has been shown.
+    looks: frozenset[str] = frozenset()
 
     @classmethod
     def open(cls, X: Any, y: Any, settings: Mapping[str, Any]) -> "View":
-        options, params = part(settings)
+        options, params, shown = _part(settings)
         evaluator = Evaluator(X, y, **options)
-        return cls(evaluator, evaluator.study.setting(params, NAMES))
+        return cls(evaluator, evaluator.study.setting(params, HINTS))._showing(shown)
 
     @property
     def study(self) -> Study:
@@ -36,14 +54,54 @@ class View:
         """A knob, with a place for its present value."""
         return self.study.knob(name).including(self.params[name])
 
+    @property
+    def focus(self) -> str:
+        """The knob to draw the decomposition against."""
+        return (
+            self.moved if self.moved in self.study.knobs else next(iter(self.study.knobs), "rows")
+        )
+
     def changed(self, changes: Mapping[str, Any]) -> "View":
         """The view after a change of any options and params. Raises ValueError if one is bad."""
-        options, params = part(changes)
-        if not options:
-            return replace(self, setting=self.study.change(self.setting, params, NAMES))
-        evaluator = self._with_options(options)
-        setting = evaluator.study.setting({**self._carried(evaluator), **params}, NAMES)
-        return replace(self, evaluator=evaluator, setting=setting)
+        options, params, shown = _part(changes)
+        view = self
+        if options:
+            evaluator = self._with_options(options)
+            setting = evaluator.study.setting({**self._carried(evaluator), **params}, HINTS)
+            view = replace(self, evaluator=evaluator, setting=setting, undo=(), revealed=False)
+            if evaluator.task != self.evaluator.task:
+                view = replace(view, threshold=0.5, cell=None)
+        elif params:
+            view = self.at(self.study.change(self.setting, params, HINTS))
+        moved = [name for name in params if name in view.study.knobs]
+        return replace(view, moved=moved[0] if len(moved) == 1 else view.moved)._showing(shown)
+
+    def at(self, setting: Setting) -> "View":
+        same = (setting.key, setting.rows) == (self.setting.key, self.setting.rows)
+        return replace(self, setting=setting, revealed=self.revealed and same)
+
+    def reset(self, first: "View") -> "View":
+        """The first view again. Looks at the test set cannot be taken back."""
+        return replace(first, tab=self.tab, looks=self.looks, revealed=False)
+
+    def _showing(self, shown: dict[str, Any]) -> "View":
+        view = self
+        if shown.get("undo") is ...:
+            view, shown["undo"] = self.at(self.undo[-1]) if self.undo else self, self.undo[:-1]
+        if "threshold" in shown:
+            shown["threshold"] = check_threshold(self.study, shown["threshold"])
+        if shown.get("revealed") and len(self.study.test_rows):
+            shown["looks"] = self.looks | {self._model_name()}
+        return replace(view, **shown)
+
+    def _model_name(self) -> str:
+        """Tells apart the models that test errors are of."""
+        options, study = self.evaluator.options, self.study
+        rows = self.setting.rows if self.setting.rows < study.subsets.most else study.sample
+        model = study.family.label, study.target.task, options.scaling, rows
+        return joblib.hash(
+            repr((model, sorted(self.setting.params.items()), self.setting.features))
+        )
 
     def _with_options(self, options: dict[str, Any]) -> Evaluator:
         """Options that were not named are kept for as long as they still make sense."""
@@ -76,7 +134,9 @@ class View:
         return carried
 
 
-def part(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The options among these settings, and the rest: params."""
-    options = {name: value for name, value in settings.items() if name in NAMES}
-    return options, {name: value for name, value in settings.items() if name not in options}
+def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The options among these settings, the params, and what only changes what is shown."""
+    parts: list[dict[str, Any]] = [{}, {}, {}]
+    for name, value in settings.items():
+        parts[0 if name in NAMES else 2 if name in SHOWN else 1][name] = value
+    return parts

@@ -151,6 +151,11 @@ class Page:
             "button", name=label, exact=True
         ).first.click()
 
+    def tab(self, label, panel):
+        self.page.locator(".bv-tabs button", has_text=label).first.click()
+        self.page.wait_for_selector(f".bv-panel-{panel}:not(.bv-stale) .bv-body")
+        self.settle()
+
     def pick(self, name, label):
         self.page.locator(f".bv-pick-{name} select").first.select_option(label=label)
 

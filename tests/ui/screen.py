@@ -26,7 +26,21 @@ def pick(explorer, name, label):
 
 
 def content(explorer, panel):
-    return explorer.panels[panel].content
+    box = explorer.panels[panel]
+    assert explorer.wait(60)
+    return box.content
+
+
+def open_tab(explorer, label):
+    one(explorer, "bv-tabs").label = label
+    assert explorer.wait(60)
+
+
+def push(explorer, panel, label):
+    """Press the first button with this label in a panel."""
+    content(explorer, panel)
+    next(w for w in walk(explorer.panels[panel]) if getattr(w, "description", "") == label).click()
+    assert explorer.wait(60)
 
 
 def click(explorer, panel, column, row_from_bottom=0):

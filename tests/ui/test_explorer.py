@@ -33,9 +33,10 @@ def test_every_panel_draws_finite_data_and_follows_the_knobs(explore, data):
     assert explorer.wait(60)
     for name, old in before.items():
         assert not np.array_equal(coordinates(explorer.panels[name]), old, equal_nan=True)
-    for name, box in explorer.panels.items():
-        assert box._dom_classes == ("bv-panel", f"bv-panel-{name}")
-        if isinstance(plot := box.content, Plot):
+    for name in explorer.panels:
+        plot = content(explorer, name)
+        assert explorer.panels[name]._dom_classes == ("bv-panel", f"bv-panel-{name}"), plot
+        if isinstance(plot, Plot):
             assert plot.x.low < plot.x.high and plot.y.low < plot.y.high
             for layer in plot.layers.values():
                 if not isinstance(layer, Line | Raster):

@@ -13,7 +13,7 @@ def test_a_curve_fills_in_and_stop_ends_the_work(explore, monkeypatch):
     gate = Gate()
     explorer = explore(*wave(), model=Mean(gate=gate), knobs=KNOBS, cv=2, wait=False)
     assert gate.reached.wait(60)
-    drawn = content(explorer, "level").layers["validation"].y
+    drawn = explorer.panels["level"].content.layers["validation"].y
     assert np.isfinite(drawn).tolist() == [True, True, True, False, False]
     assert 0 < one(explorer, "bv-working").children[0].value < 1
     one(explorer, "bv-stop").click()

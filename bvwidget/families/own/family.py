@@ -105,7 +105,14 @@ class OwnModel(Family):
         owner = self._parameters.get(path, self.model)
         start = knobs.own_value(owner, short, self._parameters[parameter])
         name = f"model__{parameter}" if parameter in RESERVED else parameter
-        return Knob(name, short, (start,), knobs.flexibility(owner, short), start=start)
+        return Knob(
+            name,
+            short,
+            (start,),
+            knobs.flexibility(owner, short),
+            start=start,
+            dilution=knobs.dilution(owner, short),
+        )
 
     def knobs(self, rows: int) -> list[Knob]:
         return list(self.chosen_knobs(rows, None).values())
@@ -151,6 +158,10 @@ class OwnModel(Family):
     def _needs_codes(self) -> bool:
         xgboost = type(anatomy.chain(self.model)[-1]).__module__.startswith("xgboost")
         return self.target.has_classes and (xgboost or self.target.is_awkward)
+
+    @property
+    def is_parametric(self) -> bool:
+        return ".linear_model." in type(anatomy.chain(self.model)[-1]).__module__
 
     @property
     def has_probabilities(self) -> bool:

@@ -42,6 +42,12 @@ def flexibility(owner: Any, name: str) -> int:
     return +1 if name in _MORE.split() else -1 if name in _LESS.split() else 0
 
 
+def dilution(owner: Any, name: str) -> int:
+    """See Knob.dilution. The alpha of Lasso or of SGD is per row already."""
+    fixed = type(owner).__name__.startswith(("Ridge", "KernelRidge", "MLP"))
+    return -1 if name == "C" else int(name == "n_neighbors" or (name == "alpha" and fixed))
+
+
 def own_value(owner: Any, name: str, value: Any) -> Any:
     return _XGBOOST.get(name) if value is None and _is_xgboost(owner) else value
 

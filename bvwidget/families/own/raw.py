@@ -38,7 +38,7 @@ class RawInputs(Inputs):
         framed = isinstance(X, pd.DataFrame) and self._keep == list(features)
         typed = all(column.reading.how == "number" for column in self.numbers)
         self.continuous &= (whole or framed) and typed
-        self.plain, self.width = True, len(features)
+        self.plain, self.width, self.separable = True, len(features), not issparse(X)
 
     def steps(self) -> Steps:
         if not self._blank and (self._keep is None or self._keep == list(self._X.columns)):

@@ -42,8 +42,16 @@ class Polynomial(Family):
         else:
             lams, lam = round_steps(10 * rows, 29), 0.0
         return [
-            Knob("degree", "degree", degrees, +1, whole(1, limits.DEGREE), start=1),
-            Knob("lam", "λ", (0.0, *lams), -1, not_negative, start=lam),
+            Knob(
+                "degree",
+                "degree",
+                degrees,
+                +1,
+                whole(1, limits.DEGREE),
+                start=1,
+                moves=("fewer polynomial terms", "more polynomial terms"),
+            ),
+            Knob("lam", "λ", (0.0, *lams), -1, not_negative, start=lam, dilution=+1),
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
@@ -97,6 +105,10 @@ class Polynomial(Family):
             f"Above degree {cross}, {columns:,} numeric columns would make over {BUDGET} terms, "
             "so higher degrees add each column's own powers and no more cross terms."
         ]
+
+    @property
+    def is_parametric(self) -> bool:
+        return True
 
     @property
     def max_rows(self) -> int | None:

@@ -1,7 +1,22 @@
 """The panels. A new one is a file here with a `panels` function, and a line in MODULES."""
 
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.panels import confusion, fit, knob_curve, learning, residuals
+from bvwidget.ui.panels import (
+    confusion,
+    decomposition,
+    error_map,
+    fit,
+    knob_curve,
+    learning,
+    mistakes,
+    precision_recall,
+    remedies,
+    residuals,
+    scores,
+    sealed,
+    slices,
+    verdict,
+)
 from bvwidget.ui.view import View
 
 #: In the order that they are computed and shown.
@@ -11,6 +26,15 @@ MODULES = (
     confusion,
     knob_curve,
     learning,
+    verdict,
+    remedies,
+    decomposition,
+    error_map,
+    mistakes,
+    slices,
+    scores,
+    precision_recall,
+    sealed,
 )
 
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from bvwidget.analysis import confusion
 from bvwidget.core.words import count
-from bvwidget.ui.axes import class_axis, named, short
-from bvwidget.ui.panel import Panel
-from bvwidget.ui.plot import Cells, Key, Layer, Plot, Raster, Text
-from bvwidget.ui.theme import TRAIN, VALIDATION, shades
+from bvwidget.ui.axes import named, short, upright
+from bvwidget.ui.panel import MODEL, Panel
+from bvwidget.ui.plot import Cells, Key, Layer, Line, Plot, Raster, Text
+from bvwidget.ui.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.ui.view import View
 
 #: With more classes than these, cells are too small for counts, and then for the pointer.
@@ -15,11 +15,11 @@ MOST_COUNTED, MOST_HOVERED = 15, 30
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("confusion", plot, "model")] if view.study.target.has_classes else []
+    return [Panel("confusion", plot, MODEL)] if view.study.target.has_classes else []
 
 
 def plot(view: View) -> Plot:
-    counts = confusion.counts(view.study, view.setting)
+    counts = confusion.counts(view.study, view.setting, view.threshold)
     names = [str(label) for label in view.study.target.classes]
     size = len(names)
     right = np.eye(size, dtype=bool)
@@ -36,6 +36,9 @@ def plot(view: View) -> Plot:
             np.where(strength[true, predicted] > 0.7, "#ffffff", "#111111").tolist(),
             size=min(20, 110 / size),
         )
+    if view.cell is not None:
+        across, up = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) / 2
+        layers["chosen"] = Line(view.cell[1] + across, size - 1 - view.cell[0] + up, INK, width=3)
     cells = None
     if size <= MOST_HOVERED:
         tips = [
@@ -43,11 +46,14 @@ def plot(view: View) -> Plot:
             f"{count(int(counts[i, j]), 'row')}, {share[i, j]:.0%} of the class"
             for i, j in np.ndindex(size, size)
         ]
-        cells = Cells(size, tips, [])
+        cells = Cells(
+            size, tips, [{"cell": cell, "tab": "Errors"} for cell in np.ndindex(size, size)]
+        )
     correct = int(np.trace(counts))
     legend = [
         Key("■", f"{correct:,} right", TRAIN),
         Key("■", f"{counts.sum() - correct:,} wrong", VALIDATION),
     ]
-    x, y = named("predicted class", names), class_axis("true class", names)
+    legend += [Key("", f"threshold {view.threshold:.2g}", INK)] * (view.threshold != 0.5)
+    x, y = named("predicted class", names), upright("true class", names[::-1])
     return Plot("Confusion matrix (validation)", x, y, layers, legend, cells)

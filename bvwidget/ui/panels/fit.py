@@ -4,8 +4,8 @@ import numpy as np
 from contourpy import contour_generator
 
 from bvwidget.core.prediction import Prediction
-from bvwidget.ui.axes import around, class_axis, linear, shorten
-from bvwidget.ui.panel import Panel
+from bvwidget.ui.axes import around, linear, shorten, upright
+from bvwidget.ui.panel import MODEL, Panel
 from bvwidget.ui.plot import Axis, Layer, Line, Plot, Raster
 from bvwidget.ui.scatter import Shown, known_values, shown_rows
 from bvwidget.ui.theme import GREY, INK, class_colours, rgb
@@ -15,7 +15,7 @@ CURVE_POINTS, GRID_SIDE = 240, 80
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("fit", plot, "model")]
+    return [Panel("fit", plot, MODEL)]
 
 
 def plot(view: View) -> Plot:
@@ -98,10 +98,12 @@ def _regions(shown: Shown) -> Plot:
     grid = np.meshgrid(x.low + centres * (x.high - x.low), y.high - centres * (y.high - y.low))
     shares = _predict(shown, np.stack(grid, axis=2).reshape(-1, 2)).shares[0]
     shares = shares.reshape(GRID_SIDE, GRID_SIDE, -1)
+    if shown.view.study.positive is not None:  # the boundary is where the threshold is met
+        shares = shares - (2 * shown.view.threshold - 1) * np.eye(2)[shown.view.study.positive]
     ranked = np.sort(shares, axis=2)
     lead = ranked[..., -1] - ranked[..., -2]
     palette = np.array([rgb(colour) for colour in class_colours(np.arange(shares.shape[2]))])
-    pixels = np.dstack([palette[shares.argmax(axis=2)], 15 + 55 * lead]).astype(np.uint8)
+    pixels = np.dstack([palette[shares.argmax(axis=2)], 15 + 55 * lead.clip(0, 1)]).astype(np.uint8)
     boundary = _boundary(grid, shares.argmax(axis=2), lead)
     layers = {
         "regions": Raster(pixels, smooth=True),
@@ -129,10 +131,10 @@ def _probabilities(shown: Shown) -> Plot:
     else:
         given, about = shares[:, study.positive], f"“{shorten(names[study.positive], 18)}”"
     x = linear(f"{_probability_word(shown.view)} of {about}", -0.04, 1.04, steps=6)
-    y = class_axis("true class", names)
+    y = upright("true class", names[::-1])
     heights = len(names) - 1 - predicted.y + 0.33 * _jitter(shown)
     layers = {
-        "threshold": Line([0.5, 0.5], [y.low, y.high], GREY, width=1.5),
+        "threshold": Line([shown.view.threshold] * 2, [y.low, y.high], GREY, width=1.5),
         **shown.layers(given, heights, (x, y)),
     }
     return Plot("Class probabilities", x, y, layers, shown.legend())

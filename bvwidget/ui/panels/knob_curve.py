@@ -14,7 +14,7 @@ from bvwidget.ui.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel(name, partial(plot, name), "curves", fills_in=True) for name in view.study.knobs]
+    return [Panel(name, partial(plot, name), "Curves", fills_in=True) for name in view.study.knobs]
 
 
 def plot(name: str, view: View) -> Plot:

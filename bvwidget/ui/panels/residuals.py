@@ -3,7 +3,7 @@
 import numpy as np
 
 from bvwidget.ui.axes import around, linear, round_step, shorten
-from bvwidget.ui.panel import Panel
+from bvwidget.ui.panel import MODEL, Panel
 from bvwidget.ui.plot import Line, Plot
 from bvwidget.ui.scatter import known_values, shown_rows
 from bvwidget.ui.theme import GREY
@@ -11,7 +11,7 @@ from bvwidget.ui.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [] if view.study.target.has_classes else [Panel("residuals", plot, "model")]
+    return [] if view.study.target.has_classes else [Panel("residuals", plot, MODEL)]
 
 
 def plot(view: View) -> Plot:

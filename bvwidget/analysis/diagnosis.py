@@ -1,0 +1,204 @@
+"""The verdict. docs/advice.md gives the method, and how often it is right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.floor import between, floor, limit, squared
+from bvwidget.analysis.forecast import trained_share
+from bvwidget.analysis.reference import constant_error
+from bvwidget.analysis.trials import Remedy, knob_remedies, mean_errors
+from bvwidget.core.engine import Setting
+from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
+from bvwidget.core.study import Study
+from bvwidget.core.words import count, number
+
+#: A model is good if no more than this share of its error could be avoided; by has_classes.
+GOOD = {False: 0.19, True: 0.225}
+#: One part is "the" problem from this many times the other.
+VARIANCE_RULES, BIAS_RULES = 2.0, 2.6
+#: Widths of the doubtful zones around those three thresholds, at 100 rows. They shrink as 1/√rows.
+DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.035, 0.1, 0.35
+#: At 100 rows, "both" needs this much more avoidable error than "good" allows.
+DOUBT_BOTH = 0.55
+NO_SIGNAL, FEWEST_OF_A_CLASS = 0.97, 5
+#: A measured gain of this size overrules a verdict that it contradicts.
+DECISIVE_GAIN = 0.2
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    #: "bias", "variance", "both", "good" or "unsure".
+    verdict: str
+    #: The numbers behind it, in one line.
+    summary: str
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Shares of the final model's squared error."""
+
+    bias: float
+    variance: float
+    #: Their sum, or less where little could be gained in the share misclassified.
+    avoidable: float
+
+
+def has_signal(study: Study, setting: Setting) -> bool:
+    """Whether any model that was tried beats the constant prediction by more than luck would."""
+    metric = squared(study)
+    needed = max(NO_SIGNAL, 1 - 20 / len(study.splitting.rows)) - 1 / len(study.splitting.rows)
+    return floor(study, setting, metric).best < needed * constant_error(study, metric)
+
+
+def diagnose(study: Study, setting: Setting) -> Diagnosis:
+    key = "diagnosis", setting.key, setting.rows, study.metric, study.scoring.target_error
+    return study.engine.results.get(key) or study.engine.results.put(
+        key, _diagnose(study, setting), 2_000
+    )
+
+
+def _diagnose(study: Study, setting: Setting) -> Diagnosis:
+    train, validation = sweep(study, setting, {}).numbers[0, :2].tolist()
+    parts, signal = _parts(study, setting, train, validation), has_signal(study, setting)
+    advised = [remedy for remedy in knob_remedies(study, setting) if remedy.is_advised]
+    verdict, doubt = _verdict(study, setting, parts, signal)
+    if signal or verdict == "variance":
+        verdict, doubt = _reconciled(verdict, doubt, advised)
+
+    known, goal = floor(study, setting, study.metric), study.scoring.target_error
+    reachable = known.best if goal is None else min(goal, known.best)
+    source = "your target is" if reachable == goal else "the best model tried gets"
+    t, v, r = number(train), number(validation), number(reachable)
+    constant = number(constant_error(study, study.metric))
+    summary = {
+        "bias": f"Train {t} and validation {v} are both high: {source} {r}.",
+        "variance": f"Validation {v} is far above train {t}; {source} {r}.",
+        "both": f"Train {t} is high, and validation {v} is far above it; {source} {r}.",
+        "good": f"Validation {v} (train {t}) is near the best for these columns, {r}.",
+        "unsure": f"Train {t}, validation {v}: {doubt}.",
+    }[verdict]
+    if verdict in ("bias", "both") and not train > reachable:  # the best model has variance too
+        summary = f"Train {t}, validation {v}: the model misses part of the pattern; {source} {r}."
+    if verdict == "variance" and not validation > 1.2 * train:
+        summary = f"Train {t}, validation {v}: the fit follows noise in its rows; {source} {r}."
+    more = [_MEANING[verdict]]
+    if not signal:
+        if verdict == "bias":
+            summary = (
+                f"No model beats the constant prediction, {constant}: new features are needed."
+            )
+            more = [f"Train is {t} and validation {v}."]
+        else:
+            more.append(
+                f"No model beats the constant prediction, {constant}: new features are needed."
+            )
+    else:
+        more.append(f"The constant prediction gets {constant}.")
+    if signal and verdict == "good" and _ignores_rare_class(study, validation):
+        verdict = "bias"
+        summary = (
+            f"Train {t} and validation {v} are no better than the constant prediction, {constant}."
+        )
+        more = [
+            "The model can rank the rows, but hardly ever names a rare class. Lower the "
+            "threshold, judge it by roc_auc, or find stronger features."
+        ]
+    if verdict == "good" and advised:
+        top = max(advised, key=lambda remedy: remedy.gain)
+        more.append(f"A small gain is left: {top.remedy} lowers the error by {top.gain:.0%}.")
+    if goal is not None and known.error > goal and validation > goal:
+        more.append("No model of these columns reached your target, so it may take new features.")
+    return Diagnosis(verdict, summary, " ".join([summary, *more]))
+
+
+_MEANING = {
+    "bias": "The model underfits: it is too simple, or too strongly penalised, for the pattern.",
+    "variance": "The model overfits: it learns the noise of its own training rows.",
+    "both": "The model misses part of the pattern, and also learns the noise of its rows.",
+    "good": "What is left looks like noise, though a column that you lack would look the same.",
+    "unsure": "The measured remedies are the better guide here.",
+}
+
+
+def _ignores_rare_class(study: Study, validation: float) -> bool:
+    by_class = study.metric.name in FROM_COUNTS
+    return by_class and validation > 0.9 * constant_error(study, study.metric)
+
+
+def _parts(study: Study, setting: Setting, shown_train: float, shown_validation: float) -> Parts:
+    metric, goal = squared(study), study.scoring.target_error
+    train, validation = mean_errors(study, [setting], metric)[:, 0].tolist()
+    least = floor(study, setting, metric).error
+    missed = 0.0
+    if goal is not None and shown_validation > 0:
+        missed = max(1 - goal / shown_validation, 0)
+        converted = convert(goal, study.metric, metric)
+        if converted is None:  # assume that squared error could fall by the same share
+            own = between(study.metric, shown_train, shown_validation)
+            power = 2 if study.metric.name == "mae" else 1
+            converted = between(metric, train, validation) * (goal / own) ** power
+        least = min(least, converted)
+    end = min(max(limit(study, setting, metric, train, validation), least), validation)
+    bias, variance = max(end - least, 0), trained_share(study, setting) * (validation - end)
+    if not end + variance > 1e-12 * constant_error(study, metric):
+        return Parts(0, 0, 0)
+    bias, variance = bias / (end + variance), variance / (end + variance)
+    avoidable = bias + variance
+    if study.target.has_classes:  # blunt probabilities do no harm where the classes are right
+        shown = ERROR if np.isnan(shown_validation) else study.metric
+        wrong = mean_errors(study, [setting], shown)[1, 0]
+        excess = 1 - floor(study, setting, shown).error / wrong if wrong > 0 else 0
+        avoidable = min(avoidable, max(excess, missed) + 0.04)
+    return Parts(bias, variance, avoidable)
+
+
+def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tuple[str, str]:
+    """The verdict and, if it is "unsure", the reason."""
+    rows, classes = study.splitting.rows, study.target.has_classes
+    if classes:
+        second = int(np.sort(study.target.counts(rows))[-2])
+        if second < FEWEST_OF_A_CLASS:
+            return "unsure", f"{count(second, 'row')} of the rarer class cannot tell"
+    if not signal and parts.avoidable < 0.3:
+        return "bias", ""
+    doubt, good = 10 / np.sqrt(len(rows)), GOOD[classes]
+    if parts.avoidable < good - DOUBT_GOOD * doubt:
+        if (
+            floor(study, setting, squared(study)).is_probed
+            or study.scoring.target_error is not None
+        ):
+            return "good", ""
+        return "unsure", "little variance, but bias needs a target error to be judged by"
+    if parts.avoidable < good + DOUBT_GOOD * doubt:
+        return "unsure", "a little could be gained, too little to be sure of"
+    balance = np.log((parts.variance + 1e-12) / (parts.bias + 1e-12))
+    if balance > np.log(VARIANCE_RULES) + DOUBT_VARIANCE * doubt:
+        return "variance", ""
+    if balance < -np.log(BIAS_RULES) - DOUBT_BIAS * doubt:
+        return "bias", ""
+    if balance > np.log(VARIANCE_RULES):
+        return "unsure", "there is variance, and perhaps bias too"
+    if balance < -np.log(BIAS_RULES):
+        return "unsure", "there is bias, and perhaps variance too"
+    if parts.avoidable < good + DOUBT_BOTH * min(doubt, 1):
+        return "unsure", "some bias and some variance, and neither is clear"
+    return "both", ""
+
+
+def _reconciled(verdict: str, doubt: str, advised: list[Remedy]) -> tuple[str, str]:
+    """What was measured outranks what was estimated."""
+    gains = {
+        name: max((remedy.gain for remedy in advised if remedy.flexibility == direction), default=0)
+        for name, direction in (("bias", +1), ("variance", -1))
+    }
+    top = max(gains, key=gains.__getitem__)
+    if verdict == "good" and max((remedy.gain for remedy in advised), default=0) >= DECISIVE_GAIN:
+        return (
+            (top, "") if gains[top] >= DECISIVE_GAIN else ("unsure", "a remedy helps a good deal")
+        )
+    if verdict in gains and not gains[verdict] and gains[top] >= 1.5 * DECISIVE_GAIN:
+        return "unsure", f"these point to {verdict}, but what helps is a cure for {top}"
+    return verdict, doubt

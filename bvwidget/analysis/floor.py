@@ -1,0 +1,71 @@
+"""How far a model's error could fall: with endless rows, and with any model of these columns.
+
+A fit is about as optimistic on its training rows as it is pessimistic on new ones, so the error
+with endless rows lies between the two: at √(train · validation), or for rates at their mean.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvwidget.analysis.predictions import covering
+from bvwidget.analysis.reference import constant_error, reference
+from bvwidget.analysis.trials import along, mean_errors
+from bvwidget.core.engine import KEPT_CELLS, Setting
+from bvwidget.core.metrics import BRIER, MSE, Metric
+from bvwidget.core.study import Study
+
+#: A learner that reproduces its training rows does not prove a floor under this share of its error.
+LOWEST_SHARE = 0.35
+#: Tames the ratio of typical validation to training residuals; 1 is exact for a linear model.
+TYPICAL_POWER = 1.4
+
+
+@dataclass(frozen=True)
+class Floor:
+    #: The estimated least error of any model of these columns.
+    error: float
+    #: The lowest validation error that was measured.
+    best: float
+    #: Whether flexible learners could be tried, or only the model's own knobs.
+    is_probed: bool
+
+
+def squared(study: Study) -> Metric:
+    """The metric in which error splits into bias and variance."""
+    return BRIER if study.target.has_classes else MSE
+
+
+def between(metric: Metric, train: float, validation: float) -> float:
+    if metric.is_rate or metric.row_loss is None:
+        return (train + validation) / 2
+    return float(np.sqrt(train * validation))
+
+
+def floor(study: Study, setting: Setting, metric: Metric) -> Floor:
+    """From the best of the flexible learners and of the curves through the setting."""
+    tried = [
+        mean_errors(study, along(study, setting, knob), metric) for knob in study.knobs.values()
+    ]
+    flexible = reference(study, setting.features)
+    tried += [flexible.errors(study, metric)] if flexible.splits else []
+    constant = constant_error(study, metric)
+    train, validation = np.hstack([*tried, mean_errors(study, [setting], metric), [[constant]] * 2])
+    best = np.nan_to_num(validation, nan=np.inf).argmin()
+    least = max(between(metric, train[best], validation[best]), LOWEST_SHARE * validation[best])
+    return Floor(min(least, validation[best]), float(validation[best]), bool(flexible.splits))
+
+
+def limit(study: Study, setting: Setting, metric: Metric, train: float, validation: float) -> float:
+    """The error that this model would have with endless rows, at the same penalty per row."""
+    found = between(metric, train, validation)
+    if not metric.is_squared or setting.rows > KEPT_CELLS or not train > 0:
+        return found
+    # A few wild predictions inflate the validation error, but not the typical residual.
+    splits, y, sizes = covering(study.plan(setting).splits), study.target.values, np.zeros(2)
+    for split, fit in zip(splits, study.engine.fits(splits, setting), strict=True):
+        if fit.train is not None and fit.validation is not None:
+            sides = (fit.train, split.train), (fit.validation, split.validation)
+            sizes += [np.abs(side.values - y[rows]).mean() for side, rows in sides]
+    power = TYPICAL_POWER / (2 if metric.name == "rmse" else 1)
+    return min(found, train * max(1, sizes[1] / max(sizes[0], 1e-100)) ** power)

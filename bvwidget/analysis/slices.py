@@ -1,0 +1,108 @@
+"""Parts of the data that hold far more than their share of the error."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.analysis.confusion import decided
+from bvwidget.analysis.predictions import out_of_fold
+from bvwidget.core.engine import Setting
+from bvwidget.core.progress import checkpoint
+from bvwidget.core.study import Study
+from bvwidget.core.table import Column
+from bvwidget.core.words import number
+
+MOST_ROWS, MOST_CELLS, FEWEST_ROWS, MOST_NAMED = 20_000, 1_000_000, 8, 5
+#: A slice must hold this many times its share of the error,
+FAR_MORE = 1.5
+#: and stand out more than any slice does in all but this share of random shuffles of the errors.
+SHUFFLES, FALSE_ALARMS = 300, 0.01
+_CUTS = (0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1)
+
+
+@dataclass(frozen=True)
+class Slice:
+    column: Hashable
+    slice: str
+    rows: int
+    row_share: float
+    error_share: float
+
+
+def slices(study: Study, setting: Setting, threshold: float = 0.5) -> list[Slice]:
+    """At most one for each column, the most telling first."""
+    predicted, rng = out_of_fold(study, setting), np.random.default_rng(study.family.seed)
+    table, used = study.table, set(setting.features)
+    columns = [column for column in table.columns if column.name in used or not column.left_out]
+    predicted = predicted[
+        rng.permutation(len(predicted.y))[: min(MOST_ROWS, MOST_CELLS // len(columns))]
+    ]
+    if study.target.has_classes:
+        loss = (decided(study, predicted, threshold) != predicted.y).astype(float)
+    else:
+        loss = np.abs(predicted.values - predicted.y) ** (1 if study.metric.name == "mae" else 2)
+    found = [
+        (column, name, inside)
+        for column in columns
+        for name, inside in _candidates(
+            column, table.values[predicted.rows, table.positions[column.name]]
+        )
+        if FEWEST_ROWS <= inside.sum() <= len(loss) / FAR_MORE
+    ]
+    if not found or np.ptp(loss) <= 1e-20 * np.abs(predicted.y).max() ** 2:
+        return []
+    checkpoint()
+    members = np.array([inside for _, _, inside in found], dtype=np.float32)
+    share = members.mean(axis=1)
+    # The root keeps one wild row from making a slice of its neighbours.
+    tamed = (
+        np.sqrt(loss)
+        if study.target.has_classes
+        else np.sqrt(np.minimum(loss, np.quantile(loss, 0.99)))
+    )
+    tamed = ((tamed - tamed.mean()) / (tamed.std() or 1)).astype(np.float32)
+    shuffled = rng.permuted(np.tile(tamed, (SHUFFLES, 1)), axis=1)
+    scores = members @ np.vstack([tamed, shuffled]).T / np.sqrt(share * (1 - share))[:, None]
+    by_chance = np.quantile(scores[:, 1:].max(axis=0), 1 - FALSE_ALARMS) * (1 + 1e-4)
+    named: dict[Hashable, Slice] = {}
+    for i in np.argsort(-scores[:, 0])[: (scores[:, 0] > by_chance).sum()].tolist():
+        column, name, inside = found[i]
+        held = float(loss[inside].sum() / loss.sum())
+        if held >= FAR_MORE * share[i]:
+            named.setdefault(
+                column.name, Slice(column.name, name, int(inside.sum()), float(inside.mean()), held)
+            )
+    return list(named.values())[:MOST_NAMED]
+
+
+def as_table(found: list[Slice]) -> pd.DataFrame:
+    return pd.DataFrame(map(vars, found), columns=[field.name for field in fields(Slice)])
+
+
+def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    label = column.label
+    if column.spellings is not None:
+        codes, counts = np.unique(values, return_counts=True)
+        for code in codes[np.argsort(-counts)[:50]]:
+            yield f"{label} is {column.spellings[int(code)]}", values == code
+        return
+    known = values[~np.isnan(values)]
+    yield f"{label} is missing", np.isnan(values)
+    if not len(known):
+        return
+    cuts = np.quantile(known, _CUTS, method="inverted_cdf").tolist()
+    spans = [(i, j) for i in range(len(cuts)) for j in range(i + 1, len(cuts))]
+    ranges = {(cuts[i], cuts[j]) for i, j in spans if j - i <= 2 or i == 0 or j == len(cuts) - 1}
+    for low, high in sorted(ranges | {(cut, cut) for cut in cuts}):
+        first, last = (
+            str(np.datetime64(int(v), "D")) if column.is_date else number(v, 4) for v in (low, high)
+        )
+        if low == high:
+            name = f"{label} = {first}"
+        elif low == cuts[0] or high == cuts[-1]:
+            name = f"{label} ≤ {last}" if low == cuts[0] else f"{label} ≥ {first}"
+        else:
+            name = f"{label} from {first} to {last}"
+        yield name, (values >= low) & (values <= high)

@@ -1,0 +1,97 @@
+"""The widget of one panel. It fits nothing, and builds its figure when first drawn."""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+
+from bvwidget.ui.chart import Chart
+from bvwidget.ui.inputs import Control
+from bvwidget.ui.panel import Content, Panel
+from bvwidget.ui.plot import Key, Plot
+from bvwidget.ui.sheet import Sheet
+from bvwidget.ui.sheet_view import SheetView
+from bvwidget.ui.state import State
+from bvwidget.ui.tree import assign, close_tree, flag, styled
+
+
+class PanelBox(widgets.VBox):
+    def __init__(self, panel: Panel, state: State, scale: float) -> None:
+        self._heading = widgets.HTML()
+        super().__init__([self._heading])
+        styled(self, "bv-panel", f"bv-panel-{panel.name}")
+        self._panel, self._state, self._scale = panel, state, scale
+        self._chart: Chart | None = None
+        self._sheet: SheetView | None = None
+        self._controls: Sequence[Control] | None = None
+        self._stale = True
+        #: What is on show, if anything yet.
+        self.content: Content | None = None
+
+    def follow(self) -> None:
+        """Fade what is on show, and bring the panel's own controls up to date."""
+        self._mark_stale(True)
+        if self._controls is None:
+            self._controls = self._panel.controls(self._state) if self._panel.controls else ()
+            if self._controls:
+                self._add(styled(widgets.VBox([c.widget for c in self._controls]), "bv-controls"))
+        for control in self._controls:
+            control.follow(self._state.view)
+
+    def show(self, content: Content) -> None:
+        if isinstance(content, Plot):
+            new, self._chart = self._chart is None, self._chart or Chart(self._change, self._scale)
+            self._chart.draw(content)
+            if new:
+                self._add(self._chart.widget)
+        elif isinstance(content, Sheet):
+            if self._sheet is None:
+                self._sheet = SheetView(self._press)
+                self._add(self._sheet.widget)
+            self._sheet.draw(content)
+        self.content, self._heading.value = content, _heading(content)
+        flag(self, "bv-failed", isinstance(content, str))
+        self._mark_stale(False)
+
+    def dispose(self) -> None:
+        if self._chart is not None:
+            self._chart.close()
+        close_tree(self)
+
+    def _add(self, widget: widgets.Widget) -> None:
+        assign(self, children=(*self.children, widget))
+
+    def _mark_stale(self, stale: bool) -> None:
+        self._stale = stale
+        flag(self, "bv-stale", stale)
+
+    def _change(self, changes: Mapping[str, Any]) -> None:
+        self._state.attempt(changes)
+
+    def _press(self, changes: Mapping[str, Any]) -> None:
+        with self._state.lock:
+            if not self._stale:  # advice on an earlier setting does not hold for this one
+                self._state.attempt(changes)
+
+
+def _heading(content: Content) -> str:
+    if isinstance(content, str):
+        return f'<div class="bv-sentence">{html.escape(content)}</div>'
+    title = f"<b>{html.escape(content.title)}</b>"
+    if isinstance(content, Sheet):
+        return content.title and f'<div class="bv-title bv-line">{title}</div>'
+    keys = (f"{key.symbol} {key.text}" for key in (*content.legend, *content.remarks))
+    whole = html.escape("\n".join([content.title, *keys]))
+    return (
+        f'<div class="bv-heading" title="{whole}"><div class="bv-title bv-line">{title} '
+        f'<span class="bv-legend">{_keys(content.remarks)}</span></div>'
+        f'<div class="bv-line bv-legend">{_keys(content.legend)}</div></div>'
+    )
+
+
+def _keys(keys: Sequence[Key]) -> str:
+    return "".join(
+        f'<span><i style="color:{key.colour}">{key.symbol}</i> {html.escape(key.text)}</span>'
+        for key in keys
+    )

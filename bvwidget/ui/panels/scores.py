@@ -1,0 +1,40 @@
+"""Precision, recall and F1 of each class, with the threshold and the positive class."""
+
+from bvwidget.analysis import confusion
+from bvwidget.ui import offers
+from bvwidget.ui.inputs import Control, Picker, Range
+from bvwidget.ui.panel import Panel
+from bvwidget.ui.sheet import Sheet
+from bvwidget.ui.state import State
+from bvwidget.ui.view import View
+
+
+def panels(view: View) -> list[Panel]:
+    controls = None if view.study.positive is None else _controls
+    return [Panel("scores", _sheet, "Classes", controls=controls)] * view.study.target.has_classes
+
+
+def _controls(state: State) -> list[Control]:
+    return [
+        Range(state, "threshold", "threshold", (0, 1, 0.01), lambda view: view.threshold),
+        Picker(state, "positive", "positive class", offers.positives),
+    ]
+
+
+def _sheet(view: View) -> Sheet:
+    table = confusion.by_class(view.study, view.setting, view.threshold)
+    rows = [
+        (
+            str(label),
+            f"{size:,}",
+            *("undefined" if score != score else f"{score:.3f}" for score in scores),
+        )
+        for label, size, *scores in table.itertuples(name=None)
+    ]
+    moved = "The threshold moves the matrix and these scores. Error curves keep to 0.5."
+    return Sheet(
+        "Scores by class (validation)",
+        [] if view.threshold == 0.5 else [moved],
+        ("class", "rows", "precision", "recall", "F1"),
+        rows,
+    )

@@ -1,0 +1,57 @@
+"""The verdict in one line, the top remedy beside it, and the reasons in full."""
+
+from bvwidget.analysis.diagnosis import diagnose
+from bvwidget.analysis.remedies import remedies
+from bvwidget.core.words import number
+from bvwidget.ui.advice import UNDO, apply, change_text, gain_text
+from bvwidget.ui.inputs import Control, NumberBox
+from bvwidget.ui.panel import VERDICT, Panel
+from bvwidget.ui.sheet import Sheet
+from bvwidget.ui.state import State
+from bvwidget.ui.view import View
+
+NAMES = {
+    "bias": "High bias",
+    "variance": "High variance",
+    "both": "High bias and variance",
+    "good": "Good fit",
+    "unsure": "Unsure",
+}
+
+
+def panels(view: View) -> list[Panel]:
+    return [
+        Panel("verdict", _line, VERDICT, is_advice=True),
+        Panel("remedy", _top_remedy, VERDICT, is_advice=True),
+        Panel("diagnosis", _reasons, "Advice", is_advice=True, controls=_target_error),
+    ]
+
+
+def _line(view: View) -> Sheet:
+    found = diagnose(view.study, view.setting)
+    badge = NAMES[found.verdict], found.verdict
+    return Sheet(lines=[found.summary], badge=badge, tip=found.explanation)
+
+
+def _reasons(view: View) -> Sheet:
+    found = diagnose(view.study, view.setting)
+    return Sheet("Why", [found.explanation], badge=(NAMES[found.verdict], found.verdict))
+
+
+def _top_remedy(view: View) -> Sheet:
+    undo = [UNDO] if view.undo else []
+    for remedy in remedies(view.study, view.setting):
+        if remedy.is_advised and remedy.params:
+            text = f"{change_text(view, remedy)}: error {gain_text(remedy.gain)}"
+            return Sheet(lines=[text], buttons=[apply(view, remedy), *undo], tip=remedy.remedy)
+        if remedy.is_advised:
+            return Sheet(lines=[f"twice the rows: error {gain_text(remedy.gain)}"], buttons=undo)
+    return Sheet(lines=["no remedy shown to help"], buttons=undo)
+
+
+def _target_error(state: State) -> list[Control]:
+    def shown(view: View) -> str:
+        goal = view.study.scoring.target_error
+        return "" if goal is None else number(goal, 6).replace(",", "")
+
+    return [NumberBox(state, "target_error", "target error", "such as an expert's", shown)]

@@ -1,0 +1,178 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.tree import DecisionTreeRegressor
+
+from bvwidget import Evaluator
+from bvwidget.families import FAMILIES
+from tests.oracle import bands, expected, got, wave
+from tests.tables import houses, real
+
+ADVISED = ["helps", "probably"]
+
+
+@pytest.mark.parametrize(
+    ("data", "model", "params", "verdict"),
+    [
+        (wave(300), "polynomial", {"degree": 1}, "bias"),
+        (wave(300), "polynomial", {"degree": 7, "lam": 1e4}, "bias"),
+        (wave(300), "polynomial", {"degree": 7}, "good"),
+        (wave(120, 3), "polynomial", {"degree": 6}, "variance"),
+        (wave(100, 30, noise=0.1), "polynomial", {}, "both"),
+        (bands(400), "polynomial", {"degree": 1}, "bias"),
+        (bands(400), "svm", {"sigma": 0.03}, "variance"),
+        (bands(400, classes=3), "knn", {"k": 200}, "bias"),
+        (wave(400), "knn", {"k": 1}, "variance"),
+        (wave(400), "tree", {"depth": 1}, "bias"),
+        (wave(400), DecisionTreeRegressor(), {}, "variance"),
+        (wave(400), Ridge(), {}, "bias"),
+    ],
+)
+def test_clear_cases_get_their_verdict_and_a_remedy_that_agrees(data, model, params, verdict):
+    ev = Evaluator(*data, model=model, cv=5)
+    found = ev.diagnose(**params)
+    assert found.verdict == verdict
+    assert f"{got(ev, **params)[1]:.3g}" in found.explanation
+    if verdict == "good":
+        assert not (ev.remedies(**params).gain > 0.1).any()
+
+
+def test_a_target_error_shows_bias_that_the_columns_cannot():
+    X, y = wave(400)
+    hidden = np.random.default_rng(1).normal(size=400)
+    for metric, goal in ("half_mse", 0.05), ("rmse", 0.3), ("mae", 0.25):
+        ev = Evaluator(X, y + hidden, metric=metric, cv=5)
+        assert ev.diagnose(degree=5).verdict == "good"
+        found = ev.with_options(target_error=goal).diagnose(degree=5)
+        assert found.verdict == "bias" and "new features" in found.explanation
+
+
+def test_a_perfect_fit_is_good_and_too_few_rows_are_unsure():
+    x = np.linspace(0, 1, 50)
+    ev = Evaluator(x, 3 * x + 1)
+    assert ev.diagnose().verdict == "good"
+    assert not ev.remedies().outcome.isin(ADVISED).any()
+    assert Evaluator(x, x > 0.93).diagnose().verdict == "unsure"
+
+
+@pytest.mark.parametrize("classes", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_on_pure_noise_nothing_helps(classes, seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(120, 500)), rng.normal(size=120)
+    ev = Evaluator(X, y > 0 if classes else y)
+    remedies = ev.remedies().set_index("remedy")
+    assert "helps" not in set(remedies.outcome)
+    assert remedies.outcome["fewer features"] not in ADVISED
+    # Columns chosen on all the rows would seem to beat the constant prediction by far.
+    assert got(ev)[1] * (1 - remedies.gain["fewer features"]) > 0.8 * got(ev, lam=1e9)[1]
+    assert "No model beats the constant" in ev.diagnose().explanation
+
+
+@pytest.mark.parametrize("cv", [5, "holdout"])
+def test_each_remedy_is_measured_and_ranked(cv):
+    X, y = wave(200, 2)
+    ev = Evaluator(X, y, cv=cv)
+    remedies = ev.remedies(degree=2, lam=1)
+    assert set(remedies.remedy) == {
+        *("more rows", "fewer features", "more features", "lower λ", "higher λ"),
+        *("more polynomial terms", "fewer polynomial terms"),
+    }
+    top = remedies.iloc[0]
+    assert (top.remedy, top.outcome) == ("more polynomial terms", "helps")
+    after, before = (expected(ev, X, y, **{"degree": 2, "lam": 1} | p)[1] for p in (top.params, {}))
+    assert top.gain == pytest.approx(1 - after / before)
+    assert 0 < top.gain_se < top.gain / 2
+    assert remedies.set_index("remedy").outcome["more features"] == "untested"
+
+
+def test_features_and_rows_as_remedies():
+    ev = Evaluator(houses().assign(id=range(90)), "price")
+    more = ev.remedies(features=("age", "town")).iloc[0]
+    assert (more.remedy, more.params) == (
+        "more features",
+        {"features": ("area", "age", "town", "garden")},
+    )
+    rows = ev.remedies(rows=9).set_index("remedy").loc["more rows"]
+    assert rows.params == {"rows": 58} and rows.outcome in ADVISED
+    X, _ = wave(60, 30)
+    fewer = Evaluator(X, X[:, 4] + wave(60, seed=1)[0][:, 0] / 2).remedies().set_index("remedy")
+    assert 4 in fewer.params["fewer features"]["features"]
+    assert fewer.outcome["fewer features"] in ADVISED
+
+
+@pytest.mark.parametrize("model", [*FAMILIES, DecisionTreeRegressor(max_depth=3)])
+def test_advice_works_for_every_model(model):
+    ev = Evaluator(houses(50), "price", model=model, cv=2)
+    assert ev.diagnose().verdict in ("bias", "variance", "both", "good", "unsure")
+    remedies = ev.remedies()
+    assert len(remedies) == 3 + 2 * len(ev.knobs)
+    ahead, parts = ev.forecast(), ev.decompose()
+    assert 0 < ahead.low < ahead.error < ahead.high
+    assert ahead.gain == pytest.approx(1 - ahead.error / got(ev)[1])
+    assert parts.noise is None and parts.total == parts.bias2 + parts.variance
+    assert min(parts.bias2, parts.variance) > 0
+
+
+def test_the_forecast_matches_the_closed_form_for_a_linear_model():
+    rng = np.random.default_rng(0)
+    found = []
+    for _ in range(20):
+        X = rng.normal(size=(150, 30))
+        ev = Evaluator(X, X.sum(axis=1) + rng.normal(size=150), metric="mse", cv=5)
+        found.append([ev.forecast(factor).error for factor in (2, 4)])
+    exact = [1 + 31 / (rows - 32) for rows in (240, 480)]
+    np.testing.assert_allclose(np.mean(found, axis=0), exact, rtol=0.06)
+
+
+def test_variance_grows_and_bias_falls_with_the_degree():
+    ev = Evaluator(*wave(80))
+    low, right, high = (ev.decompose(degree=degree) for degree in (1, 5, 12))
+    assert low.bias2 > 5 * right.bias2 and low.bias2 > 5 * low.variance
+    assert high.variance > 10 * right.variance and high.bias2 < low.bias2
+    assert low.total == pytest.approx(got(ev)[1], rel=0.15)
+
+
+def test_mistakes_come_worst_first_with_the_users_index_and_columns():
+    table = houses().rename(columns={"age": "error"}).set_axis([f"house {i}" for i in range(90)])
+    ev = Evaluator(table, "price")
+    worst = table.index[ev.splits[0][1][0]]
+    table.loc[worst, "price"] += 500
+    mistakes = Evaluator(table, "price").mistakes()
+    assert mistakes.index[0] == worst and len(mistakes) == 72 == mistakes.index.nunique()
+    pd.testing.assert_frame_equal(mistakes[table.columns], table.loc[mistakes.index])
+    assert mistakes.error_.is_monotonic_decreasing
+    np.testing.assert_allclose(mistakes.error_, (mistakes.predicted - mistakes.price).abs())
+
+
+def test_slices_are_named_where_the_error_gathers_and_not_at_random():
+    named = 0
+    for seed in range(20):
+        table = houses(400, seed).dropna()
+        named += len(Evaluator(table, "price", cv=5).slices())
+    assert named <= 1
+    noise = np.random.default_rng(0).normal(0, 50, len(table))
+    for inside, name in (table.town == "Birch", "town is Birch"), (table.area > 3_300, "area ≥ 3"):
+        found = Evaluator(table.assign(price=table.price + noise * inside), "price").slices()
+        assert len(found) == 1 and found.slice[0].startswith(name)
+        assert found.error_share[0] > 2 * found.row_share[0]
+
+
+def test_scores_are_undefined_for_a_class_that_is_never_predicted():
+    scores = Evaluator(*bands(), positive=1).scores(threshold=1)
+    assert np.isnan(scores.precision[1]) and scores.recall[1] == scores.f1[1] == 0
+    assert scores.precision[0] == 0.5 and scores.f1[0] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "verdicts"),
+    [
+        ("penguins", {"good"}),
+        ("credit_data", {"good"}),
+        ("diamonds", {"bias"}),
+        ("Caravan", {"bias"}),
+    ],
+)
+def test_advice_on_real_tables(name, verdicts):
+    assert Evaluator(*real(name)).diagnose().verdict in verdicts
