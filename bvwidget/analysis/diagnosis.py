@@ -22,7 +22,11 @@ VARIANCE_RULES, BIAS_RULES = 2.0, 2.6
 DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.035, 0.1, 0.35
 #: At 100 rows, "both" needs this much more avoidable error than "good" allows.
 DOUBT_BOTH = 0.55
-NO_SIGNAL, FEWEST_OF_A_CLASS = 0.97, 5
+#: By luck, the best of many models can beat the constant prediction by this many rows' error.
+LUCKY_ROWS = 9
+FEWEST_OF_A_CLASS = 5
+#: Classes with under this share of the constant prediction's error are as good as solved.
+SOLVED = 0.04
 #: A measured gain of this size overrules a verdict that it contradicts.
 DECISIVE_GAIN = 0.2
 
@@ -49,7 +53,7 @@ class Parts:
 def has_signal(study: Study, setting: Setting) -> bool:
     """Whether any model that was tried beats the constant prediction by more than luck would."""
     metric = squared(study)
-    needed = max(NO_SIGNAL, 1 - 20 / len(study.splitting.rows)) - 1 / len(study.splitting.rows)
+    needed = 1 - min(LUCKY_ROWS / len(study.splitting.rows), 0.2) - 0.002
     return floor(study, setting, metric).best < needed * constant_error(study, metric)
 
 
@@ -150,7 +154,11 @@ def _parts(study: Study, setting: Setting, shown_train: float, shown_validation:
     if study.target.has_classes:  # blunt probabilities do no harm where the classes are right
         shown = ERROR if np.isnan(shown_validation) else study.metric
         wrong = mean_errors(study, [setting], shown)[1, 0]
-        excess = 1 - floor(study, setting, shown).error / wrong if wrong > 0 else 0
+        excess = (
+            1 - floor(study, setting, shown).error / wrong
+            if wrong > SOLVED * constant_error(study, shown)
+            else 0
+        )
         avoidable = min(avoidable, max(excess, missed) + 0.04)
     return Parts(bias, variance, avoidable)
 

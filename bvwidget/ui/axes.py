@@ -8,7 +8,7 @@ import numpy as np
 
 from bvwidget.core.knob import Knob, is_number
 from bvwidget.core.words import show
-from bvwidget.ui.plot import Axis
+from bvwidget.ui.plot import Axis, Numbers
 
 #: About how many characters of tick labels fit under a chart.
 TICK_CHARACTERS = 34
@@ -59,7 +59,12 @@ class ErrorScale:
 
 
 def error_scale(
-    label: str, train: np.ndarray, validation: np.ndarray, se: float = 0, may_log: bool = True
+    label: str,
+    train: np.ndarray,
+    validation: np.ndarray,
+    se: float = 0,
+    also: Numbers = (),
+    may_log: bool = True,
 ) -> ErrorScale:
     """A scale on which the lowest validation error can be read, whatever the highest is.
 

@@ -54,10 +54,7 @@ def error_plot(
     highest = np.nanmax(curve.numbers[:, :2], initial=0)
     near = [level for level in levels.values() if level < 1.5 * highest]
     scale = error_scale(
-        view.study.metric.label,
-        np.r_[curve.train, near, forecast.low],
-        curve.validation,
-        typical_se,
+        view.study.metric.label, curve.train, curve.validation, typical_se, [*near, *forecast.error]
     )
     y, top, shown = scale.axis, scale.top, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])

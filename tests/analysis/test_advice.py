@@ -19,7 +19,7 @@ ADVISED = ["helps", "probably"]
         (wave(300), "polynomial", {"degree": 7, "lam": 1e4}, "bias"),
         (wave(300), "polynomial", {"degree": 7}, "good"),
         (wave(120, 3), "polynomial", {"degree": 6}, "variance"),
-        (wave(100, 30, noise=0.1), "polynomial", {}, "both"),
+        (wave(500, 150, noise=0.1), "polynomial", {}, "both"),
         (bands(400), "polynomial", {"degree": 1}, "bias"),
         (bands(400), "svm", {"sigma": 0.03}, "variance"),
         (bands(400, classes=3), "knn", {"k": 200}, "bias"),
@@ -118,7 +118,7 @@ def test_advice_works_for_every_model(model):
 def test_the_forecast_matches_the_closed_form_for_a_linear_model():
     rng = np.random.default_rng(0)
     found = []
-    for _ in range(20):
+    for _ in range(50):
         X = rng.normal(size=(150, 30))
         ev = Evaluator(X, X.sum(axis=1) + rng.normal(size=150), metric="mse", cv=5)
         found.append([ev.forecast(factor).error for factor in (2, 4)])
