@@ -24,6 +24,7 @@ from bvwidget.analysis.forecast import Forecast
 from bvwidget.core.building import build_study
 from bvwidget.core.given import pair
 from bvwidget.core.options import Options
+from bvwidget.export.code import code
 from bvwidget.families import make_family
 
 
@@ -37,7 +38,7 @@ class Evaluator:
     Parameters
     ----------
     X : array, list, pandas or Polars table, or sparse matrix
-        The table to predict from. It is never changed.
+        The table to predict from. It is never changed. One of `datasets` stands for both.
     y : array, list, Series or str
         The values to predict, or the name of their column in `X`.
     model : str or estimator, default "polynomial"
@@ -218,6 +219,10 @@ class Evaluator:
         """An unfitted scikit-learn pipeline that takes the raw `X`."""
         setting = self.study.setting(params)
         return self.study.family.pipeline(setting.params, self.study.solver(setting).inputs)
+
+    def code(self, **params: Any) -> str:
+        """Python source that defines `model`, the same as `estimator`, and needs no bvwidget."""
+        return code(self.study, self.study.setting(params))
 
     def test_error(self, **params: Any) -> float:
         """The error on the test rows of the model fitted on all the others."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from bvwidget.analysis.curves import Curve, sweep
 from bvwidget.core.engine import Setting
+from bvwidget.core.fitting import FAILED
 from bvwidget.core.knob import Knob
 from bvwidget.core.study import Study
 
@@ -28,7 +29,9 @@ def best(study: Study, start: Setting) -> Setting:
 
 def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
     """The point of a sweep with the lowest validation error; of equals, the least flexible."""
-    errors = curve.validation
+    # A point that failed on some splits was scored on the others alone, perhaps the easy ones.
+    failed = np.array([mark.startswith(FAILED) for mark in curve.marks])
+    errors = curve.validation if failed.all() else np.where(failed, np.nan, curve.validation)
     if np.isnan(errors).all():
         return None
     tied = np.flatnonzero(errors <= np.nanmin(errors) + 1e-12 * abs(np.nanmin(errors)))

@@ -24,7 +24,7 @@ def decided(study: Study, predicted: Predicted, threshold: float) -> np.ndarray:
     if threshold == 0.5 or study.positive is None:
         return predicted.values
     above = predicted.prediction.shares[0, :, study.positive] >= threshold
-    return np.where(above, study.positive, 1 - study.positive)
+    return np.where(above, study.positive, study.scoring.negative or 0)
 
 
 def counts(study: Study, setting: Setting, threshold: float = 0.5) -> np.ndarray:

@@ -7,16 +7,19 @@ import numpy as np
 
 from bvwidget.analysis.floor import limit
 from bvwidget.analysis.predictions import covering
+from bvwidget.analysis.refits import fresh, noise_floor, resamples
 from bvwidget.analysis.trials import mean_errors
+from bvwidget.core.dataset import Truth
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
-from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.splits import Split
+from bvwidget.core.prediction import join
 from bvwidget.core.study import Study
 
-MOST_SPLITS, MOST_SCORED = 5, 2_000
+MOST_SPLITS = 5
 #: Refits in all, for quick models on small data and for the rest.
 MANY_REFITS, FEW_REFITS = 50, 10
+#: Where the truth is known: the rows that fits are scored on, and the training rows to spend.
+SCORED_ROWS, FRESH_ROWS, FRESH_REFITS = 300, 20_000, (20, 400)
 
 
 @dataclass(frozen=True)
@@ -42,31 +45,56 @@ def unit(study: Study) -> Metric:
     return study.metric if study.metric.name == "half_mse" else MSE
 
 
-def resamples(study: Study, setting: Setting, split: Split, count: int) -> list[Split]:
-    """The split with its training rows drawn with replacement, class by class."""
-    rng = np.random.default_rng([study.family.seed, int(split.validation[0]), setting.rows])
-    train, y = split.train, study.target.values[split.train]
-    strata = [train[y == code] for code in np.unique(y)] if study.target.has_classes else [train]
-    scored = split.validation[:: 1 + len(split.validation) // MOST_SCORED]
-    return [
-        Split(
-            np.concatenate([rng.choice(rows, len(rows)) for rows in strata]),
-            scored,
-            ("resample", split.key, i),
-        )
-        for i in range(count)
-    ]
-
-
 def decompose(study: Study, settings: Sequence[Setting]) -> list[Decomposition]:
     """For settings that share their rows and features. One that fails to fit gives NaN."""
+    if study.truth is None:
+        return _resampled(study, settings)
+    keys = [("parts", setting.key, setting.rows, unit(study)) for setting in settings]
+    found = {key: study.engine.results.get(key) for key in keys}
+    missing = {key: setting for key, setting in zip(keys, settings, strict=True) if not found[key]}
+    if missing:
+        for key, parts in zip(
+            missing, _exact(study, study.truth, list(missing.values())), strict=True
+        ):
+            found[key] = study.engine.results.put(key, parts)
+    return [found[key] for key in keys]
+
+
+def _exact(study: Study, truth: Truth, settings: list[Setting]) -> list[Decomposition]:
+    """By definition, over many fresh training sets."""
+    rows, (fewest, most) = settings[0].rows, FRESH_REFITS
+    refits = (
+        int(np.clip(FRESH_ROWS // rows, fewest, most))
+        if study.solver(settings[0]).is_quick(rows)
+        else fewest
+    )
+    engine, splits = fresh(study, truth, rows, refits, SCORED_ROWS)
+    mean, found = truth.mean(engine.family.table.values[:SCORED_ROWS]), []
+    for fits in engine.validation_predictions(splits, settings):
+        good = [fit for fit in fits if fit is not None]
+        bias2 = variance = np.nan
+        if len(good) > 1:
+            responses = join(good, axis=0).response
+            variance = _squared(study, responses.var(axis=0, ddof=1))
+            # The mean of finitely many fits keeps a share of their variance. Where that share
+            # could explain the whole distance, no bias has been shown.
+            distance, kept = (
+                _squared(study, (responses.mean(axis=0) - mean) ** 2),
+                variance / len(good),
+            )
+            bias2 = distance - kept if distance > 4 * kept else 0.0
+        found.append(Decomposition(bias2, variance, noise_floor(study, truth, unit(study))))
+    return found
+
+
+def _resampled(study: Study, settings: Sequence[Setting]) -> list[Decomposition]:
     splits = covering(study.plan(settings[0]).splits)[:MOST_SPLITS]
     rows = settings[0].rows
     refits = (
         MANY_REFITS if study.solver(settings[0]).is_quick(rows) and rows <= 2_000 else FEW_REFITS
     )
     each = -(-refits // len(splits))
-    drawn = [new for split in splits for new in resamples(study, settings[0], split, each)]
+    drawn = [new for split in splits for new in resamples(study, split, each)]
     parts = np.full((len(settings), len(splits), 2), np.nan)
     for i, fits in enumerate(study.engine.validation_predictions(drawn, settings)):
         for j in range(len(splits)):
@@ -74,7 +102,10 @@ def decompose(study: Study, settings: Sequence[Setting]) -> list[Decomposition]:
             if len(good) > 1:
                 y = study.target.values[drawn[j * each].validation]
                 prediction = join(good, axis=0)
-                parts[i, j] = unit(study).error(y, prediction).mean(), spread(study, prediction)
+                parts[i, j] = (
+                    unit(study).error(y, prediction).mean(),
+                    _squared(study, prediction.response.var(axis=0, ddof=1)),
+                )
     total, variance = parts.mean(axis=1).T
     train, validation = mean_errors(study, list(settings), unit(study))
     found = []
@@ -91,8 +122,8 @@ def decompose(study: Study, settings: Sequence[Setting]) -> list[Decomposition]:
     return found
 
 
-def spread(study: Study, prediction: Prediction) -> float:
-    """The variance between models, averaged over rows, in the unit of the decomposition."""
-    variance = prediction.response.var(axis=0, ddof=1).sum(axis=1).mean()
+def _squared(study: Study, squares: np.ndarray) -> float:
+    """Squared distances by row and output, as an error in the unit of the decomposition."""
     # For two classes, the Brier score counts only one of the two probabilities.
-    return float(unit(study).finish(variance / (2 if len(study.target.classes) == 2 else 1)))
+    outputs = 2 if len(study.target.classes) == 2 else 1
+    return float(unit(study).finish(squares.sum(axis=1).mean() / outputs))

@@ -9,10 +9,11 @@ from bvwidget.analysis.floor import between, floor, limit, squared
 from bvwidget.analysis.forecast import trained_share
 from bvwidget.analysis.reference import constant_error
 from bvwidget.analysis.trials import Remedy, knob_remedies, mean_errors
+from bvwidget.analysis.wording import Facts, explanation, summary
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
 from bvwidget.core.study import Study
-from bvwidget.core.words import count, number
+from bvwidget.core.words import count
 
 #: A model is good if no more than this share of its error could be avoided; by has_classes.
 GOOD = {False: 0.19, True: 0.225}
@@ -59,9 +60,7 @@ def has_signal(study: Study, setting: Setting) -> bool:
 
 def diagnose(study: Study, setting: Setting) -> Diagnosis:
     key = "diagnosis", setting.key, setting.rows, study.metric, study.scoring.target_error
-    return study.engine.results.get(key) or study.engine.results.put(
-        key, _diagnose(study, setting), 2_000
-    )
+    return study.engine.results.remember(key, lambda: _diagnose(study, setting), 2_000)
 
 
 def _diagnose(study: Study, setting: Setting) -> Diagnosis:
@@ -73,63 +72,16 @@ def _diagnose(study: Study, setting: Setting) -> Diagnosis:
         verdict, doubt = _reconciled(verdict, doubt, advised)
 
     known, goal = floor(study, setting, study.metric), study.scoring.target_error
-    reachable = known.best if goal is None else min(goal, known.best)
-    source = "your target is" if reachable == goal else "the best model tried gets"
-    t, v, r = number(train), number(validation), number(reachable)
-    constant = number(constant_error(study, study.metric))
-    summary = {
-        "bias": f"Train {t} and validation {v} are both high: {source} {r}.",
-        "variance": f"Validation {v} is far above train {t}; {source} {r}.",
-        "both": f"Train {t} is high, and validation {v} is far above it; {source} {r}.",
-        "good": f"Validation {v} (train {t}) is near the best for these columns, {r}.",
-        "unsure": f"Train {t}, validation {v}: {doubt}.",
-    }[verdict]
-    if verdict in ("bias", "both") and not train > reachable:  # the best model has variance too
-        summary = f"Train {t}, validation {v}: the model misses part of the pattern; {source} {r}."
-    if verdict == "variance" and not validation > 1.2 * train:
-        summary = f"Train {t}, validation {v}: the fit follows noise in its rows; {source} {r}."
-    more = [_MEANING[verdict]]
-    if not signal:
-        if verdict == "bias":
-            summary = (
-                f"No model beats the constant prediction, {constant}: new features are needed."
-            )
-            more = [f"Train is {t} and validation {v}."]
-        else:
-            more.append(
-                f"No model beats the constant prediction, {constant}: new features are needed."
-            )
-    else:
-        more.append(f"The constant prediction gets {constant}.")
-    if signal and verdict == "good" and _ignores_rare_class(study, validation):
-        verdict = "bias"
-        summary = (
-            f"Train {t} and validation {v} are no better than the constant prediction, {constant}."
-        )
-        more = [
-            "The model can rank the rows, but hardly ever names a rare class. Lower the "
-            "threshold, judge it by roc_auc, or find stronger features."
-        ]
-    if verdict == "good" and advised:
-        top = max(advised, key=lambda remedy: remedy.gain)
-        more.append(f"A small gain is left: {top.remedy} lowers the error by {top.gain:.0%}.")
-    if goal is not None and known.error > goal and validation > goal:
-        more.append("No model of these columns reached your target, so it may take new features.")
-    return Diagnosis(verdict, summary, " ".join([summary, *more]))
-
-
-_MEANING = {
-    "bias": "The model underfits: it is too simple, or too strongly penalised, for the pattern.",
-    "variance": "The model overfits: it learns the noise of its own training rows.",
-    "both": "The model misses part of the pattern, and also learns the noise of its rows.",
-    "good": "What is left looks like noise, though a column that you lack would look the same.",
-    "unsure": "The measured remedies are the better guide here.",
-}
-
-
-def _ignores_rare_class(study: Study, validation: float) -> bool:
-    by_class = study.metric.name in FROM_COUNTS
-    return by_class and validation > 0.9 * constant_error(study, study.metric)
+    constant = constant_error(study, study.metric)
+    blind = (
+        signal
+        and verdict == "good"
+        and study.metric.name in FROM_COUNTS
+        and validation > 0.9 * constant
+    )
+    verdict = "bias" if blind else verdict
+    facts = Facts(verdict, doubt, train, validation, constant, known, goal, signal, blind, advised)
+    return Diagnosis(verdict, summary(facts), explanation(facts))
 
 
 def _parts(study: Study, setting: Setting, shown_train: float, shown_validation: float) -> Parts:
@@ -141,9 +93,12 @@ def _parts(study: Study, setting: Setting, shown_train: float, shown_validation:
         missed = max(1 - goal / shown_validation, 0)
         converted = convert(goal, study.metric, metric)
         if converted is None:  # assume that squared error could fall by the same share
-            own = between(study.metric, shown_train, shown_validation)
-            power = 2 if study.metric.name == "mae" else 1
-            converted = between(metric, train, validation) * (goal / own) ** power
+            own, base = (
+                between(study.metric, shown_train, shown_validation),
+                between(metric, train, validation),
+            )
+            own, base = (own, base) if own > 0 else (shown_validation, validation)
+            converted = base * (goal / own) ** (2 if study.metric.name == "mae" else 1)
         least = min(least, converted)
     end = min(max(limit(study, setting, metric, train, validation), least), validation)
     bias, variance = max(end - least, 0), trained_share(study, setting) * (validation - end)

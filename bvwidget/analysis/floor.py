@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bvwidget.analysis.curves import mean_and_se
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.reference import constant_error, reference
-from bvwidget.analysis.trials import along, mean_errors
+from bvwidget.analysis.trials import curve_errors, mean_errors
 from bvwidget.core.engine import KEPT_CELLS, Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.study import Study
@@ -29,6 +30,8 @@ class Floor:
     best: float
     #: Whether flexible learners could be tried, or only the model's own knobs.
     is_probed: bool
+    #: Whether the best was a setting of the model itself.
+    is_own: bool
 
 
 def squared(study: Study) -> Metric:
@@ -45,15 +48,21 @@ def between(metric: Metric, train: float, validation: float) -> float:
 def floor(study: Study, setting: Setting, metric: Metric) -> Floor:
     """From the best of the flexible learners and of the curves through the setting."""
     tried = [
-        mean_errors(study, along(study, setting, knob), metric) for knob in study.knobs.values()
+        mean_and_se(curve_errors(study, setting, knob, metric), 0)[0]
+        for knob in study.knobs.values()
     ]
-    flexible = reference(study, setting.features)
+    tried += [mean_errors(study, [setting], metric), np.full((2, 1), constant_error(study, metric))]
+    own, flexible = sum(errors.shape[1] for errors in tried), reference(study, setting.features)
     tried += [flexible.errors(study, metric)] if flexible.splits else []
-    constant = constant_error(study, metric)
-    train, validation = np.hstack([*tried, mean_errors(study, [setting], metric), [[constant]] * 2])
+    train, validation = np.hstack(tried)
     best = np.nan_to_num(validation, nan=np.inf).argmin()
     least = max(between(metric, train[best], validation[best]), LOWEST_SHARE * validation[best])
-    return Floor(min(least, validation[best]), float(validation[best]), bool(flexible.splits))
+    return Floor(
+        min(least, validation[best]),
+        float(validation[best]),
+        bool(flexible.splits),
+        bool(best < own),
+    )
 
 
 def limit(study: Study, setting: Setting, metric: Metric, train: float, validation: float) -> float:

@@ -6,13 +6,14 @@ import numpy as np
 
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.floor import floor, limit
-from bvwidget.analysis.trials import split_errors
+from bvwidget.analysis.trials import mean_errors, split_errors
 from bvwidget.core.engine import Setting
 from bvwidget.core.knob import positive
 from bvwidget.core.study import Study
 
 #: Half the width of an 80% range, in standard deviations.
 Z80 = 1.28
+USUAL_RATE = 0.5
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def forecast(study: Study, setting: Setting, factor: float) -> Forecast:
     later = study.change(setting, diluted)
     train, validation = sweep(study, later, {}).numbers[0, :2]
     if not validation > 0 or not now > 0:
-        return Forecast(float(now), float(now), float(now), 0.0)
+        return Forecast(float(now), float(now), float(now), float(0 * now))
 
     end = max(limit(study, later, metric, train, validation), floor(study, setting, metric).error)
     end = min(end, validation)
@@ -46,7 +47,7 @@ def forecast(study: Study, setting: Setting, factor: float) -> Forecast:
         usual = min(validation - end, max(end - train, 0))
         variance = usual * share + (validation - end - usual) * share**2
     else:
-        variance = (validation - end) * np.sqrt(share)
+        variance = (validation - end) * share ** _rate(study, setting, now, end)
     error = end + variance
 
     by_split = split_errors(study, [later], metric)[1, 0]
@@ -59,6 +60,18 @@ def forecast(study: Study, setting: Setting, factor: float) -> Forecast:
     worst = 1 if metric.is_rate else np.inf
     error, low, high = (float(min(value, worst)) for value in (error, low, high))
     return Forecast(error, low, high, float(1 - error / now))
+
+
+def _rate(study: Study, setting: Setting, now: float, end: float) -> float:
+    """The power of the rows by which the excess falls: mostly as it did over the last doubling.
+
+    It can be 0: one nearest neighbour is just as noisy on any number of rows.
+    """
+    half = study.change(setting, {"rows": max(1, setting.rows // 2)})
+    before = mean_errors(study, [half], study.metric)[1, 0]
+    if not (before > end and now > end):
+        return USUAL_RATE / 4
+    return float(USUAL_RATE / 4 + 0.75 * np.clip(np.log2((before - end) / (now - end)), 0, 1))
 
 
 def trained_share(study: Study, setting: Setting) -> float:

@@ -8,6 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 
 from bvwidget.analysis.curves import mean_and_se
 from bvwidget.analysis.predictions import covering
+from bvwidget.analysis.refits import as_prediction
 from bvwidget.analysis.smoother import smooth
 from bvwidget.core import roles
 from bvwidget.core.cache import Cache
@@ -97,8 +98,8 @@ def reference(study: Study, features: Features) -> Reference:
             if len(sides) > 1:  # their average is often better than any of them
                 sides.append((np.mean([s[0] for s in sides], 0), np.mean([s[1] for s in sides], 0)))
             found.splits.append(Split(_thinned(split.train, SMOOTHED_ROWS), split.validation, None))
-            found.train.append(join([_prediction(train) for train, _ in sides], axis=0))
-            found.validation.append(join([_prediction(new) for _, new in sides], axis=0))
+            found.train.append(join([as_prediction(train) for train, _ in sides], axis=0))
+            found.validation.append(join([as_prediction(new) for _, new in sides], axis=0))
         return found
 
     return study.engine.arrays.remember(("reference", features), compute)
@@ -142,9 +143,3 @@ def _learners(
         else:
             answers = model.predict(both)[:, None]
     yield answers[: len(some)], answers[len(some) :]
-
-
-def _prediction(answers: np.ndarray) -> Prediction:
-    if answers.shape[1] == 1:
-        return Prediction(answers.T)
-    return Prediction(answers.argmax(axis=1)[None], answers[None])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.analysis import selection
-from bvwidget.analysis.diagnosis import has_signal
+from bvwidget.analysis.diagnosis import diagnose, has_signal
 from bvwidget.analysis.forecast import Z80, forecast
 from bvwidget.analysis.trials import (
     HELPS,
@@ -40,8 +40,8 @@ def remedies(study: Study, setting: Setting) -> list[Remedy]:
             ]
         return sorted(data + found, key=lambda r: (OUTCOMES[r.outcome], -np.nan_to_num(r.gain)))
 
-    key = "remedies", setting.key, setting.rows, study.metric
-    return study.engine.results.get(key) or study.engine.results.put(key, compute(), 5_000)
+    key = "remedies", setting.key, setting.rows, study.metric, study.scoring.target_error
+    return study.engine.results.remember(key, compute, 5_000)
 
 
 def as_table(found: list[Remedy]) -> pd.DataFrame:
@@ -58,7 +58,8 @@ def _more_rows(study: Study, setting: Setting) -> Remedy:
         1 - ahead.error / max(forecast(study, setting, 1).error, 1e-300) if ahead.error > 0 else 0
     )
     se = (1 - gain) * np.log(ahead.high / ahead.error) / Z80 if ahead.error > 0 else 0
-    outcome = PROBABLY if gain >= FORECAST_GAIN else NOT_SHOWN
+    worth_it = gain >= FORECAST_GAIN and diagnose(study, setting).verdict != "good"
+    outcome = PROBABLY if worth_it else NOT_SHOWN
     return Remedy("more rows", None, gain, min(se, abs(gain)), outcome, note="2× (a forecast)")
 
 

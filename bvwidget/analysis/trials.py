@@ -8,7 +8,8 @@ import numpy as np
 from bvwidget.analysis.curves import mean_and_se
 from bvwidget.analysis.reference import constant_error
 from bvwidget.core.engine import Setting
-from bvwidget.core.knob import Knob, freeze, is_number
+from bvwidget.core.fitting import FAILED
+from bvwidget.core.knob import Knob, is_number
 from bvwidget.core.metrics import Metric, jackknife
 from bvwidget.core.prediction import join
 from bvwidget.core.study import Study
@@ -59,6 +60,14 @@ def along(study: Study, setting: Setting, knob: Knob) -> list[Setting]:
     return study.vary(setting, [knob.name], [(value,) for value in knob.values])
 
 
+def curve_errors(study: Study, setting: Setting, knob: Knob, metric: Metric) -> np.ndarray:
+    """Errors by side, value and split; all NaN for a value that failed on any split."""
+    scores = study.engine.scores(study.plan(setting), along(study, setting, knob), metric)
+    errors = scores.errors.copy()
+    errors[:, [i for (i, _), mark in scores.marks.items() if mark.startswith(FAILED)]] = np.nan
+    return errors
+
+
 def judge(
     study: Study, setting: Setting, changed: Setting, after: np.ndarray
 ) -> tuple[float, float, str]:
@@ -68,20 +77,27 @@ def judge(
     if not both.any() or both.sum() < 0.8 * (~np.isnan(before)).sum():
         return np.nan, np.nan, UNTESTED
     before, after = before[both], after[both]
-    if abs(before.mean()) <= 1e-12 * abs(constant_error(study, study.metric)):  # perfect already
-        return 0.0, 0.0, NOT_SHOWN
-    overlap = len(splits[0].validation) / len(splits[0].train)
-    saved, se = mean_and_se(before - after, overlap)
+    dust = 1e-12 * abs(constant_error(study, study.metric))
+    if abs(before.mean()) <= dust:  # perfect already
+        return (0.0, 0.0, NOT_SHOWN) if after.mean() <= dust else (-np.inf, np.nan, HURTS)
+    saved, se = mean_and_se(before - after, _overlap(study, setting))
     if len(splits) == 1:
         se = _paired_se(study, setting, changed)
     gain, gain_se = float(saved / abs(before.mean())), float(se / abs(before.mean()))
     wins = (after < before).mean() + (after == before).mean() / 2
     if gain > max(2 * gain_se, 0.01):
         return gain, gain_se, HELPS
-    probable = any(gain >= least and wins >= won for least, won in PROBABLE)
-    if probable and (len(splits) > 2 or gain > gain_se):
-        return gain, gain_se, PROBABLY
-    return gain, gain_se, HURTS if gain < min(-2 * gain_se, -0.01) else NOT_SHOWN
+    size, share = (gain, wins) if gain > 0 else (-gain, 1 - wins)
+    probable = any(size >= least and share >= won for least, won in PROBABLE)
+    probable &= len(splits) > 2 or size > gain_se
+    if gain > 0:
+        return gain, gain_se, PROBABLY if probable else NOT_SHOWN
+    return gain, gain_se, HURTS if probable or size > max(2 * gain_se, 0.01) else NOT_SHOWN
+
+
+def _overlap(study: Study, setting: Setting) -> float:
+    split = study.plan(setting).splits[0]
+    return len(split.validation) / len(split.train)
 
 
 def _paired_se(study: Study, one: Setting, other: Setting) -> np.ndarray:
@@ -105,24 +121,25 @@ def tried(
 
 
 def knob_remedies(study: Study, setting: Setting) -> list[Remedy]:
-    """In each direction, the nearest value that has half of that direction's best gain.
+    """In each direction, the nearest value that cannot be told from that direction's best.
 
     The best itself would be the luckiest, and the furthest from what is known to work.
     """
     found, now = [], mean_errors(study, [setting], study.metric)[1, 0]
     for knob in study.knobs.values():
-        errors = mean_errors(study, along(study, setting, knob), study.metric)[1]
-        saved = dict(
-            zip(map(freeze, knob.values), np.nan_to_num(now - errors, nan=-np.inf), strict=True)
-        )
+        errors = curve_errors(study, setting, knob, study.metric)[1]
         for name, values, flexibility in _directions(knob, setting.params[knob.name]):
             if not values:
                 found.append(Remedy.untested(name, "at its limit"))
                 continue
-            gains = np.array([saved[freeze(value)] for value in values])
-            enough = gains.max() / (2 if flexibility is not None else 1)
-            value = values[int((gains >= enough).argmax()) if gains.max() > 0 else 0]
-            found.append(tried(study, setting, name, {knob.name: value}, flexibility or 0))
+            ahead = errors[[knob.position(value) for value in values]]
+            gains = np.nan_to_num(now - mean_and_se(ahead, 0)[0], nan=-np.inf)
+            chosen = int(gains.argmax()) if gains.max() > 0 else 0
+            if flexibility is not None and gains.max() > 0:
+                behind, se = mean_and_se(ahead - ahead[chosen], _overlap(study, setting))
+                near = behind <= np.fmax(se, 0.1 * (now - gains.max()))
+                chosen = int((near & (gains >= gains.max() / 2)).argmax())
+            found.append(tried(study, setting, name, {knob.name: values[chosen]}, flexibility or 0))
     return found
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import TimeSeriesSplit
 
+from bvwidget.core import editing
 from bvwidget.core.engine import Engine
 from bvwidget.core.family import Family
 from bvwidget.core.given import Given
@@ -19,7 +20,7 @@ from bvwidget.core.splits import without
 from bvwidget.core.splitting import Splitter, seal
 from bvwidget.core.study import Study
 from bvwidget.core.subsets import Subsets
-from bvwidget.core.table import read_table
+from bvwidget.core.table import Table, read_table
 from bvwidget.core.target import Target, read_target
 from bvwidget.core.words import count, listing
 
@@ -39,19 +40,33 @@ def build_study(
     """A study for these options. It shares with the one `before` all that has not `changed`."""
     if before is not None and changed <= SCORING:
         return replace(before, scoring=choose_scoring(before.family, before.test_rows, options))
-    given, seed = given.grouped(options.groups), options.random_state
-    target, groups = read_target(given.y, _task(options)), Groups.of(given.groups)
-    own_test_set = "cv" in changed and isinstance(options.cv, list | TimeSeriesSplit)
-    if before is None or changed & SEALING or own_test_set:
-        test = seal(target, groups, options.cv, options.test_size, options.test_rows, seed)
+    original, seed = len(given.y), options.random_state
+    task = _task(options) or (read_target(given.y, None).task if options.edits else None)
+    given, gone = (
+        editing.edited(given.grouped(options.groups), options.edits),
+        editing.removed(options.edits),
+    )
+    target, groups = read_target(given.y, task), Groups.of(given.groups)
+    unedited, added = target, target.rows[target.rows >= original]
+    if options.edits:
+        unedited = replace(target, rows=without(target.rows, added))
+        target = replace(target, rows=without(target.rows, gone))
+    own_test_set = isinstance(options.cv, list | TimeSeriesSplit) or (
+        before and not len(before.test_rows)
+    )
+    if before is None or changed & SEALING or ("cv" in changed and own_test_set):
+        test = seal(unedited, groups, options.cv, options.test_size, options.test_rows, seed)
     else:
         test = before.test_rows
     unsealed = without(target.rows, test)
     _require_variety(target, unsealed)
-    if before is not None and test is before.test_rows and target.task == before.target.task:
+    same_rows = before is not None and test is before.test_rows and "edits" not in changed
+    if before is not None and same_rows and target.task == before.target.task:
         table = before.table
     else:
         table = read_table(given, target, unsealed)
+    if isinstance(options.cv, TimeSeriesSplit):
+        _require_oldest_first(table)
     family = make_family(options.model, table, target, options.scaling, seed)
     left_out = _left_out(family)
     if not family.features:
@@ -64,8 +79,10 @@ def build_study(
     if isinstance(max_rows, str) and max_rows == "auto":
         max_rows = None if isinstance(options.cv, list) else family.max_rows
     seeds = [seed, 1 + options.reshuffles]
-    splitter = Splitter(target, groups, test, np.random.default_rng(seeds))
+    splitter = Splitter(unedited, groups, test, np.random.default_rng(seeds))
     splitting = splitter.split(options.cv, max_rows)
+    if options.edits:
+        splitting = editing.adjusted(splitting, added, gone)
     sample = int(max_rows) if max_rows is not None and len(unsealed) > max_rows else None
     engine = Engine(family, options.n_jobs)
     subsets = Subsets(splitting, target, seeds, engine.arrays)
@@ -79,6 +96,10 @@ def build_study(
         notes.append(
             f"Using a seeded sample of {sample:,} of the {len(unsealed):,} rows outside the "
             "test set; max_rows=None uses them all."
+        )
+    if options.edits:
+        notes.append(
+            f"{count(len(options.edits), 'edit')} by hand, on a copy. Added points only train."
         )
     notes += _rare_classes(target, unsealed)
     scoring = choose_scoring(family, test, options)
@@ -116,11 +137,23 @@ def _require_variety(target: Target, rows: np.ndarray) -> None:
         )
 
 
+def _require_oldest_first(table: Table) -> None:
+    dates = [column for column in table.columns if column.is_date and not column.left_out]
+    steps = [np.diff(table.values[table.sample, table.positions[c.name]]) for c in dates]
+    if dates and not any((step < 0).sum() <= 0.1 * (step > 0).sum() for step in steps):
+        falling = [c.name for c, step in zip(dates, steps, strict=True) if not (step > 0).any()]
+        if falling:
+            raise ValueError(
+                f"TimeSeriesSplit takes the first rows as the oldest, but {falling[0]!r} runs "
+                "from new to old. Sort the table by it."
+            )
+
+
 def _left_out(family: Family) -> list[str]:
     used, by_reason = set(family.features), defaultdict(list)
     for column in family.table.columns:
         if column.name not in used:
-            by_reason[column.left_out].append(column.name)
+            by_reason[column.left_out or "of no use to this model"].append(column.name)
     return [f"Left out as {reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
 
 

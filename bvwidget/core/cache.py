@@ -50,10 +50,10 @@ class Cache:
                 self._entries[key] = value, size
         return value
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember(self, key: Hashable, compute: Callable[[], T], size: int | None = None) -> T:
         """The entry, computed first if it is missing."""
         value = self.get(key)
-        return self.put(key, compute()) if value is None else value
+        return self.put(key, compute(), size) if value is None else value
 
     def clear(self) -> None:
         with self._lock:

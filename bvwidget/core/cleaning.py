@@ -12,6 +12,7 @@ import pandas as pd
 
 #: What people and programs write in a cell that has no value.
 GAPS = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>")
+UNIT = r"[A-Za-zμ°][A-Za-z/]{0,7}"
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -21,9 +22,17 @@ def as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.Series):
         return X.to_frame(0 if X.name is None else X.name)
     if hasattr(X, "get_columns"):  # Polars
-        return pd.DataFrame({column.name: column.to_numpy() for column in X.get_columns()})
+        odd = ("List", "Array", "Struct", "Int128", "UInt128")  # types that NumPy lacks
+        return pd.DataFrame(
+            {
+                c.name: c.to_list() if str(c.dtype).startswith(odd) else c.to_numpy()
+                for c in X.get_columns()
+            }
+        )
     if hasattr(X, "to_frame"):  # a Polars Series
         return as_frame(X.to_frame())
+    if hasattr(X, "column_names"):  # Arrow
+        return X.to_pandas()
     if hasattr(X, "toarray"):  # SciPy sparse
         X = X.toarray()
     return pd.DataFrame(X if isinstance(X, list | tuple | dict) else np.asarray(X), copy=False)
@@ -31,8 +40,8 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def as_text(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """A code for each row, and the trimmed text of each code. The last one is for gaps."""
-    if column.dtype == object:  # its cells may be of any type, even lists
-        column = column.astype(str).where(column.notna())
+    if column.dtype.type in (np.object_, list, dict):  # its cells may be of any type
+        column = column.astype(object).astype(str).where(column.notna())
     codes, distinct = pd.factorize(column)
     text = [" ".join(unicodedata.normalize("NFKC", str(cell)).split()) for cell in distinct]
     return codes, pd.Series([*text, ""], dtype=object)
@@ -57,7 +66,8 @@ def read_text(text: pd.Series, how: str) -> np.ndarray:
     if how.endswith("category"):
         levels = text if how == "cased category" else text.str.casefold()
         return levels.where(~text.str.lower().isin(GAPS), "(missing)").to_numpy(dtype=object)
-    digits = text.str.replace(r"[\s$€£¥₹%'’]", "", regex=True).str.replace("−", "-")
+    digits = text.str.replace(UNIT + "$", "", regex=True) if how == "number and unit" else text
+    digits = digits.str.replace(r"^[<>≤≥~]=?|[\s$€£¥₹%'’]", "", regex=True).str.replace("−", "-")
     digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     thousands, decimal = ".," if how == "decimal comma" else ",."
     grouped = digits.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{decimal}]\d*)?")

@@ -10,7 +10,7 @@ import numpy as np
 
 from bvwidget.core.cache import Cache
 from bvwidget.core.family import Family
-from bvwidget.core.fitting import Fit, fit_and_predict, fit_batch
+from bvwidget.core.fitting import Fit, fit_and_predict, fit_batch, is_lasting
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.progress import checkpoint, peeking
@@ -58,7 +58,7 @@ class Engine:
     """All the settings of one call must use the same features."""
 
     def __init__(self, family: Family, n_jobs: int | None) -> None:
-        self.family, self._runner = family, Runner(family, n_jobs)
+        self.family, self._n_jobs, self._runner = family, n_jobs, Runner(family, n_jobs)
         self.results, self.arrays = Cache(SCORE_BYTES), Cache(ARRAY_BYTES)
 
     def solver(self, features: Features) -> Solver:
@@ -78,7 +78,7 @@ class Engine:
         if metric.is_squared and not peeking():
             self._score_without_predicting(plan, settings, metric, scores)
         self._score_predictions(plan, settings, metric, scores)
-        if not peeking():
+        if not peeking() and all(map(is_lasting, set(scores.marks.values()))):
             self.results.put(key, scores, 2 * scores.errors.nbytes + 400 * (len(settings) + 2))
         return scores
 
@@ -106,13 +106,17 @@ class Engine:
 
         def compute() -> Prediction:
             solver = self.solver(setting.features)
-            X = solver.inputs.take(points) if points.ndim == 1 else points
+            X = solver.inputs.rows_or(points)
             jobs = [(split, ([setting.params], X)) for split in splits]
             found = dict(self._runner.run(fit_and_predict, solver, jobs))
             return join([found[i] for i in range(len(jobs))], axis=0)
 
-        key = tuple(split.key for split in splits), setting.key, hash(points.tobytes())
+        key = tuple(split.key for split in splits), setting.key, hash(np.asarray(points).tobytes())
         return self.arrays.remember(key, compute)
+
+    def on(self, X: np.ndarray, y: np.ndarray) -> "Engine":
+        """An engine of the same family, for other rows of the same plain numeric columns."""
+        return Engine(self.family.on(X, y), self._n_jobs)
 
     def clear(self) -> None:
         self.results.clear()
@@ -162,7 +166,9 @@ class Engine:
                 wanted.append((i, j))
         for j, batch, fits in self._fit(plan.splits, settings, wanted):
             for i, cell in zip(batch, self._cells(plan, j, fits, metric), strict=True):
-                record(i, j, self.results.put(key(i, j), cell, size=600))
+                record(
+                    i, j, self.results.put(key(i, j), cell, 600) if is_lasting(cell[4]) else cell
+                )
 
     def _cells(self, plan: Plan, j: int, fits: list[Fit], metric: Metric) -> list[tuple]:
         """For each fit: both errors, both standard errors and a mark."""
@@ -211,5 +217,6 @@ class Engine:
             j, batch, cells = jobs[done]
             keep = cells <= KEPT_CELLS or not solver.is_quick(len(splits[j].train))
             for i, fit in zip(batch, fits, strict=True) if keep else ():
-                self.arrays.put((splits[j].key, settings[i].key), fit, 10 * cells + 1_500)
+                if is_lasting(fit.mark):
+                    self.arrays.put((splits[j].key, settings[i].key), fit, 10 * cells + 1_500)
             yield j, batch, fits

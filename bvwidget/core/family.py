@@ -16,8 +16,8 @@ from bvwidget.core.cache import Cache
 from bvwidget.core.given import Given
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob
-from bvwidget.core.labels import AnyLabels
 from bvwidget.core.solver import Solver
+from bvwidget.core.steps import AnyLabels
 from bvwidget.core.table import Features, Table
 from bvwidget.core.target import Target
 from bvwidget.core.words import unknown
@@ -73,6 +73,15 @@ class Family(ABC):
         """This family with no more of the data than fitting needs."""
         nothing = Given(None, pd.DataFrame(), pd.Series())
         return replace(self, table=replace(self.table, given=nothing))
+
+    def on(self, X: np.ndarray, y: np.ndarray) -> "Family":
+        """This family for other rows of the same plain numeric columns."""
+        frame = pd.DataFrame(X, columns=self.table.frame.columns, copy=False)
+        sample = np.arange(len(self.table.sample)) % len(X)
+        table = replace(
+            self.table, given=Given(frame, frame, pd.Series(y)), values=X, sample=sample
+        )
+        return replace(self, table=table, target=replace(self.target, values=y))
 
     def scaler(self, inputs: Inputs) -> Steps:
         """A step that z-scores the numeric columns, unless the `scaling` option says not to."""

@@ -57,3 +57,8 @@ def predict_side(solver: Solver, models: Models, split: Split, side: str) -> Pre
         return models.predict(solver.inputs.encoded(split, side))
     parts = (slice(start, start + step) for start in range(0, rows, step))
     return join([models.predict(solver.inputs.encoded(split, side, p)) for p in parts], axis=1)
+
+
+def is_lasting(mark: str) -> bool:
+    """Whether trying again would give the same: a lack of memory or disk may pass."""
+    return not mark.startswith((f"{FAILED}: MemoryError", f"{FAILED}: OSError"))

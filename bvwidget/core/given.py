@@ -1,5 +1,6 @@
 """X, y and groups as the user gave them, checked for shape and paired row by row."""
 
+import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from scipy.sparse import issparse
 
 from bvwidget.core import limits
 from bvwidget.core.cleaning import as_frame
+from bvwidget.core.dataset import Dataset
 from bvwidget.core.words import count, listing, unknown
 
 #: A sparse X with more cells than this is never made dense, so only a user's own model can take it.
@@ -23,6 +25,7 @@ class Given:
     frame: pd.DataFrame
     y: pd.Series
     groups: pd.Series | None = None
+    dataset: Dataset | None = None
 
     def grouped(self, groups: Any) -> "Given":
         if groups is None:
@@ -34,18 +37,39 @@ class Given:
 
 
 def pair(X: Any, y: Any) -> Given:
+    if isinstance(X, Dataset):
+        if y is not None:
+            raise ValueError("A dataset brings its own target. Leave y out.")
+        return replace(pair(X.X, X.y), dataset=X)
     if X is None or y is None:
         raise ValueError(
             f"{'X' if X is None else 'y'} is missing. Give the table X, and as y the values "
             "to predict or the name of their column."
         )
-    frame = _frame(X)
+    X = as_frame(X) if hasattr(X, "column_names") else X  # an Arrow table
+    too_wide = _check_shape(X)
+    X = _snapshot(X)
+    frame = pd.DataFrame({"sparse matrix": np.full(X.shape[0], np.nan)}) if too_wide else _frame(X)
+    if isinstance(y, list) and len(y) == 1 < len(frame) and _is_name(y[0]):
+        (y,) = y
     if _is_name(y):
         return Given(X, frame.drop(columns=[_name(frame, y, "target")]), frame[y].copy())
-    return Given(X, frame.copy(deep=False), one_per_row(y, "y", X, frame))
+    return Given(X, frame, one_per_row(y, "y", X, frame))
 
 
-def _frame(X: Any) -> pd.DataFrame:
+def _snapshot(X: Any) -> Any:
+    """X as it is now, whatever the user does to theirs later."""
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.copy(deep=False)
+    if isinstance(X, np.ma.MaskedArray):
+        return np.ma.filled(X.astype(float), np.nan)
+    if isinstance(X, np.ndarray):
+        return np.array(X, order="C")
+    return X.clone() if hasattr(X, "get_columns") else copy.copy(X)
+
+
+def _check_shape(X: Any) -> bool:
+    """Refuse what is no table, or too large. True for a sparse X that must stay sparse."""
     if hasattr(X, "collect") or hasattr(X, "compute"):
         raise ValueError(f"X is a lazy {type(X).__name__}. Collect or compute it first.")
     if isinstance(X, str) or not (hasattr(X, "shape") or np.iterable(X)):
@@ -62,11 +86,15 @@ def _frame(X: Any) -> pd.DataFrame:
     rows, columns = (*shape, 1)[:2]
     limits.require(rows, limits.ROWS, "rows", "Pass a sample of the rows.")
     if issparse(X) and (rows * columns > DENSE_CELLS or columns > limits.COLUMNS):
-        return pd.DataFrame({"sparse matrix": np.full(rows, np.nan)})
+        return True
     limits.require(columns, limits.COLUMNS, "columns", "Select or combine columns first.")
     limits.require(rows * columns, limits.CELLS, "cells in X", "Pass fewer rows or columns.")
     if not rows or not columns:
         raise ValueError(f"X has no {'columns' if rows else 'rows'}. Check how it was loaded.")
+    return False
+
+
+def _frame(X: Any) -> pd.DataFrame:
     frame = as_frame(X)
     if not frame.columns.is_unique:
         twice = frame.columns[frame.columns.duplicated()].unique()
@@ -79,7 +107,9 @@ def _require_parted(frame: pd.DataFrame) -> None:
     """Notice a file that was read with the wrong separator."""
     name = frame.columns[0]
     for mark in ";\t|," if frame.shape[1] == 1 and isinstance(name, str) else "":
-        if mark in name and frame.iloc[:20, 0].astype(str).str.contains(mark, regex=False).any():
+        # With decimal commas, read_csv moves the first part of each line into the index.
+        cells = [*frame.index[:20], *frame.iloc[:20, 0]]
+        if mark in name and any(mark in part for part in map(str, cells)):
             raise ValueError(
                 f"Everything is in one column, {name!r:.80}, joined by {mark!r}. "
                 f"Read the file with pandas.read_csv(..., sep={mark!r})."

@@ -12,6 +12,7 @@ from bvwidget.core.cache import Cache
 from bvwidget.core.cleaning import clean
 from bvwidget.core.roles import MOST_CATEGORIES
 from bvwidget.core.splits import Split
+from bvwidget.core.steps import AnyNames
 from bvwidget.core.table import Features, Table
 from bvwidget.core.words import listing
 
@@ -43,7 +44,13 @@ class Inputs:
 
     def steps(self) -> Steps:
         columns = {c.name: c.reading.how for c in (*self.numbers, *self.categories)}
-        steps = [("clean", FunctionTransformer(clean, kw_args={"columns": columns}))]
+        mixed = len({type(name) is str for name in getattr(self.table.given.X, "columns", ())}) > 1
+        steps = [
+            (
+                "clean",
+                (AnyNames if mixed else FunctionTransformer)(clean, kw_args={"columns": columns}),
+            )
+        ]
         if self.categories:
             return [*steps, ("encode", ColumnTransformer(self._transformers()))]
         return [*steps, ("fill", self._transformers()[0][1])] if self._fills else steps
@@ -67,6 +74,10 @@ class Inputs:
             return self.table.values.take(rows, axis=0)
         return self.table.values[rows[..., None], self._positions]
 
+    def rows_or(self, points: np.ndarray) -> Any:
+        """Cleaned rows, from either row positions or made-up rows."""
+        return self.take(points) if points.ndim == 1 else points
+
     def encoder(self, split: Split) -> Callable[[Any], Any]:
         """From cleaned rows to the model's input, as learned on the split's training rows."""
 
@@ -81,7 +92,7 @@ class Inputs:
             if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have gaps
                 return X
             key = "encoder", self.features, split.key
-            learned = self.cache.get(key) or self.cache.put(key, learn(), 4_000 + 200 * self.width)
+            learned = self.cache.remember(key, learn, 4_000 + 200 * self.width)
             parts = [
                 X[:, part] if step == "passthrough" else step.transform(X[:, part])
                 for step, part in learned

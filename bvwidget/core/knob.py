@@ -1,5 +1,6 @@
 """A knob: one setting of a model, with the values to sweep."""
 
+import pickle
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -83,7 +84,23 @@ def freeze(value: Any) -> Hashable:
     """A cache key. It holds the type, because 1 and 1.0 are different settings to a forest."""
     if value is None or isinstance(value, int | float | str):
         return type(value).__name__, value
-    return joblib.hash(value)
+    try:
+        return joblib.hash(value)
+    except pickle.PicklingError:  # it holds a lambda
+        return _Same(value)
+
+
+@dataclass(frozen=True)
+class _Same:
+    """Equal only for the very same object, which it keeps alive."""
+
+    value: Any
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.value is self.value
 
 
 def is_number(value: Any) -> bool:

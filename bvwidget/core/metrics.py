@@ -1,7 +1,7 @@
 """Errors, scored for many models at once. Each equals its scikit-learn counterpart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -40,7 +40,9 @@ class Metric:
     @property
     def is_rate(self) -> bool:
         """Whether it lies between 0 and 1."""
-        return self.name in ("error", "roc_auc", *FROM_COUNTS) and not callable(self.variant)
+        return self.name in ("error", "roc_auc", *FROM_COUNTS) and not isinstance(
+            self.variant, tuple
+        )
 
     def error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
         """One error for each model."""
@@ -169,6 +171,8 @@ def offered(
     metrics = [ERROR]
     if probabilities:
         metrics += [Metric("log_loss", "log loss", _log_loss), BRIER]
+        if len(seen) == 2 < len(target.classes):  # a third class in the test rows changes nothing
+            metrics[-1] = replace(BRIER, finish=_halve)
     for name, label in FROM_COUNTS.items():
         whole = partial(_from_counts, name=name, positive=positive)
         metrics.append(Metric(name, label, whole=whole, variant=positive))
@@ -191,10 +195,15 @@ def convert(error: float, old: Metric, new: Metric) -> float | None:
 
 def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -> Metric:
     """The metric that the `metric` option names."""
+    if type(metric).__name__.endswith("Scorer"):
+        raise ValueError(
+            "metric is a scikit-learn scorer, which takes an estimator and gives a score. Pass "
+            f"f(y_true, y_pred) that returns an error, or one of {listing(choices)}."
+        )
     if callable(metric):
         name = getattr(metric, "__name__", "<lambda>").replace("<lambda>", "custom error")
         whole = partial(_from_function, function=metric, labels=target.labels)
-        return Metric(name, name, whole=whole, variant=metric)
+        return Metric(name, name, whole=whole, variant=("function", id(metric)))
     if isinstance(metric, str) and metric in choices:
         return choices[metric]
     if metric in ("log_loss", "brier", "roc_auc") and target.has_classes:

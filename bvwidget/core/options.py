@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from bvwidget.core.dataset import Edit
 from bvwidget.core.family import SCALINGS
 from bvwidget.core.knob import not_negative, whole
 from bvwidget.core.splitting import read_cv
@@ -29,6 +30,8 @@ class Options:
     n_jobs: int | None = None
     random_state: int = 0
     reshuffles: int = 0
+    #: Points edited on screen.
+    edits: tuple[Edit, ...] = ()
 
     def changed(self, changes: Mapping[str, Any], rows: int) -> "Options":
         """These options with some replaced, and those that need no data checked."""
@@ -37,6 +40,8 @@ class Options:
                 raise unknown("option", name, NAMES)
         # The values of one model's knobs mean nothing to another.
         options = replace(replace(self, knobs=None) if "model" in changes else self, **changes)
+        if "test_size" in changes and "test_rows" not in changes:
+            options = replace(options, test_rows=None)
         if options.scaling not in SCALINGS:
             raise unknown("scaling", options.scaling, SCALINGS)
         if options.knobs is not None and not isinstance(options.knobs, Mapping):
@@ -56,7 +61,8 @@ class Options:
 NAMES = tuple(option.name for option in fields(Options))
 #: An estimator's parameter with one of these names is written with `model__` before it.
 RESERVED = frozenset(NAMES) | {
-    *("rows", "features", "knob", "values", "sizes", "repeats", "shuffle", "threshold", "factor"),
-    *("panels", "controls", "projector", "background", "state", "noise"),
-    *("tab", "cell", "undo", "revealed"),
+    *("rows", "features", "knob", "values", "sizes", "repeats", "shuffle", "factor"),
+    *("panels", "controls", "projector", "background", "state", "threshold", "tab", "enlarged"),
+    *("dataset", "dataset_rows", "noise", "sample", "guess", "many_fits", "pinned", "playing"),
+    *("tool", "pen", "pointer", "cell", "undo", "revealed"),
 }

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from bvwidget.core.cleaning import GAPS, as_text, read_text
+from bvwidget.core.cleaning import GAPS, UNIT, as_text, read_text
 
-#: Among numbers, these are gaps too. Among words they can be real categories.
+#: Among many different numbers, these are gaps too. Elsewhere they can be real categories.
 NUMBER_GAPS = (*GAPS, "none", "missing", "unknown", "-", "--", "—", ".", "..", "n.a.", "#div/0!")
 #: Text is read as numbers or dates if this share of its cells is, and they are not just a few.
 MOSTLY, FEW_VALUES = 0.8, 12
@@ -18,7 +18,7 @@ _DAY_AND_MONTH = [
     (f"%d{mark}%m{mark}{year}{time}", f"%m{mark}%d{mark}{year}{time}")
     for mark in "/.-"
     for year in ("%Y", "%y")
-    for time in ("", " %H:%M", " %H:%M:%S")
+    for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 ]
 _NAMED_MONTH = ["%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y"]
 
@@ -46,7 +46,8 @@ def choose_reading(column: pd.Series) -> Reading:
         return Reading("duration")
     codes, text = as_text(column)
     counts = np.bincount(codes % len(text), minlength=len(text))
-    filled = ~text.str.lower().isin(NUMBER_GAPS).to_numpy() & (counts > 0)
+    gaps = NUMBER_GAPS if len(text) > FEW_VALUES else (*GAPS, ".")
+    filled = ~text.str.lower().isin(gaps).to_numpy() & (counts > 0)
     cells, counts = text[filled][:JUDGED], counts[filled][:JUDGED]
     if len(cells) and held != "boolean":
         found = _numbers(cells, counts) or _dates(cells, counts)
@@ -63,6 +64,9 @@ def _accept(how: str, cells: pd.Series, counts: np.ndarray) -> Reading | None:
 
 
 def _numbers(cells: pd.Series, counts: np.ndarray) -> Reading | None:
+    units = cells.str.extract(rf"\d\s*({UNIT})$")[0]
+    if len(cells) > FEW_VALUES and units.nunique() == 1 and units.notna().mean() > 0.5:
+        return _accept("number and unit", cells, counts)
     # "1,200" is read as thousands, unless another cell shows that the comma is the decimal mark.
     by_point, by_comma = (
         np.isnan(read_text(cells, how)) for how in ("text number", "decimal comma")

@@ -21,6 +21,7 @@ class Scoring:
     offered: dict[str, metrics.Metric]
     #: The code of the positive class, where there are two.
     positive: int | None
+    negative: int | None
     target_error: float | None
     notes: tuple[str, ...]
 
@@ -44,19 +45,23 @@ def choose_scoring(family: Family, test_rows: np.ndarray, options: Options) -> S
             f"positive={options.positive!r} names a class, but the task is regression. "
             "Leave it out, or use task='classification'."
         )
+    negative = None if positive is None else int(seen.sum() - positive)
     offered = metrics.offered(target, seen, positive, family.has_probabilities)
     metric = metrics.choose(default if options.metric is None else options.metric, offered, target)
-    return Scoring(metric, offered, positive, options.target_error, tuple(notes))
+    return Scoring(metric, offered, positive, negative, options.target_error, tuple(notes))
 
 
 def _positive(target: Target, counts: np.ndarray, chosen: Any) -> int | None:
-    if chosen is not None and chosen not in target.classes:
-        raise unknown("positive class", chosen, target.classes)
-    if len(counts) != 2:
+    """Only classes outside the test set count, so that the test rows decide nothing."""
+    seen = np.flatnonzero(counts).tolist()
+    labels = [target.classes[code] for code in seen]
+    if chosen is not None and chosen not in labels:
+        raise unknown("positive class", chosen, labels)
+    if len(seen) != 2:
         if chosen is not None:
             raise ValueError(
-                f"positive={chosen!r} needs two classes; with {len(counts)}, scores are macro "
+                f"positive={chosen!r} needs two classes; with {len(seen)}, scores are macro "
                 "averages. Leave it out, or pass y == that class as the target."
             )
         return None
-    return int(counts[1] <= counts[0]) if chosen is None else target.classes.index(chosen)
+    return seen[int(counts[seen[1]] <= counts[seen[0]]) if chosen is None else labels.index(chosen)]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bvwidget.core.dataset import Truth
 from bvwidget.core.engine import Engine, Setting
 from bvwidget.core.family import Family
 from bvwidget.core.groups import Groups
@@ -42,6 +43,14 @@ class Study:
     @property
     def metric(self) -> Metric:
         return self.scoring.metric
+
+    @property
+    def truth(self) -> Truth | None:
+        """The process behind the data, if it is known and still describes it."""
+        dataset = self.table.given.dataset
+        if dataset is None or self.target.has_classes != (dataset.y.dtype.kind == "i"):
+            return None
+        return dataset.truth
 
     @property
     def positive(self) -> int | None:
@@ -103,7 +112,11 @@ class Study:
 
     def _sweeps(self, name: str, value: Any) -> bool:
         if name == "features":  # a list of names is one choice of columns
-            return isinstance(value, list) and all(isinstance(v, tuple | list) for v in value)
+            return isinstance(value, list) and {type(v) for v in value} in (
+                {tuple},
+                {list},
+                {tuple, list},
+            )
         if isinstance(value, tuple):  # one value to an estimator, such as a network's layers
             return self.knob(name).check is not anything
         return isinstance(value, list | range | np.ndarray | pd.Index | pd.Series)

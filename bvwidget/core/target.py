@@ -90,7 +90,7 @@ def _read(
     if held.startswith(("date", "time", "period", "complex")):
         raise ValueError(f"The target holds {held} values. Convert it to real numbers or labels.")
     reading = choose_reading(y)
-    if reading.how.startswith("date") or (reading.odd and task == "classification"):
+    if reading.how.startswith("date") or task == "classification":
         reading = Reading("category")
     if reading.odd:
         raise ValueError(

@@ -42,7 +42,7 @@ class Network(Family):
         if not self.target.has_classes:
             network = TransformedTargetRegressor(network, transformer=StandardScaler())
         # Training magnifies the rounding that comes with an array's layout in memory.
-        layout = [] if inputs.plain else [("layout", FunctionTransformer(np.ascontiguousarray))]
+        layout = [("layout", FunctionTransformer(np.ascontiguousarray))]
         return [*layout, *self.scaler(inputs), ("model", network)]
 
     @property

@@ -32,6 +32,6 @@ def gain_text(gain: float) -> str:
     if np.isnan(gain):
         return ""
     if gain < -9:
-        return f"× {number(1 - gain, 2)}"
+        return f"× {number(1 - gain, 2)}" if np.isfinite(gain) else "no longer 0"
     percent = min(round(100 * gain), 99 if gain < 1 else 100)
     return f"−{percent}%" if percent > 0 else f"+{-percent}%" if percent else "0%"

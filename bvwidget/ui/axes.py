@@ -144,6 +144,24 @@ def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
     return named(label, [short(value) for value in knob.values], first, room)
 
 
+def tick_format(axis: Axis) -> str:
+    """The d3 format that suits the ticks."""
+    largest = max(map(abs, axis.ticks), default=0)
+    step = axis.ticks[1] - axis.ticks[0] if len(axis.ticks) > 1 else largest
+    if 1e4 <= largest < 1e12 and step >= largest / 100:
+        return "~s"
+    return "~e" if largest >= 1e12 or 0 < largest < 1e-3 else ".12~r"
+
+
+def tick_names(axis: Axis) -> tuple[str, ...]:
+    """The ticks as that format prints them."""
+    if axis.names is not None:
+        return axis.names
+    if tick_format(axis) == ".12~r":
+        return tuple(f"{tick:.12g}" for tick in axis.ticks)
+    return tuple(short(tick) if tick_format(axis) == "~s" else f"{tick:g}" for tick in axis.ticks)
+
+
 def short(value: object) -> str:
     """A value as a tick label."""
     if is_number(value) and 1_000 <= abs(number := float(value)) < 1e12:  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """Which panels there are for the present study, and where each one stands."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as widgets
@@ -8,13 +9,16 @@ import ipywidgets as widgets
 from bvwidget.ui.box import PanelBox
 from bvwidget.ui.inputs import Choice
 from bvwidget.ui.panel import MODEL, VERDICT, Panel
-from bvwidget.ui.panels import panels_for
+from bvwidget.ui.panels import panels_for, tabs_of
 from bvwidget.ui.state import State
 from bvwidget.ui.tree import assign, flag, styled
+from bvwidget.ui.view import View
 
 
 class Board:
-    def __init__(self, state: State, controls: widgets.Widget, scale: float) -> None:
+    def __init__(
+        self, state: State, controls: widgets.Widget, tools: widgets.Widget, scale: float
+    ) -> None:
         self._state, self._controls, self._scale = state, controls, scale
         self._boxes: dict[str, PanelBox] = {}
         #: Panels that the user has asked for by name, and may be showing in another cell.
@@ -25,28 +29,38 @@ class Board:
             VERDICT: styled(widgets.HBox(), "bv-verdict"),
             MODEL: styled(widgets.HBox(), "bv-row"),
         }
-        self._bar = styled(widgets.HBox([self._tabs.widget]), "bv-bar")
+        self._bar = styled(widgets.HBox([self._tabs.widget, tools]), "bv-bar")
         self._tab = ""
-        self.widget = widgets.VBox([*self._rows.values(), self._bar])
+        self.widget = styled(widgets.VBox([*self._rows.values(), self._bar]), "bv-board")
 
     def arrange(self) -> None:
         """Follow the state."""
         view = self._state.view
-        self.panels = {panel.name: panel for panel in panels_for(view)}
+        panels = panels_for(view) if view.panels is None else _chosen(view)
+        self.panels = {panel.name: panel for panel in panels}
         for name in self._boxes.keys() - self.panels.keys():
-            self._boxes[name].show(f"There is no {name} panel for the present model and task.")
-        places = dict.fromkeys(panel.place for panel in self.panels.values())
-        tabs = [place for place in places if place not in (VERDICT, MODEL)]
-        self._tab = view.tab if view.tab in tabs else tabs[0]
-        self._tabs.show(tabs, ({"tab": tab} for tab in tabs), tabs.index(self._tab))
-        if self._tab not in self._rows:  # rows stay once built: a figure must never lose its size
+            self._boxes[name].show(f"There is no {name} panel for the present settings.")
+        tabs = tabs_of(panels)
+        enlarged = self.panels.get(view.enlarged)
+        wanted = enlarged.place if enlarged and enlarged.place in tabs else view.tab
+        self._tab = wanted if wanted in tabs else next(iter(tabs), "")
+        if tabs:
+            self._tabs.show(
+                tabs, ({"tab": tab, "enlarged": ""} for tab in tabs), tabs.index(self._tab)
+            )
+        flag(self._tabs.widget, "bv-hidden", len(tabs) < 2)
+        flag(self.widget, "bv-one-row", not tabs)
+        if (
+            tabs and self._tab not in self._rows
+        ):  # rows stay once built: a figure must keep its size
             self._rows[self._tab] = styled(widgets.HBox(), "bv-row")
             self.widget.children = (*self.widget.children, self._rows[self._tab])
         for place, row in self._rows.items():
             flag(row, "bv-away", not self._is_shown(place))
-            if self._is_shown(place):
-                boxes = [self._box(name) for name, p in self.panels.items() if p.place == place]
-                assign(row, children=(*[self._controls] * (place == MODEL), *boxes))
+            boxes = [self._box(name) for name, p in self.panels.items() if p.place == place]
+            if not self._is_shown(place):  # it keeps what it has, unless that has moved or gone
+                boxes = [box for box in boxes if box in row.children]
+            assign(row, children=(*[self._controls] * (place == MODEL), *boxes))
 
     def active(self) -> list[tuple[Panel, PanelBox]]:
         """The panels to keep up to date, in the order to compute them."""
@@ -80,6 +94,15 @@ class Board:
         return self._boxes[name]
 
 
+def _chosen(view: View) -> list[Panel]:
+    """The panels that `panels=` names: two beside the controls, and the rest in a row below."""
+    known = {panel.name: panel for panel in panels_for(view)}
+    chosen = [known[name] for name in dict.fromkeys(view.panels or ()) if name in known]
+    charts = [panel for panel in chosen if panel.place != VERDICT]
+    placed = [replace(panel, place=MODEL if i < 2 else "More") for i, panel in enumerate(charts)]
+    return placed + [panel for panel in chosen if panel.place == VERDICT]
+
+
 class _Panels(dict[str, PanelBox]):
     """A panel that is looked up is computed from then on, whichever tab is open."""
 
@@ -91,3 +114,8 @@ class _Panels(dict[str, PanelBox]):
         box = super().__getitem__(name)
         self._hold(name)
         return box
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:
+            return default
+        return self[name]

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from bvwidget.ui.chart import Chart
 from bvwidget.ui.inputs import Control
-from bvwidget.ui.panel import Content, Panel
+from bvwidget.ui.panel import VERDICT, Content, Panel
 from bvwidget.ui.plot import Key, Plot
 from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.sheet_view import SheetView
@@ -20,12 +20,23 @@ class PanelBox(widgets.VBox):
     def __init__(self, panel: Panel, state: State, scale: float) -> None:
         self._heading = widgets.HTML()
         super().__init__([self._heading])
-        styled(self, "bv-panel", f"bv-panel-{panel.name}")
+        styled(self, "bv-panel", f"bv-panel-{panel.name}", *["bv-projector"] * (scale > 1))
+        self._enlarge = None
+        if panel.place != VERDICT:
+            self._enlarge = styled(
+                widgets.Button(tooltip="Enlarge or shrink this panel."), "bv-enlarge"
+            )
+            self._enlarge.on_click(
+                lambda _: state.attempt(
+                    {"enlarged": "" if state.view.enlarged == panel.name else panel.name}
+                )
+            )
+            self._add(self._enlarge)
         self._panel, self._state, self._scale = panel, state, scale
         self._chart: Chart | None = None
         self._sheet: SheetView | None = None
         self._controls: Sequence[Control] | None = None
-        self._stale = True
+        self.is_stale = True
         #: What is on show, if anything yet.
         self.content: Content | None = None
 
@@ -38,11 +49,18 @@ class PanelBox(widgets.VBox):
                 self._add(styled(widgets.VBox([c.widget for c in self._controls]), "bv-controls"))
         for control in self._controls:
             control.follow(self._state.view)
+            flag(control.widget, "bv-hidden", not self._panel.needs_controls(self._state.view))
+        enlarged = self._state.view.enlarged == self._panel.name
+        flag(self, "bv-enlarged", enlarged)
+        if self._enlarge is not None:
+            assign(self._enlarge, description="⤡" if enlarged else "⤢")
 
     def show(self, content: Content) -> None:
         if isinstance(content, Plot):
             new, self._chart = self._chart is None, self._chart or Chart(self._change, self._scale)
             self._chart.draw(content)
+            for tool in "drag", "add", "remove":
+                flag(self, f"bv-tool-{tool}", content.tool == tool)
             if new:
                 self._add(self._chart.widget)
         elif isinstance(content, Sheet):
@@ -63,7 +81,7 @@ class PanelBox(widgets.VBox):
         assign(self, children=(*self.children, widget))
 
     def _mark_stale(self, stale: bool) -> None:
-        self._stale = stale
+        self.is_stale = stale
         flag(self, "bv-stale", stale)
 
     def _change(self, changes: Mapping[str, Any]) -> None:
@@ -71,7 +89,7 @@ class PanelBox(widgets.VBox):
 
     def _press(self, changes: Mapping[str, Any]) -> None:
         with self._state.lock:
-            if not self._stale:  # advice on an earlier setting does not hold for this one
+            if not self.is_stale:  # advice on an earlier setting does not hold for this one
                 self._state.attempt(changes)
 
 

@@ -8,12 +8,13 @@ import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
+from bvwidget.ui.axes import tick_format, tick_names
 from bvwidget.ui.marks import Mark, marks_of
 from bvwidget.ui.plot import Axis, Cells, Plot
+from bvwidget.ui.pointer import Pointer
 from bvwidget.ui.theme import GREY
 from bvwidget.ui.tree import assign, close_tree, styled
 
-HEIGHT = 208
 #: The width of a character of a tick label.
 CHARACTER = 6.6
 
@@ -29,7 +30,8 @@ class Chart:
         self._tips: dict[Any, Sequence[str]] = {}
         self._cells: Cells | None = None
         self._grid: Any = None
-        layout = widgets.Layout(width="auto", min_width="0", height=f"{round(HEIGHT * scale)}px")
+        self._pointer: Pointer | None = None
+        layout = widgets.Layout(width="auto", min_width="0", height="var(--bv-chart, 200px)")
         self.widget = styled(
             bq.Figure(axes=[self._x, self._y], layout=layout, padding_y=0, min_aspect_ratio=0.01),
             "bv-chart",
@@ -45,6 +47,11 @@ class Chart:
         self._tips = {self._marks[key]: mark.tips for key, mark in wanted.items()}
         self._cells = plot.cells
         grid = [self._draw_cells(plot.cells)] if plot.cells else []
+        if plot.tool or self._pointer:
+            self._pointer = self._pointer or Pointer(self._scales, self._change)
+            rows = {self._marks[key]: m.rows for key, m in wanted.items() if m.rows is not None}
+            self._pointer.follow(plot, rows)
+            grid.append(self._pointer.mark)
         assign(self.widget, marks=[*self._marks.values(), *grid])
         for key in before.keys() - wanted.keys():
             close_tree(before[key], keep=[*self._scales.values(), self._tip])
@@ -53,7 +60,7 @@ class Chart:
         close_tree([self.widget, self._tip, self._grid])
 
     def _draw_axes(self, x: Axis, y: Axis) -> None:
-        longest = max(map(len, y.names or _numbers(y)[1]), default=0)
+        longest = max(map(len, tick_names(y)), default=0)
         left = round((29 + CHARACTER * max(longest, 4)) * self._scale)
         margin = {"top": 6, "right": 12, "bottom": 37}
         margin = {side: round(size * self._scale) for side, size in margin.items()}
@@ -67,7 +74,7 @@ class Chart:
                 label=axis.label,
                 tick_values=np.array(axis.ticks, dtype=float),
                 tick_labels=names or None,
-                tick_format=_numbers(axis)[0],
+                tick_format=tick_format(axis),
                 grid_lines="solid" if axis.grid else "none",
             )
 
@@ -125,14 +132,3 @@ class Chart:
         if 0 <= index < len(tips):
             size = f"font-size:{13 * self._scale:g}px"
             self._tip.value = f'<div class="bv-tip" style="{size}">{html.escape(tips[index])}</div>'
-
-
-def _numbers(axis: Axis) -> tuple[str, list[str]]:
-    """A d3 format for the ticks, and about what it will print."""
-    largest = max(map(abs, axis.ticks), default=0)
-    step = axis.ticks[1] - axis.ticks[0] if len(axis.ticks) > 1 else largest
-    if 1e4 <= largest < 1e12 and step >= 1e3:
-        return "~s", [f"{tick:.3g}"[:4] + "k" for tick in axis.ticks]
-    if largest >= 1e12 or 0 < largest < 1e-3:
-        return "~e", [f"{tick:.1e}" for tick in axis.ticks]
-    return ".12~r", [f"{tick:.12g}" for tick in axis.ticks]

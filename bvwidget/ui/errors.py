@@ -1,20 +1,21 @@
 """The chart of train and validation error that every curve shares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bvwidget.analysis.curves import Curve
 from bvwidget.analysis.reference import constant_error
+from bvwidget.analysis.refits import noise_floor
 from bvwidget.core.engine import PENDING
 from bvwidget.core.words import number, show
 from bvwidget.ui.axes import ErrorScale, error_scale
 from bvwidget.ui.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, Text
-from bvwidget.ui.theme import GREY, INK, PAPER, TRAIN, VALIDATION
+from bvwidget.ui.theme import GHOST, GREY, INK, PAPER, TRAIN, TRUTH, VALIDATION
 from bvwidget.ui.view import View
 
-LEVEL_COLOURS = {"constant": GREY, "target": "#009E73"}
+LEVEL_COLOURS = {"constant": GREY, "target": "#009E73", "noise": TRUTH}
 SIDES = np.array([TRAIN, VALIDATION])
 
 
@@ -30,6 +31,25 @@ class Ahead:
     tips: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Ghost:
+    """The pinned train and validation errors."""
+
+    places: np.ndarray
+    errors: np.ndarray
+
+
+def pinned_view(view: View) -> View | None:
+    """The pinned view in the present metric, if its model can give that."""
+    pinned, metric = view.pinned, view.evaluator.metric
+    if pinned is None or pinned.study.metric == view.study.metric:
+        return pinned
+    if not callable(metric) and metric not in pinned.study.scoring.offered:
+        return None
+    options = {"metric": metric, "positive": view.evaluator.options.positive}
+    return replace(pinned, evaluator=pinned.evaluator.with_options(**options))
+
+
 NO_FORECAST = Ahead(np.empty(0), np.empty(0), np.empty(0), np.empty(0), ())
 
 
@@ -41,6 +61,7 @@ def error_plot(
     places: np.ndarray,
     best: int | None,
     cell_points: Sequence[int],
+    ghost: Ghost | None,
     forecast: Ahead = NO_FORECAST,
 ) -> Plot:
     """Draw a curve of one knob with its points at `places`.
@@ -54,8 +75,19 @@ def error_plot(
     highest = np.nanmax(curve.numbers[:, :2], initial=0)
     near = [level for level in levels.values() if level < 1.5 * highest]
     scale = error_scale(
-        view.study.metric.label, curve.train, curve.validation, typical_se, [*near, *forecast.error]
+        view.study.metric.label,
+        curve.train,
+        curve.validation,
+        typical_se,
+        [
+            *near,
+            *forecast.error,
+            *([] if ghost is None else ghost.errors[-1][np.isfinite(ghost.errors[-1])]),
+        ],
     )
+    if view.guess:  # the scale stays, so that revealing moves nothing
+        curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
+        ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
     y, top, shown = scale.axis, scale.top, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
     layers: dict[str, Layer] = {"now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5)}
@@ -74,6 +106,13 @@ def error_plot(
         under = error**2 / (error + se + 1e-300) if scale.log else error - se
         low, high = scale.place(np.array([under, error + se])[:, known])
         layers[f"{name} band"] = Band(places[known], low, high, colour)
+    if ghost is not None:
+        layers["pinned train"] = Line(
+            ghost.places, scale.place(ghost.errors[:, 0]), GHOST, "dashed"
+        )
+        layers["pinned validation"] = Line(
+            ghost.places, scale.place(ghost.errors[:, 1]), GHOST, width=3.5
+        )
     joined = np.where(ordered[:, None], shown, np.nan)
     layers["train"] = Line(places, joined[:, 0], TRAIN, "dashed")
     layers["validation"] = Line(places, joined[:, 1], VALIDATION)
@@ -102,13 +141,16 @@ def error_plot(
     colours = SIDES[here].tolist()
     layers["here"] = Points([places[now]] * here.sum(), shown[now, here], colours, size=9)
 
-    pending = curve.marks[now] == PENDING
+    errors = (
+        ["…", "…"] if curve.marks[now] == PENDING else list(map(number, curve.numbers[now, :2]))
+    )
     legend = [
-        Key("╍", f"train {'…' if pending else number(curve.train[now])}", TRAIN),
-        Key("━", f"validation {'…' if pending else number(curve.validation[now])}", VALIDATION),
+        Key("╍", f"train {errors[0]}", TRAIN),
+        Key("━", f"validation {'?' if view.guess else errors[1]}", VALIDATION),
     ]
     remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
     remarks += [Key("✕", _brief(curve, marked), INK)] if marked.any() else []
+    remarks += [Key("━", "pinned", GHOST)] * (ghost is not None)
     tips = [_tip(knob.label, curve, i) for i in range(len(places))]
     tips += forecast.tips
     changes = [{knob.name: curve.points[min(i, len(places) - 1)][0]} for i in cell_points]
@@ -120,6 +162,8 @@ def error_plot(
 def _levels(view: View) -> dict[str, float]:
     """Errors to compare with."""
     levels = {"constant": constant_error(view.study, view.study.metric)}
+    if view.study.truth is not None:
+        levels["noise"] = noise_floor(view.study, view.study.truth, view.study.metric)
     if view.study.scoring.target_error is not None:
         levels["target"] = view.study.scoring.target_error
     return {name: level for name, level in levels.items() if np.isfinite(level)}
@@ -135,7 +179,7 @@ def _level_layers(
         layers[name] = Line(
             [x.low, x.high], [np.nan if above else height] * 2, colour, "dotted", 1.5
         )
-        on_left = at_left == (name == "constant")
+        on_left = at_left == (name != "noise")
         near_top = height > scale.top - 0.08 * (scale.top - scale.axis.low)
         layers[f"{name} label"] = Text(
             [x.low + (0.02 if on_left else 0.98) * (x.high - x.low)],

@@ -1,20 +1,25 @@
 """BiasVarianceExplorer: the parts of the interface, put together."""
 
 import html
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget import datasets
+from bvwidget.core.words import unknown
 from bvwidget.evaluator import Evaluator
+from bvwidget.ui import changes, front_end, report, saved
 from bvwidget.ui.board import Board
 from bvwidget.ui.controls import Controls
-from bvwidget.ui.header import Header
+from bvwidget.ui.header import Header, summary
+from bvwidget.ui.keepsake import Keepsake, widget_bundle
+from bvwidget.ui.names import check_names
 from bvwidget.ui.refresh import Refresher
 from bvwidget.ui.state import State
-from bvwidget.ui.theme import STYLE
+from bvwidget.ui.theme import PROJECTOR_SCALE, STYLE
+from bvwidget.ui.tools import chart_tools, data_tools
 from bvwidget.ui.tree import close_tree, flag, styled
-from bvwidget.ui.view import View
 
 
 class BiasVarianceExplorer(widgets.VBox):
@@ -23,45 +28,73 @@ class BiasVarianceExplorer(widgets.VBox):
     Parameters
     ----------
     X, y : optional
-        As for `Evaluator`. Without them, demo data is shown.
-    background : bool, default True
-        Compute on a thread, so that the kernel stays free.
+        As for `Evaluator`. Without them, demo data is shown, with a picker for more.
+    panels, controls : list of str, optional
+        Show only these.
+    projector : bool, default False
+        Large type and thick lines, for the back row.
+    background : bool, optional
+        Compute on a thread, so that the kernel stays free. By default, wherever that works.
+    state : path, optional
+        A file written by `save`, to start from.
     **settings
-        Any option of `Evaluator`, and starting params such as `degree=3`.
+        Any option of `Evaluator`, starting params such as `degree=3`, and anything else that
+        `update` takes.
     """
 
     _open = False
 
     def __init__(
-        self, X: Any = None, y: Any = None, *, background: bool = True, **settings: Any
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        projector: bool = False,
+        background: bool | None = None,
+        state: str | Path | None = None,
+        **settings: Any,
     ) -> None:
-        if X is None and y is None:
-            X, y = datasets.demo()
-        view = View.open(X, y, settings)
+        view = (
+            changes.opened(X, y, settings)
+            if state is None
+            else saved.restore(state, X, y, settings)
+        )
+        check_names(view)
+        front_end.prepare()
+        threads = front_end.has_threads()
 
         super().__init__()
-        self._state = state = State(view)
-        self._header = Header(state)
-        self._problem = styled(widgets.HTML(), "bv-problem")
-        self._controls = Controls(state, lambda find: self._refresher.search(find))
-        self._board = board = Board(state, self._controls.widget, 1)
+        self._state = State(view)
+        self._header = Header(self._state)
+        self._problem = widgets.HTML()
+        self._controls = Controls(self._state, lambda find: self._refresher.search(find))
+        self._data, self._tools = data_tools(self._state), chart_tools(self._state)
+        scale = PROJECTOR_SCALE if projector else 1
+        self._board = Board(self._state, self._controls.widget, self._tools.widget, scale)
+        in_background = threads if background is None else background
         self._refresher: Refresher = Refresher(
-            state, board, background, lambda busy: flag(self, "bv-busy", busy)
+            self._state, self._board, in_background, self._set_busy
         )
-        style = styled(widgets.HTML(f"<style>{STYLE}</style>"), "bv-style")
-        self.children = (
-            style,
-            self._header.widget,
-            self._problem,
-            self._refresher.widget,
-            board.widget,
-        )
-        self.add_class("bv-explorer")
+        self.keepsake = Keepsake(self._picture, self.wait, threads)
+        style = styled(widgets.HTML(f"<style>{STYLE}{self.keepsake.style}</style>"), "bv-style")
+        above = self._header.widget, self._data.widget, self._problem, self._refresher.widget
+        self.children = style, *above, self._board.widget
+        styled(self, "bv-explorer", *["bv-projector"] * projector)
         self._open = True
-        state.observe(self._follow, "view")
-        state.observe(self._explain, "problem")
-        with state.lock:
+        self._state.observe(self._follow, "view")
+        self._state.observe(self._follow_controls, "problem")
+        with self._state.lock:
             self._follow()
+
+    def __repr__(self) -> str:
+        return f"<BiasVarianceExplorer: {summary(self._state.view) if self._open else 'closed'}>"
+
+    def _ipython_display_(self, **_: Any) -> None:
+        self.keepsake.display(widget_bundle(self, repr(self)))
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        picture = {"image/png": self._picture()} if self.wait(0) else {}
+        return {**widget_bundle(self, repr(self)), **picture}
 
     @property
     def evaluator(self) -> Evaluator:
@@ -74,19 +107,49 @@ class BiasVarianceExplorer(widgets.VBox):
         return self._state.view.params
 
     @property
-    def panels(self) -> dict[str, widgets.Widget]:
+    def panels(self) -> dict[str, Any]:
         """Each panel's widget, by name. One shown in another cell stays linked."""
-        return self._board.by_name(self._refresher.refresh)
+        return self._board.by_name(self._refresher.refresh) if self._open else {}
 
-    def update(self, **changes: Any) -> None:
-        """Change params or options, as the controls would. A bad change raises ValueError."""
-        if not self._open:
-            raise ValueError("This explorer is closed. Make a new one.")
-        self._state.update(changes)
+    def update(self, **settings: Any) -> None:
+        """Change params, options or what is shown, as the controls would.
+
+        A bad change raises ValueError, and changes nothing.
+        """
+        self._require_open()
+        for name in settings.keys() & {*changes.INTERNAL, "pointer"} - {"revealed", "playing"}:
+            raise unknown("param", name, [*self.params, *changes.HINTS])
+        with self._state.lock:
+            view = changes.changed(self._state.view, settings)
+            check_names(view, settings)
+            self._state.show(view)
+
+    def restart(self, X: Any = None, y: Any = None, **settings: Any) -> None:
+        """Start again in place, as a new explorer would with these arguments."""
+        self._require_open()
+        view = changes.opened(X, y, settings)
+        check_names(view)
+        with self._state.lock:
+            self._state.first = view
+            self._state.show(replace(view, looks=view.looks | self._state.view.looks))
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Block until the charts are up to date. False if `timeout` seconds passed first."""
+        """Block until the screen is up to date. False if `timeout` seconds pass first."""
         return self._refresher.idle.wait(timeout)
+
+    def code(self) -> str:
+        """A scikit-learn program that defines the present model."""
+        return self.evaluator.code(**self.params)
+
+    def save(self, path: str | Path) -> None:
+        """Write the settings as JSON, for `state=` to restore."""
+        saved.save(path, self._state.view)
+
+    def report(self, path: str | Path) -> None:
+        """Write the charts and the advice as HTML, PNG, SVG or PDF, by the suffix."""
+        with self._state.lock:
+            view, panels = self._state.view, [panel for panel, _ in self._board.active()]
+        report.write_report(path, view, panels)
 
     def close(self) -> None:
         """Stop all work, and free every widget and cache."""
@@ -94,18 +157,35 @@ class BiasVarianceExplorer(widgets.VBox):
             self._open = False
             self._state.unobserve_all()
             self._refresher.close()
+            self.keepsake.cancel()
             self._board.dispose()
-            for view in self._state.first, self._state.view:
-                view.study.engine.clear()
+            for view in self._state.first, self._state.view, self._state.view.pinned:
+                if view is not None:
+                    view.study.engine.clear()
             close_tree(self)
 
+    def _require_open(self) -> None:
+        if not self._open:
+            raise ValueError("This explorer is closed. Make a new one.")
+
     def _follow(self, _: Any = None) -> None:
-        self._explain()
+        self._follow_controls()
         self._board.arrange()
         self._refresher.refresh()
 
-    def _explain(self, _: Any = None) -> None:
+    def _follow_controls(self, _: Any = None) -> None:
+        """This also puts back a control whose change was refused."""
         problem = html.escape(self._state.problem)
         self._problem.value = problem and f'<div class="bv-message" role="alert">{problem}</div>'
-        self._header.follow()
-        self._controls.follow()  # this also puts back a control whose change was refused
+        for part in self._header, self._data, self._controls, self._tools:
+            part.follow(self._state.view)
+
+    def _set_busy(self, busy: bool) -> None:
+        flag(self, "bv-busy", busy)
+        (self.keepsake.cancel if busy else self.keepsake.schedule)()
+
+    def _picture(self) -> bytes:
+        with self._state.lock:
+            view = self._state.view
+            contents = [box.content for _, box in self._board.active() if not box.is_stale]
+        return report.still(view, contents, "png", dpi=100)

@@ -22,16 +22,16 @@ class Header:
         )
         self._task = Picker(state, "task", "", offers.tasks)
         self._toggle = styled(widgets.ToggleButton(), "bv-notes-toggle")
-        self._toggle.observe(lambda _: self.follow(), "value")
+        self._toggle.observe(lambda _: self.follow(state.view), "value")
         self._notes = styled(widgets.HTML(), "bv-notes")
         self._columns: ColumnPicker | None = None
         self._details = styled(widgets.HBox([self._notes]), "bv-details")
         line = [self._summary, self._all_rows, self._task.widget, self._toggle]
         self.widget = widgets.VBox([styled(widgets.HBox(line), "bv-header"), self._details])
 
-    def follow(self) -> None:
+    def follow(self, view: View) -> None:
         with self._state.lock:
-            view, expanded = self._state.view, self._toggle.value
+            expanded = self._toggle.value and view.shows("notes")
             line, notes = html.escape(summary(view)), view.study.notes
             self._summary.value = f'<div class="bv-line" title="{line}">{line}</div>'
             self._task.follow(view)
@@ -40,6 +40,8 @@ class Header:
             items = "".join(f"<li>{html.escape(note)}</li>" for note in notes)
             self._notes.value = f"<ul>{items or '<li>The data is used as it was given.</li>'}</ul>"
             flag(self._all_rows, "bv-hidden", not view.study.sample)
+            flag(self._task.widget, "bv-hidden", not view.shows("task"))
+            flag(self._toggle, "bv-hidden", not view.shows("notes"))
             flag(self._details, "bv-hidden", not expanded)
             if expanded:
                 self._columns = self._columns or ColumnPicker(self._state)

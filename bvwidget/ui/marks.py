@@ -20,6 +20,7 @@ class Mark:
     kind: type
     traits: Mapping[str, Any]
     tips: Sequence[str] = ()
+    rows: Sequence[int] | None = None
 
 
 def marks_of(plot: Plot, scale: float) -> dict[tuple[str, type], Mark]:
@@ -48,9 +49,9 @@ def _marks(layer: Layer, plot: Plot, scale: float) -> Iterator[tuple[str, Mark]]
             around, edge = np.r_[x, np.flip(x)], np.r_[low, np.flip(high)]
             fill = {"fill": "inside", "fill_colors": [colour], "fill_opacities": [opacity]}
             yield "band", _line(around, edge, colour, 0, 1, **fill)
-        case Points() if len(layer.x) > MOST_SCATTERED:
+        case Points() if len(layer.x) > MOST_SCATTERED and layer.rows is None:
             yield from _dots(layer, scale)
-        case Points(x, y, colour, shape, size, outline_colour, opacity, tips):
+        case Points(x, y, colour, shape, size, outline_colour, opacity, tips, rows):
             traits = {
                 "x": _floats(x),
                 "y": _floats(y),
@@ -61,7 +62,7 @@ def _marks(layer: Layer, plot: Plot, scale: float) -> Iterator[tuple[str, Mark]]
                 "stroke_width": scale if outline_colour else 0.0,
                 "opacities": [opacity],
             }
-            yield "points", Mark(bq.Scatter, traits, tips)
+            yield "points", Mark(bq.Scatter, traits, tips, rows)
         case Text(x, y, text, colour, align, size, lift):
             traits = {
                 "x": _floats(x),

@@ -2,21 +2,28 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
 from bvwidget.core.splits import Folds
 from bvwidget.core.splitting import HOLDOUT, share_name
 from bvwidget.core.target import TASKS
+from bvwidget.datasets import names as dataset_names
 from bvwidget.families import FAMILIES
 from bvwidget.ui.inputs import Choices
 from bvwidget.ui.view import View
 
 
 def models(first: View, view: View) -> tuple[Choices, str]:
-    choices: dict[str, Any] = {family.label: {"model": name} for name, family in FAMILIES.items()}
+    usual = {"max_rows": first.evaluator.options.max_rows}  # "Use all rows" is for one model
+    choices: dict[str, Any] = {f.label: {"model": name, **usual} for name, f in FAMILIES.items()}
     for known in first, view:
         options = known.evaluator.options
-        choices[known.study.family.label] = {"model": options.model, "knobs": options.knobs}
+        choices[known.study.family.label] = {
+            "model": options.model,
+            "knobs": options.knobs,
+            **usual,
+        }
     return choices, view.study.family.label
 
 
@@ -52,3 +59,39 @@ def positives(first: View, view: View) -> tuple[Choices, str]:
     if view.study.positive is None:
         return {"none": {}}, "none"
     return {str(label): {"positive": label} for label in classes}, str(classes[view.study.positive])
+
+
+def datasets(first: View, view: View) -> tuple[Choices, str]:
+    choices = {name.replace("_", " "): {"dataset": name} for name in dataset_names()}
+    return choices, (view.dataset.name if view.dataset else "wave").replace("_", " ")
+
+
+def tools(first: View, view: View) -> tuple[Choices, str]:
+    target, pens = view.study.target, {"add points": None}
+    if target.has_classes:
+        pens = {f"add “{label}”": label for label in target.classes}
+    elif len(view.setting.features) == 2:
+        low, high = np.quantile(target.values[view.study.table.sample], [0.05, 0.95]).tolist()
+        pens = {"add low values": low, "add high values": high}
+    choices: dict[str, Any] = {
+        "edit points…": {"tool": "", "pen": None},
+        "drag points": {"tool": "drag", "pen": None},
+    }
+    choices |= {label: {"tool": "add", "pen": pen} for label, pen in pens.items()}
+    choices["remove points"] = {"tool": "remove", "pen": None}
+    same_tool = [label for label, choice in choices.items() if choice["tool"] == view.tool]
+    if not target.has_classes and len(same_tool) == 2:
+        return choices, same_tool[view.pen > (low + high) / 2]
+    return choices, next((n for n in same_tool if choices[n]["pen"] == view.pen), same_tool[0])
+
+
+def cells(first: View, view: View) -> tuple[Choices, str]:
+    """The cells of the confusion matrix, for those who use no pointer."""
+    classes = view.study.target.classes
+    pairs = set(np.ndindex(len(classes), len(classes)) if len(classes) <= 12 else ()) | {view.cell}
+    names = {cell: f"“{classes[cell[0]]}” as “{classes[cell[1]]}”" for cell in pairs if cell}
+    choices: Choices = {
+        "all": {"cell": None},
+        **{names[cell]: {"cell": cell} for cell in sorted(names)},
+    }
+    return choices, names[view.cell] if view.cell else "all"

@@ -30,10 +30,14 @@ class Panel:
     draft: Callable[[View], Content] | None = None
     #: Makes the controls that stand in the panel.
     controls: Callable[[State], Sequence[Control]] | None = None
+    needs_controls: Callable[[View], bool] = bool
+    #: Whether it has to be hidden while a class is guessing the validation error.
+    spoils: bool = False
 
-
-def attempt(compute: Callable[[View], Content], view: View) -> Content:
-    try:
-        return compute(view)
-    except Exception as error:
-        return reason(error)
+    def content(self, view: View, draft: bool = False) -> Content:
+        if self.spoils and view.guess:
+            return "" if self.name == "remedy" else "Hidden until you press Reveal."
+        try:
+            return (self.draft if draft and self.draft else self.compute)(view)
+        except Exception as error:
+            return reason(error)

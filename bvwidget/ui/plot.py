@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-Shape = Literal["circle", "diamond", "triangle-up", "cross", "square"]
+Shape = Literal["circle", "diamond", "triangle-up"]
 Dash = Literal["solid", "dashed", "dotted"]
 Numbers = Sequence[float] | np.ndarray
 
@@ -58,6 +58,8 @@ class Points:
     outline: str | None = None
     opacity: float = 1.0
     tips: Sequence[str] = ()
+    #: The table row of each point, where they can be edited.
+    rows: Sequence[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -113,3 +115,5 @@ class Plot:
     cells: Cells | None = None
     #: What the symbols for unusual points mean.
     remarks: Sequence[Key] = ()
+    #: What the pointer does to points that have rows: "drag", "add" or "remove".
+    tool: str = ""

@@ -8,12 +8,14 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from bvwidget.core.progress import peek, watched
+from bvwidget.core.engine import Setting
+from bvwidget.core.progress import Cancelled, peek, watched
 from bvwidget.core.runner import present_backend
 from bvwidget.core.words import reason
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.panel import Content, attempt
+from bvwidget.ui.changes import next_frame
+from bvwidget.ui.panel import Content
 from bvwidget.ui.state import State
 from bvwidget.ui.tree import styled
 from bvwidget.ui.view import View
@@ -21,7 +23,9 @@ from bvwidget.ui.worker import Job, Ticket, Worker
 
 #: Seconds between two drawings of a panel that is filling in.
 INTERVAL = 0.2
-STOPPED = "Stopped. Faded charts are out of date; move any control to go on."
+#: Seconds that Play stays on each value, at least.
+FRAME = 0.5
+GO_ON = "Faded charts are out of date; move any control to go on."
 
 
 class Refresher:
@@ -31,6 +35,7 @@ class Refresher:
         self._state, self._board, self._on_busy = state, board, on_busy
         self._worker = Worker(background)
         self._backend = present_backend()
+        self._search: tuple[Setting, Callable[[View], Setting]] | None = None
         self.idle = threading.Event()
         self._progress = widgets.FloatProgress(max=1)
         stop = styled(widgets.Button(description="Stop"), "bv-stop")
@@ -40,43 +45,44 @@ class Refresher:
     def refresh(self) -> None:
         """Fade every panel, and redraw each as its turn comes."""
         view, active = self._state.view, self._board.active()
+        if self._search is not None and self._search[0] is not view.setting:
+            self._search = None
         for _, box in active:
             box.follow()
-        drafts = [
-            (panel.draft if panel.is_advice else panel.compute, panel, box) for panel, box in active
-        ]
-        advice = [(panel.compute, panel, box) for panel, box in active if panel.is_advice]
+        charts = [(panel, box, True) for panel, box in active if panel.draft or not panel.is_advice]
+        advice = [(panel, box, False) for panel, box in active if panel.is_advice]
 
         def job(ticket: Ticket) -> None:
-            for compute, panel, box in drafts + advice:
-                if compute is not None:
-                    self._redraw(partial(attempt, compute, view), panel.fills_in, box, ticket)
+            due = time.monotonic() + FRAME
+            for panel, box, draft in charts + advice:
+                self._redraw(partial(panel.content, view, draft), panel.fills_in, box, ticket)
+            if self._search is not None:
+                self._finish_search(view, self._search[1], ticket)
+            elif view.playing:
+                self._play_on(view, ticket, due)
 
         self._submit(job)
 
-    def search(self, find: Callable[[View], View]) -> None:
-        """Go to a view that takes work to find. Any other change overrules it."""
-        view = self._state.view
+    def search(self, find: Callable[[View], Setting]) -> None:
+        """Go to a setting that takes work to find. Any other change of setting overrules it."""
+        with self._state.lock:
+            self._search = self._state.view.setting, find
+            self.refresh()
 
-        def job(ticket: Ticket) -> None:
-            found, problem = view.changed({}), ""
-            try:
-                with watched(self._watcher(ticket, lambda: None)):
-                    found = find(view)
-            except Exception as error:
-                problem = reason(error)
-            with self._state.lock:
-                ticket.check()
-                self._state.show(found)
-                self._state.problem = problem
+    def _finish_search(self, view: View, find: Callable[[View], Setting], ticket: Ticket) -> None:
+        with watched(self._watcher(ticket, lambda: None)):
+            found = find(view)
+        with self._state.lock:
+            ticket.check()
+            self._search = None
+            self._state.show(view.at(found))
 
-        self._submit(job)
-
-    def stop(self, sentence: str = STOPPED) -> None:
+    def stop(self, sentence: str = "Stopped.") -> None:
         with self._state.lock:
             if not self.idle.is_set():
                 self._worker.cancel()
-                self._state.problem = sentence
+                self._search = None
+                self._state.problem = f"{sentence} {GO_ON}"
                 self._set_busy(False)
 
     def close(self) -> None:
@@ -85,6 +91,15 @@ class Refresher:
             self.idle.set()
         self._worker.join()
 
+    def _play_on(self, view: View, ticket: Ticket, due: float) -> None:
+        with self._state.lock:
+            ticket.check()
+            self._on_busy(False)
+        ticket.sleep(due - time.monotonic())
+        with self._state.lock:
+            ticket.check()
+            self._state.show(next_frame(view))
+
     def _submit(self, job: Job) -> None:
         backend = present_backend() or self._backend or nullcontext
 
@@ -92,8 +107,14 @@ class Refresher:
             try:
                 with backend():
                     job(ticket)
-            except KeyboardInterrupt:
-                self.stop(f"Interrupted. {STOPPED.partition(' ')[2]}")
+            except Cancelled:
+                raise
+            except BaseException as error:  # an interrupt, or a model that exits
+                with self._state.lock:
+                    ticket.check()
+                    self.stop(
+                        "Interrupted." if isinstance(error, KeyboardInterrupt) else reason(error)
+                    )
             with self._state.lock:
                 ticket.check()
                 self._set_busy(False)

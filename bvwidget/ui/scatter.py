@@ -11,7 +11,7 @@ from bvwidget.analysis.predictions import Predicted, on_split
 from bvwidget.core.engine import KEPT_CELLS
 from bvwidget.core.splits import Split
 from bvwidget.core.words import number
-from bvwidget.ui.plot import Axis, Key, Layer, Points
+from bvwidget.ui.plot import Axis, Key, Points
 from bvwidget.ui.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
 from bvwidget.ui.view import View
 
@@ -31,21 +31,26 @@ class Shown:
     chosen: np.ndarray
 
     def layers(
-        self, x: np.ndarray, y: np.ndarray, axes: tuple[Axis, Axis], by_class: bool = False
-    ) -> dict[str, Layer]:
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        axes: tuple[Axis, Axis],
+        by_class: bool = False,
+        colours: Sequence[str] = (),
+    ) -> dict[str, Points]:
         """A point for each row. One that lies outside the axes is a triangle on their edge."""
         inside = np.clip([x, y], [[axis.low] for axis in axes], [[axis.high] for axis in axes])
         outside = (inside != [x, y]).any(axis=0)
         is_train = np.arange(len(x)) < self.trained
-        colours = np.array(
-            class_colours(self.predicted.y) if by_class else np.where(is_train, TRAIN, VALIDATION)
-        )
-        size = 7 if len(x) < 100 else 6 if len(x) < 300 else 5
+        by_side = np.where(is_train, TRAIN, VALIDATION)
+        inks = np.array(colours or (class_colours(self.predicted.y) if by_class else by_side))
+        size = (7 if len(x) < 100 else 6 if len(x) < 300 else 5) + 2 * bool(self.view.tool)
 
         def points(kept: np.ndarray, **style: Any) -> Points:
-            tips = _Tips(self, np.flatnonzero(kept))
+            tips = () if self.view.tool else _Tips(self, np.flatnonzero(kept))
+            rows = self.predicted.rows[kept].tolist() if self.view.tool else None
             return Points(
-                inside[0, kept], inside[1, kept], colours[kept].tolist(), tips=tips, **style
+                inside[0, kept], inside[1, kept], inks[kept].tolist(), tips=tips, rows=rows, **style
             )
 
         edge = INK if by_class else PAPER

@@ -7,6 +7,7 @@ from typing import Any
 from traitlets import HasTraits, Instance, Unicode
 
 from bvwidget.core.words import reason
+from bvwidget.ui.changes import changed
 from bvwidget.ui.view import View
 
 
@@ -21,16 +22,11 @@ class State(HasTraits):
         #: Held to change the state or any widget: callbacks and the worker are on several threads.
         self.lock = threading.RLock()
 
-    def update(self, changes: Mapping[str, Any]) -> None:
-        """Apply changes from code: a bad one raises, and nothing changes."""
-        with self.lock:
-            self.show(self.view.changed(changes))
-
     def attempt(self, changes: Mapping[str, Any]) -> None:
         """Apply changes from the screen: a bad one is explained there."""
         with self.lock:
             try:
-                view = self.view.changed(changes)
+                view = changed(self.view, changes)
             except Exception as error:
                 self.problem = ""  # so that observers hear of a repeat too
                 self.problem = reason(error)
@@ -39,5 +35,6 @@ class State(HasTraits):
 
     def show(self, view: View) -> None:
         with self.lock:
-            self.problem = ""
-            self.view = view
+            had_problem, self.view = self.problem, view
+            if had_problem:
+                self.problem = ""

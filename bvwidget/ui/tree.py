@@ -11,7 +11,7 @@ W = TypeVar("W", bound=widgets.DOMWidget)
 
 def styled(widget: W, *classes: str) -> W:
     for name in classes:
-        widget.add_class(name)
+        widget.add_class("_".join(name.split()))
     return widget
 
 

@@ -14,11 +14,15 @@ class Ticket:
     """A job's way to learn that a newer one has replaced it."""
 
     def __init__(self) -> None:
-        self.cancelled = False
+        self.cancelled = threading.Event()
 
     def check(self) -> None:
-        if self.cancelled:
+        if self.cancelled.is_set():
             raise Cancelled
+
+    def sleep(self, seconds: float) -> None:
+        self.cancelled.wait(max(seconds, 0))
+        self.check()
 
 
 Job = Callable[[Ticket], None]
@@ -39,7 +43,7 @@ class Worker:
     def submit(self, job: Job) -> None:
         """Cancel the present job, and run this one as soon as it has stopped."""
         with self._lock:
-            self._ticket.cancelled = True
+            self._ticket.cancelled.set()
             self._ticket = ticket = Ticket()
             if self.background:
                 self._waiting = job, ticket
@@ -59,7 +63,7 @@ class Worker:
 
     def cancel(self) -> None:
         with self._lock:
-            self._ticket.cancelled = True
+            self._ticket.cancelled.set()
             self._take()
 
     def join(self) -> None:

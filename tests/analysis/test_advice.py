@@ -176,3 +176,19 @@ def test_scores_are_undefined_for_a_class_that_is_never_predicted():
 )
 def test_advice_on_real_tables(name, verdicts):
     assert Evaluator(*real(name)).diagnose().verdict in verdicts
+
+
+def test_more_rows_do_not_help_one_neighbour_but_more_neighbours_do():
+    X, y = wave(600, noise=1)
+    ev = Evaluator(X, y, model="knn", metric="mae", target_error=0.8)
+    remedies = ev.remedies(k=1).set_index("remedy")
+    assert remedies.outcome["more rows"] == "not shown"
+    assert got(ev, **remedies.params["higher k"])[1] < 1.12 * got(ev, **ev.best())[1]
+    assert ev.diagnose(k=1).verdict == "variance"
+
+
+def test_a_disaster_is_said_to_hurt():
+    X = wave(60, 2)[0]
+    assert (
+        Evaluator(X, X @ [1, 2]).remedies().set_index("remedy").outcome["fewer features"] == "hurts"
+    )

@@ -88,3 +88,11 @@ def test_max_rows_takes_a_sample_and_says_so():
     ev = Evaluator(*wave(500), max_rows=100)
     assert sum(sizes(ev)[:2]) == 100
     assert any("sample of 100" in note for note in ev.notes)
+
+
+@pytest.mark.parametrize("metric", ["brier", "f1", "roc_auc"])
+def test_a_third_class_in_the_test_rows_changes_nothing(metric):
+    X, y = bands()
+    other = np.r_[2, y[1:]]
+    one, two = (Evaluator(X, labels, test_rows=range(9), metric=metric) for labels in (y, other))
+    np.testing.assert_allclose(got(one), got(two))

@@ -225,3 +225,56 @@ def test_nothing_is_trained_on_the_future():
     assert Evaluator(*wave(100)).with_options(cv=TimeSeriesSplit(3)).test_rows.min() == 80
     with pytest.raises(ValueError, match="future"):
         Evaluator(*wave(100), cv=TimeSeriesSplit(3), test_rows=[0])
+
+
+BY_CLASS = pd.DataFrame({"a": RNG.normal(size=200), "y": ["p"] * 100 + ["q"] * 100})
+
+
+@pytest.mark.parametrize("name", ["X", "S.No", "customerid", "Id_patient", 7])
+def test_a_counter_stays_out_after_a_filter_or_a_sample(name):
+    table = BY_CLASS.assign(n=range(1, 201)).rename(columns={"n": name})
+    for part in table.iloc[40:].query("a > -1"), table.sample(120, random_state=0):
+        assert features(part) == features(part.reset_index(drop=True)) == ("a",)
+
+
+def test_counters_of_joined_files_go_and_whole_measurements_stay():
+    assert features(BY_CLASS.assign(**{"Unnamed: 0": np.arange(200) % 50})) == ("a",)
+    with pytest.raises(ValueError, match="No column of X is left"):
+        Evaluator(BY_CLASS.assign(a=[f"note {i}" for i in range(200)], rownames=range(200)), "y")
+    kept = {
+        "price_index": RNG.integers(300, size=200),
+        "year": range(800, 1_000),
+        "age": range(20, 220),
+    }
+    assert features(SORTED.assign(y=RNG.normal(size=200), **kept)) == ("x", *kept)
+
+
+@pytest.mark.parametrize("states", [[1, np.nan], ["10%", "none"]])
+def test_a_flag_is_no_constant(states):
+    on = RNG.integers(2, size=200)
+    table = pd.DataFrame({"flag": pd.Series(states)[on].to_numpy(), "y": 5 * on + SORTED.x / 10})
+    assert got(Evaluator(table, "y"))[1] < 0.01
+    assert Evaluator(SORTED.x, np.array(["none", "1"])[on]).confusion().index.tolist() == [
+        "1",
+        "none",
+    ]
+
+
+def test_units_and_nested_cells_are_read():
+    for table in (
+        CLEAN.assign(age=text("age", "{} years".format)),
+        CLEAN.assign(age=text("age", lambda age: f"<{age}" if age < 20 else str(age))),
+        pl.from_pandas(CLEAN).with_columns(tags=pl.concat_list("area", pl.int_range(90))),
+    ):
+        np.testing.assert_allclose(numbers(table), numbers(CLEAN))
+    mixed = CLEAN.rename(columns={"age": 0})
+    np.testing.assert_allclose(
+        expected(Evaluator(mixed, "price", cv=3), mixed, CLEAN.price, degree=2, lam=1),
+        numbers(CLEAN),
+    )
+
+
+def test_a_series_that_runs_backwards_is_refused():
+    table = SORTED.assign(day=pd.date_range("2020-01-01", periods=200)[::-1])
+    with pytest.raises(ValueError, match="from new to old"):
+        Evaluator(table, "y", cv=TimeSeriesSplit())

@@ -11,6 +11,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from xgboost import XGBClassifier, XGBRegressor
@@ -177,3 +178,31 @@ def test_neither_the_target_nor_a_counter_reaches_a_pipeline(selection):
 def test_what_is_no_model_is_refused(model):
     with pytest.raises(ValueError, match="estimator with fit and predict"):
         Evaluator(*wave(), model=model)
+
+
+def test_parameters_by_position_keep_their_columns():
+    table = houses().assign(town=range(90), garden=np.arange(90) % 3)[
+        ["town", "garden", "area", "price"]
+    ]
+    model = ensemble.HistGradientBoostingRegressor(categorical_features=[1], max_iter=3)
+    fitted = Evaluator(table, "price", model=model).estimator().fit(table, table.price)
+    assert fitted[-1].is_categorical_.tolist() == [False, True, False]
+    assert fitted[-1].feature_names_in_.tolist() == ["town", "garden", "area"]
+
+
+def test_a_vectorizer_gets_the_text_column_of_a_table_that_the_user_goes_on_changing():
+    table = pd.DataFrame({"id": range(80), "text": TEXTS, "liked": LIKED})
+    model = make_pipeline(TfidfVectorizer(), linear_model.LogisticRegression())
+    ev = Evaluator(table, "liked", model=model, cv=2, metric="log_loss")
+    table.sort_values("text", inplace=True)
+    np.testing.assert_allclose(got(ev), expected(ev, TEXTS, LIKED, model=model))
+
+
+def test_a_lambda_can_be_a_value_and_a_point_that_partly_failed_is_never_best():
+    knobs = {"weights": ["uniform", lambda distances: 1 / (1 + distances)]}
+    ev = Evaluator(*wave(), model=neighbors.KNeighborsRegressor(), knobs=knobs)
+    assert ev.validation_curve("weights").validation.nunique() == 2
+    X, y = wave(120)
+    y[:60] += np.random.default_rng(0).normal(0, 5, 60)  # large k fails on the hard splits
+    ev = Evaluator(X, y, model="knn", cv=TimeSeriesSplit())
+    assert not ev.grid(**ev.best()).attrs["marks"]

@@ -158,3 +158,16 @@ def test_wide_data_keeps_to_the_budget_of_terms():
     assert len(ev.knobs["degree"]) < len(Evaluator(X[:, :1], y).knobs["degree"])
     close(got(ev, degree=2, lam=1), expected(ev, X, y, degree=2, lam=1))
     assert Evaluator(X[:, :8], y).estimator(degree=3)[:-1].fit_transform(X[:, :8]).shape[1] == 164
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "cv"), [(850, 100, None), (1_500, 1, TimeSeriesSplit())]
+)
+def test_what_was_computed_before_changes_no_answer(rows, columns, cv):
+    X, y = wave(rows, columns)
+    X, y = X[X[:, 0].argsort()], y[X[:, 0].argsort()] + 5
+    warm = Evaluator(X, y, cv=cv)
+    for knob in "lam", "degree", "lam":
+        cold = Evaluator(X, y, cv=cv)
+        close(warm.validation_curve(knob), cold.validation_curve(knob))
+    close(warm.validation_curve("lam", [7]), cold.validation_curve("lam", [7]))

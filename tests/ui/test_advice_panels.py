@@ -65,7 +65,7 @@ def test_a_click_on_the_matrix_lists_and_highlights_its_rows(explore):
     rows = content(explorer, "mistakes").rows
     assert len(rows) == count > 0 and {tuple(row[1:3]) for row in rows} == {("2", "1")}
     assert len(content(explorer, "fit").layers["chosen"].x) == count
-    push(explorer, "mistakes", "Show all")
+    pick(explorer, "cell", "all")
     assert not len(content(explorer, "fit").layers["chosen"].x)
 
 

@@ -82,7 +82,7 @@ def test_controls_clicks_and_update_all_move_one_state(explore):
     click(explorer, "degree", 7)
     assert (explorer.params["degree"], slider.label) == (8, "8")
     click(explorer, "learning", 0)
-    assert explorer.params["rows"] == 5
+    assert explorer.params["rows"] == explorer.evaluator.learning_curve().index[0]
     explorer.update(lam=0.037, rows=None)
     assert one(explorer, "bv-knob-lam").label == "0.037"
     press(explorer, "best")

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 #: Steps that take columns of any type, or pick their own.
 _TAKE_RAW = ("ColumnTransformer", "FunctionTransformer", "Encoder", "Vectorizer", "FeatureHasher")
+#: Parameters that say something about each column.
+_BY_COLUMN = "categorical_features", "categorical_feature", "_cst", "_constraints", "feature_types"
 
 
 def parts(model: Any) -> dict[str, Any]:
@@ -36,6 +39,10 @@ def named_columns(model: Any, columns: set[Any]) -> set[Any]:
 
 
 def picks_by_position(model: Any) -> bool:
+    for name, value in model.get_params(deep=True).items():
+        listed = isinstance(value, list | tuple | np.ndarray) and len(value)
+        if name.endswith(_BY_COLUMN) and listed and not named_columns(model, set(map(str, value))):
+            return True
     selections = (s for part in parts(model).values() for s in _selections(part) if not callable(s))
     return any(not isinstance(item, str) for selection in selections for item in _items(selection))
 
@@ -58,9 +65,10 @@ def prepares_columns(model: Any) -> bool:
     for part in parts(model).values():
         foreign = not type(part).__module__.startswith("sklearn.")
         transformer = hasattr(part, "transform") and not hasattr(part, "predict")
-        if type(part).__name__.endswith(_TAKE_RAW) or (foreign and transformer):
+        numeric = isinstance(getattr(part, "func", None), np.ufunc)
+        if (type(part).__name__.endswith(_TAKE_RAW) and not numeric) or (foreign and transformer):
             return True
-    return False
+    return picks_by_position(model)
 
 
 def starts_with_text(model: Any) -> bool:

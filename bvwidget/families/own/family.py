@@ -10,14 +10,15 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 
 from bvwidget.core import roles
 from bvwidget.core.cache import Cache
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob
-from bvwidget.core.labels import AnyLabels
 from bvwidget.core.options import RESERVED
+from bvwidget.core.steps import AnyLabels
 from bvwidget.core.table import Features, Table
 from bvwidget.core.target import Target
 from bvwidget.core.words import reason, unknown
@@ -50,9 +51,15 @@ class OwnModel(Family):
             n for n, v in model.get_params().items() if n.endswith("random_state") and v is None
         ]
         model.set_params(**dict.fromkeys(unseeded, seed))
+        first = anatomy.chain(model)[0]
+        if hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.pairwise:
+            raise ValueError(
+                "This model takes a precomputed kernel or distances, which cannot be split by "
+                "rows. Pass the rows themselves, and a model that computes its own."
+            )
         X = table.given.X
         named = anatomy.named_columns(model, set(table.positions))
-        only_text = all(column.left_out == roles.TEXT for column in table.columns)
+        only_text = {column.left_out for column in table.columns} - {roles.COUNTER} == {roles.TEXT}
         if issparse(X):
             X = X.copy() if X.format in ("csr", "csc") else X.tocsr()
         elif not (named or only_text or anatomy.prepares_columns(model)):
@@ -61,7 +68,7 @@ class OwnModel(Family):
             X = table.frame
         elif np.ndim(X[:1]) == 1 and table.columns[0].is_number:
             X = None  # a flat list of numbers has to be made a column
-        return cls(table, target, scaling, seed, model, X)
+        return cls(table, target, scaling, seed, model, X.copy() if hasattr(X, "iloc") else X)
 
     @property
     def label(self) -> str:  # type: ignore[override]
@@ -71,7 +78,10 @@ class OwnModel(Family):
     def features(self) -> Features:
         columns = self.table.columns
         if self.raw is None:
-            return tuple(column.name for column in columns if not column.left_out)
+            return super().features
+        texts = tuple(column.name for column in columns if not column.is_number)
+        if anatomy.starts_with_text(self.model) and len(texts) == 1:
+            return texts
         wanted = anatomy.named_columns(self.model, set(self.table.positions))
         spared = () if issparse(self.raw) else roles.LEAKS
         return tuple(c.name for c in columns if c.left_out not in spared or c.name in wanted)
@@ -80,6 +90,11 @@ class OwnModel(Family):
         if self.raw is not None:
             return RawInputs(self.table, features, cache, self.raw, self.model)
         return Inputs(self.table, features, cache, fill=not anatomy.takes_gaps(self.model))
+
+    def on(self, X: np.ndarray, y: np.ndarray) -> Family:
+        family = super().on(X, y)
+        assert isinstance(family, OwnModel)
+        return family if self.raw is None else replace(family, raw=family.table.frame)
 
     def for_workers(self) -> Family:
         family = super().for_workers()

@@ -115,14 +115,15 @@ class RidgeSolver(TermSolver):
     def _weights(
         self, key: tuple, triangles: Triangles, degree: int, lams: np.ndarray
     ) -> np.ndarray:
-        known = self.inputs.cache.get((key, degree))
+        key = *key, triangles.degree, degree  # a spectrum holds for these very triangles only
+        known = self.inputs.cache.get(key)
         if known is None:
             problem = centred(self, triangles, degree)
             if self.terms(degree) > CHOLESKY_TERMS and len(lams) <= CHOLESKY_LAMS:
                 found = by_cholesky(problem, lams)
                 if found is not None:
                     return found
-            known = self.inputs.cache.put((key, degree), spectrum(problem))
+            known = self.inputs.cache.put(key, spectrum(problem))
         return by_spectrum(known, lams, scaled=self.family.scaling != "none")
 
 

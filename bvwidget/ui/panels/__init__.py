@@ -1,7 +1,8 @@
 """The panels. A new one is a file here with a `panels` function, and a line in MODULES."""
 
-from bvwidget.ui.panel import Panel
+from bvwidget.ui.panel import MODEL, VERDICT, Panel
 from bvwidget.ui.panels import (
+    code,
     confusion,
     decomposition,
     error_map,
@@ -35,8 +36,15 @@ MODULES = (
     scores,
     precision_recall,
     sealed,
+    code,
 )
 
 
 def panels_for(view: View) -> list[Panel]:
     return [panel for module in MODULES for panel in module.panels(view)]
+
+
+def tabs_of(panels: list[Panel]) -> list[str]:
+    return [
+        place for place in dict.fromkeys(p.place for p in panels) if place not in (VERDICT, MODEL)
+    ]

@@ -15,7 +15,7 @@ MOST_COUNTED, MOST_HOVERED = 15, 30
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("confusion", plot, MODEL)] if view.study.target.has_classes else []
+    return [Panel("confusion", plot, MODEL, spoils=True)] if view.study.target.has_classes else []
 
 
 def plot(view: View) -> Plot:

@@ -13,7 +13,7 @@ from bvwidget.ui.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("decomposition", plot, "Bias and variance")]
+    return [Panel("decomposition", plot, "Bias and variance", spoils=True)]
 
 
 def plot(view: View) -> Plot:

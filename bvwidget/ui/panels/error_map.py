@@ -16,7 +16,9 @@ MOST_SHADED = 6
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("map", plot, "Bias and variance", fills_in=True)] * (len(view.study.knobs) > 1)
+    return [Panel("map", plot, "Bias and variance", spoils=True, fills_in=True)] * (
+        len(view.study.knobs) > 1
+    )
 
 
 def plot(view: View) -> Plot:

@@ -6,8 +6,9 @@ import numpy as np
 
 from bvwidget.analysis.best import lowest
 from bvwidget.analysis.curves import sweep
+from bvwidget.core.knob import Knob
 from bvwidget.ui.axes import knob_axis
-from bvwidget.ui.errors import error_plot
+from bvwidget.ui.errors import Ghost, error_plot, pinned_view
 from bvwidget.ui.panel import Panel
 from bvwidget.ui.plot import Plot
 from bvwidget.ui.view import View
@@ -23,4 +24,18 @@ def plot(name: str, view: View) -> Plot:
     places = np.arange(len(knob.values))
     x = knob_axis(knob, room=3 / max(3, len(view.study.knobs) + 1))
     title = f"Error against {knob.label}"
-    return error_plot(view, title, curve, x, places, lowest(curve, [knob]), places.tolist())
+    return error_plot(
+        view, title, curve, x, places, lowest(curve, [knob]), places.tolist(), _ghost(view, knob)
+    )
+
+
+def _ghost(view: View, knob: Knob) -> Ghost | None:
+    """The pinned curve of this knob or, for another model, its errors as level lines."""
+    pinned = pinned_view(view)
+    if pinned is None:
+        return None
+    if pinned.study.family.label == view.study.family.label and knob.name in pinned.study.knobs:
+        curve = sweep(pinned.study, pinned.setting, {knob.name: knob.values})
+        return Ghost(np.arange(len(knob.values)), curve.numbers[:, :2])
+    errors = sweep(pinned.study, pinned.setting, {}).numbers[[0, 0], :2]
+    return Ghost(np.array([-0.5, len(knob.values) - 0.5]), errors)

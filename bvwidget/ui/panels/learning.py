@@ -8,7 +8,7 @@ from bvwidget.analysis.reference import is_ready
 from bvwidget.core.progress import peeking
 from bvwidget.core.words import number
 from bvwidget.ui.axes import short
-from bvwidget.ui.errors import NO_FORECAST, Ahead, error_plot
+from bvwidget.ui.errors import NO_FORECAST, Ahead, Ghost, error_plot, pinned_view
 from bvwidget.ui.panel import Panel
 from bvwidget.ui.plot import Axis, Plot
 from bvwidget.ui.view import View
@@ -33,13 +33,24 @@ def plot(view: View, with_forecast: bool = True) -> Plot:
     sizes = view.knob("rows").values
     curve = learning_curve(view.study, view.setting, sizes)
     x, places = _rows_axis(sizes[0], FACTORS[-1] * sizes[-1]), _place(np.array(sizes))
-    known = np.isfinite(curve.validation[-1]) and not peeking()
+    known = np.isfinite(curve.validation[-1]) and not peeking() and not view.guess
     ahead = (
         _ahead(view, sizes[-1], curve.validation[-1]) if with_forecast and known else NO_FORECAST
     )
     centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
     nearest = np.abs(centres[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
-    return error_plot(view, "Learning curve", curve, x, places, None, nearest.tolist(), ahead)
+    return error_plot(
+        view, "Learning curve", curve, x, places, None, nearest.tolist(), _ghost(view), ahead
+    )
+
+
+def _ghost(view: View) -> Ghost | None:
+    pinned = pinned_view(view)
+    if pinned is None:
+        return None
+    sizes = pinned.knob("rows").values
+    errors = learning_curve(pinned.study, pinned.setting, sizes).numbers[:, :2]
+    return Ghost(_place(np.array(sizes)), errors)
 
 
 def _ahead(view: View, rows: int, error: float) -> Ahead:

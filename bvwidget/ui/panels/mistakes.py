@@ -7,16 +7,31 @@ import pandas as pd
 
 from bvwidget.analysis.mistakes import ADDED, as_table, worst_first
 from bvwidget.core.words import count, number
+from bvwidget.ui import offers
 from bvwidget.ui.axes import shorten
+from bvwidget.ui.inputs import Control, Picker
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Action, Sheet
+from bvwidget.ui.sheet import Sheet
+from bvwidget.ui.state import State
 from bvwidget.ui.view import View
 
 MOST_ROWS, MOST_COLUMNS = 100, 30
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("mistakes", _sheet, "Errors")]
+    return [
+        Panel(
+            "mistakes",
+            _sheet,
+            "Errors",
+            controls=_cell_picker,
+            needs_controls=lambda v: v.study.target.has_classes,
+        )
+    ]
+
+
+def _cell_picker(state: State) -> list[Control]:
+    return [Picker(state, "cell", "predictions", offers.cells)]
 
 
 def _sheet(view: View) -> Sheet:
@@ -27,16 +42,15 @@ def _sheet(view: View) -> Sheet:
     table = table.iloc[
         :, np.r_[own : table.shape[1], : min(study.table.frame.shape[1], MOST_COLUMNS)]
     ]
-    title, buttons = "Worst validation rows", []
+    title = "Worst validation rows"
     if view.cell is not None:
         true, predicted = (study.target.classes[code] for code in view.cell)
         title = f"{count(len(found.rows), 'row')} of “{true}” predicted as “{predicted}”"
-        buttons = [Action("Show all", {"cell": None})]
     if len(found.rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS})"
     columns = [str(table.index.name or "row"), *map(str, table.columns)]
     rows = [[_cell(value) for value in row] for row in table.itertuples(name=None)]
-    return Sheet(title, columns=columns, rows=rows, buttons=buttons)
+    return Sheet(title, columns=columns, rows=rows)
 
 
 def _cell(value: Any) -> str:

@@ -14,7 +14,9 @@ COLUMNS, MOST_POINTS = 40, 400
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("precision_recall", plot, "Classes")] * (view.study.positive is not None)
+    return [Panel("precision_recall", plot, "Classes", spoils=True)] * (
+        view.study.positive is not None
+    )
 
 
 def plot(view: View) -> Plot:

@@ -10,7 +10,7 @@ from bvwidget.ui.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("remedies", _sheet, "Advice", is_advice=True)]
+    return [Panel("remedies", _sheet, "Advice", spoils=True, is_advice=True)]
 
 
 def _sheet(view: View) -> Sheet:

@@ -4,7 +4,7 @@ import numpy as np
 
 from bvwidget.ui.axes import around, linear, round_step, shorten
 from bvwidget.ui.panel import MODEL, Panel
-from bvwidget.ui.plot import Line, Plot
+from bvwidget.ui.plot import Layer, Line, Plot
 from bvwidget.ui.scatter import known_values, shown_rows
 from bvwidget.ui.theme import GREY
 from bvwidget.ui.view import View
@@ -23,7 +23,7 @@ def plot(view: View) -> Plot:
     step = round_step(reach, 3)
     reach = step * np.ceil(reach / step)
     y = linear("actual − predicted", -reach, reach, grid=True, steps=7)
-    layers = {
+    layers: dict[str, Layer] = {
         "zero": Line([x.low, x.high], [0, 0], GREY, width=1.5),
         **shown.layers(shown.predicted.values, residuals, (x, y)),
     }

@@ -10,8 +10,16 @@ from bvwidget.ui.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    controls = None if view.study.positive is None else _controls
-    return [Panel("scores", _sheet, "Classes", controls=controls)] * view.study.target.has_classes
+    return [
+        Panel(
+            "scores",
+            _sheet,
+            "Classes",
+            spoils=True,
+            controls=_controls,
+            needs_controls=lambda v: v.study.positive is not None,
+        )
+    ] * view.study.target.has_classes
 
 
 def _controls(state: State) -> list[Control]:

@@ -11,11 +11,11 @@ TITLE = "Test set"
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("test", _sheet, TITLE)]
+    return [Panel("test", _sheet, TITLE, spoils=True)]
 
 
 def _sheet(view: View) -> Sheet:
-    study, looks = view.study, len(view.looks)
+    study, looks = view.study, view.times_looked
     if not len(study.test_rows):
         return Sheet(TITLE, ["No rows are sealed. Give test_size above 0 to keep a test set."])
     train, validation, train_se, validation_se = sweep(study, view.setting, {}).numbers[0]

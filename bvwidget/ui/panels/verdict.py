@@ -21,9 +21,9 @@ NAMES = {
 
 def panels(view: View) -> list[Panel]:
     return [
-        Panel("verdict", _line, VERDICT, is_advice=True),
-        Panel("remedy", _top_remedy, VERDICT, is_advice=True),
-        Panel("diagnosis", _reasons, "Advice", is_advice=True, controls=_target_error),
+        Panel("verdict", _line, VERDICT, spoils=True, is_advice=True),
+        Panel("remedy", _top_remedy, VERDICT, spoils=True, is_advice=True),
+        Panel("diagnosis", _reasons, "Advice", spoils=True, is_advice=True, controls=_target_error),
     ]
 
 

@@ -1,9 +1,9 @@
-"""A step for labels that a classifier refuses. Exported code carries its source."""
+"""Steps for labels and names that scikit-learn refuses. Exported code carries their source."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.utils.metaestimators import available_if
 
 
@@ -28,3 +28,17 @@ class AnyLabels(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self.classifier, "decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
         return self.classifier_.decision_function(X)
+
+
+class AnyNames(TransformerMixin, BaseEstimator):
+    """A FunctionTransformer for tables whose columns are named by both text and numbers."""
+
+    def __init__(self, func: Any, kw_args: dict[str, Any]) -> None:
+        self.func, self.kw_args = func, kw_args
+
+    def fit(self, X: Any, y: Any = None) -> "AnyNames":
+        self.fitted_ = True
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return self.func(X, **self.kw_args)

@@ -1,0 +1,36 @@
+"""One column of the table."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvwidget.core.reading import Reading
+
+
+@dataclass(frozen=True)
+class Column:
+    """What is known of a column from the rows outside the test set."""
+
+    name: Hashable
+    reading: Reading
+    #: For categories: the text of each code, sorted, and how many of them occur.
+    levels: np.ndarray | None = None
+    distinct: int = 0
+    #: For categories: each code as the user first wrote it.
+    spellings: np.ndarray | None = None
+    has_gaps: bool = False
+    #: Why it is not used unless asked for: one of the reasons in roles.py.
+    left_out: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"x{self.name}" if isinstance(self.name, int) else str(self.name)
+
+    @property
+    def is_number(self) -> bool:
+        return self.levels is None
+
+    @property
+    def is_date(self) -> bool:
+        return self.reading.how.startswith("date")

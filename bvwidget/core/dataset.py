@@ -1,0 +1,43 @@
+"""Data that comes with its origin, and data that was edited by hand."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+
+class Truth(Protocol):
+    """The process behind generated data."""
+
+    @property
+    def noise(self) -> float: ...
+
+    def draw(self, rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """New rows, and their targets or class codes."""
+
+    def mean(self, X: np.ndarray) -> np.ndarray:
+        """By row: the noise-free target as one column, or the probability of each class."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """What `datasets.load` gives. It stands in for `X, y`."""
+
+    name: str
+    X: pd.DataFrame
+    y: pd.Series
+    random_state: int
+    #: None for real data.
+    truth: Truth | None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A row that was moved or added, or with no `values` removed. Added rows follow the others."""
+
+    row: int
+    values: tuple[tuple[Hashable, float], ...] = ()
+    #: The new target, if it changes.
+    y: object = None

@@ -1,0 +1,55 @@
+"""Serve a lesson as a web page: python -m bvwidget.lessons NAME_OR_PATH [Voila's options]"""
+
+import argparse
+import importlib.util
+import json
+import tempfile
+from pathlib import Path
+
+from bvwidget.lessons import names
+from bvwidget.lessons.reading import read
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m bvwidget.lessons", description="Serve a lesson with Voila."
+    )
+    parser.add_argument("lesson", help=f"a TOML file, or one of: {', '.join(names())}")
+    parser.add_argument("--projector", action="store_true", help="large type and thick lines")
+    arguments, for_voila = parser.parse_known_args()
+    if importlib.util.find_spec("voila") is None:
+        parser.error("serving a lesson needs Voila. Get it with: pip install voila")
+    try:
+        read(arguments.lesson)
+    except ValueError as error:
+        parser.error(str(error))
+    name = (
+        arguments.lesson if arguments.lesson in names() else str(Path(arguments.lesson).resolve())
+    )
+    source = (
+        f"from bvwidget import lessons\nlessons.load({name!r}, projector={arguments.projector})"
+    )
+    cell: dict = {
+        "cell_type": "code",
+        "source": source,
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {
+        "cells": [cell],
+        "metadata": {"kernelspec": kernel},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "lesson.ipynb")
+        path.write_text(json.dumps(notebook), encoding="utf-8")
+        from voila.app import Voila
+
+        Voila.launch_instance([str(path), *for_voila])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""A lesson file, read and checked. docs/teaching.md describes the format."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bvwidget.core.words import unknown
+from bvwidget.ui.changes import opened
+from bvwidget.ui.names import check_names
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    #: In LaTeX.
+    formula: str
+    #: The preset, with the changes of this step and of those before it.
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: str
+    steps: list[Step]
+    question: str
+    answer: str
+    #: X and y; both None for a built-in dataset.
+    data: tuple[Any, Any]
+
+
+def built_in() -> dict[str, Path]:
+    """Files are named by their place in the course, then their name."""
+    files = sorted(Path(__file__).parent.glob("*.toml"))
+    return {path.stem.partition("_")[2]: path for path in files}
+
+
+def read(name: str | Path) -> Lesson:
+    path = built_in().get(str(name), Path(name).expanduser())
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1:
+            raise ValueError(f"There is no lesson file {str(path)!r}. Check the path.")
+        raise unknown("lesson", name, built_in())
+    try:
+        return _lesson(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+    except (ValueError, OSError) as error:
+        raise ValueError(f"In the lesson {path.name!r}: {error}") from None
+
+
+def _fields(
+    table: Any, where: str, required: dict[str, type], optional: dict[str, type]
+) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise ValueError(f"{where} must be a table of keys.")
+    kinds = required | optional
+    for key in table.keys() - kinds.keys():
+        raise unknown(f"key in {where}:", key, kinds)
+    for key, kind in kinds.items():
+        if (key in table or key in required) and not isinstance(table.get(key), kind):
+            what = {"str": "text", "dict": "a table", "list": "a list"}[kind.__name__]
+            raise ValueError(f"{where} needs {key!r}, as {what}.")
+    return table
+
+
+def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
+    optional: dict[str, type] = {"preset": dict, "question": dict, "table": str, "target": str}
+    _fields(document, "the file", {"title": str, "steps": list}, optional)
+    question = _fields(
+        document.get("question", {"text": "", "answer": ""}),
+        "[question]",
+        {"text": str, "answer": str},
+        {},
+    )
+    table = pd.read_csv(folder / document["table"]) if "table" in document else None
+    data, settings, steps = (table, document.get("target")), document.get("preset", {}), []
+    for number, step in enumerate(document["steps"], 1):
+        _fields(step, f"step {number}", {"text": str}, {"formula": str, "set": dict, "unset": list})
+        kept = {
+            name: value for name, value in settings.items() if name not in step.get("unset", ())
+        }
+        settings = kept | step.get("set", {})
+        try:  # now, rather than in front of the class
+            check_names(opened(*data, settings))
+        except ValueError as error:
+            raise ValueError(f"step {number}: {error}") from None
+        steps.append(Step(step["text"], step.get("formula", ""), settings))
+    if not steps:
+        raise ValueError("it has no steps. Add one under [[steps]].")
+    return Lesson(document["title"], steps, question["text"], question["answer"], data)

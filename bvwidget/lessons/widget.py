@@ -1,0 +1,77 @@
+"""A lesson on screen: its text and buttons over one explorer."""
+
+import html
+from typing import Any
+
+import ipywidgets as widgets
+
+from bvwidget.core.knob import whole
+from bvwidget.lessons.reading import Lesson
+from bvwidget.ui.explorer import BiasVarianceExplorer
+from bvwidget.ui.inputs import button
+from bvwidget.ui.keepsake import widget_bundle
+from bvwidget.ui.tree import close_tree, flag, styled
+
+
+class LessonWidget(widgets.VBox):
+    """`explorer` shows the charts. `step` counts from 1; the question comes after the last."""
+
+    explorer: BiasVarianceExplorer
+
+    def __init__(self, lesson: Lesson, projector: bool, background: bool | None) -> None:
+        self.lesson, self.step = lesson, 1
+        self.pages = len(lesson.steps) + bool(lesson.question)
+        first = lesson.steps[0].settings
+        self.explorer = BiasVarianceExplorer(
+            *lesson.data, projector=projector, background=background, **first
+        )
+        self._title, self._text, self._formula = widgets.HTML(), widgets.HTML(), widgets.HTMLMath()
+        self._back = button("Back", "The step before.", lambda: self.go(max(self.step - 1, 1)))
+        self._next = button(
+            "Next", "The next step.", lambda: self.go(min(self.step + 1, self.pages))
+        )
+        self._answer = button("Show answer", "", lambda: self._write(answered=True))
+        bar = styled(
+            widgets.HBox([self._title, self._answer, self._back, self._next]), "bv-lesson-bar"
+        )
+        text = styled(widgets.HBox([self._text, self._formula]), "bv-lesson-text")
+        super().__init__([bar, text, self.explorer])
+        styled(self, "bv-lesson", *["bv-projector"] * projector)
+        self._write()
+
+    def __repr__(self) -> str:
+        return f"<Lesson: {self.lesson.title}>"
+
+    def _ipython_display_(self, **_: Any) -> None:
+        self.explorer.keepsake.display(widget_bundle(self, repr(self)))
+
+    def go(self, step: int) -> None:
+        """Show a step, with its settings."""
+        self.step = whole(1, self.pages)("step", step)
+        self._write()
+        steps = self.lesson.steps
+        self.explorer.restart(*self.lesson.data, **steps[min(step, len(steps)) - 1].settings)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until the charts are up to date."""
+        return self.explorer.wait(timeout)
+
+    def close(self) -> None:
+        """Stop all work, and free every widget."""
+        if hasattr(self, "explorer") and self.comm is not None:
+            self.explorer.close()
+            close_tree(self)
+
+    def _write(self, answered: bool = False) -> None:
+        lesson, asking = self.lesson, self.step > len(self.lesson.steps)
+        place = "question" if asking else f"step {self.step} of {len(lesson.steps)}"
+        self._title.value = f"<b>{html.escape(lesson.title)}</b> · {place}"
+        if asking:
+            text, formula = f"<p><b>{html.escape(lesson.question)}</b></p>", ""
+            text += f"<p>{html.escape(lesson.answer)}</p>" * answered
+        else:
+            step = lesson.steps[self.step - 1]
+            text, formula = f"<p>{html.escape(step.text)}</p>", html.escape(step.formula)
+        self._text.value, self._formula.value = text, formula and rf"\(\displaystyle {formula}\)"
+        self._back.disabled, self._next.disabled = self.step == 1, self.step == self.pages
+        flag(self._answer, "bv-hidden", not asking or answered)

@@ -1,0 +1,82 @@
+"""A picture of the charts in the notebook, for when it is opened with no kernel.
+
+It is a second output, which the widget's own style sheet hides for as long as the widget is there.
+"""
+
+import base64
+import os
+import sys
+import threading
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display, update_display
+
+#: The picture is redrawn once the explorer has been left alone for this many seconds.
+QUIET = 1.5
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+_ROW = ".jp-OutputArea-child"
+#: With no kernel, the output above the picture would say "model not found".
+_HIDE_ERROR = f"{_ROW}:has(+ {_ROW} .bv-picture img):not(:has(.bv-explorer)) {{ display: none }}"
+
+
+def widget_bundle(widget: Any, text: str) -> dict[str, Any]:
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    return {"text/plain": text, WIDGET_VIEW: view}
+
+
+class Keepsake:
+    def __init__(
+        self, draw: Callable[[], bytes], wait: Callable[[float], bool], threads: bool
+    ) -> None:
+        self._draw, self._wait, self._threads = draw, wait, threads
+        self._id = f"bv-picture-{uuid.uuid4().hex}"
+        self._shown = False
+        self._timer: threading.Timer | None = None
+        self.style = f".{self._id}, {_ROW}:has(.{self._id}) {{ display: none !important }}"
+
+    def display(self, bundle: dict[str, Any]) -> None:
+        """Show a widget, and the picture after it."""
+        display(bundle, raw=True)
+        kernel = getattr(get_ipython(), "kernel", None)
+        # Voila keeps no notebook, and Colab shows each output apart from the others' styles.
+        if kernel is None or "VOILA_REQUEST_URL" in os.environ or "google.colab" in sys.modules:
+            return
+        display(self._bundle(""), raw=True, display_id=self._id)
+        self._shown = True
+        unattended = not kernel.get_parent().get("content", {}).get("allow_stdin", True)
+        if unattended or not self._threads:  # nothing could draw it later
+            self._wait(120)
+            self.cancel()
+            self._update()
+        elif self._wait(0):
+            self.schedule()
+
+    def schedule(self) -> None:
+        self.cancel()
+        if self._shown and self._threads:
+            self._timer = threading.Timer(QUIET, self._update)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def cancel(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+
+    def _update(self) -> None:
+        with suppress(Exception):  # the live charts matter more than their picture
+            png = base64.b64encode(self._draw()).decode()
+            image = (
+                f'<img alt="The explorer\'s charts" width="934" src="data:image/png;base64,{png}">'
+            )
+            bundle = self._bundle(f"<style>{_HIDE_ERROR}</style>{image}")
+            update_display(bundle, raw=True, display_id=self._id)
+
+    def _bundle(self, content: str) -> dict[str, str]:
+        return {
+            "text/html": f'<div class="bv-picture {self._id}">{content}</div>',
+            "text/plain": "",
+        }

@@ -1,0 +1,31 @@
+"""Checking the names in `panels=`, `controls=`, `tab=` and `enlarged=`."""
+
+from collections.abc import Container
+
+from bvwidget.core.words import unknown
+from bvwidget.ui.panels import panels_for, tabs_of
+from bvwidget.ui.view import View
+
+CONTROLS = (
+    *("model", "rows", "metric", "cv", "best", "reshuffle", "reset", "task", "notes"),
+    *("dataset", "noise", "dataset_rows", "new_sample"),
+    *("points", "many_fits", "play", "pin", "guess"),
+)
+
+
+def check_names(
+    view: View, arguments: Container[str] = ("panels", "controls", "tab", "enlarged")
+) -> None:
+    panels = panels_for(view)
+    names = [panel.name for panel in panels]
+    # Both are accepted for any task, so that one list serves whatever the data.
+    given = {
+        "panels": (view.panels or (), [*names, "confusion", "residuals"]),
+        "controls": (view.controls or (), [*view.study.knobs, *CONTROLS]),
+        "tab": ([view.tab] if view.tab else [], tabs_of(panels)),
+        "enlarged": ([view.enlarged] if view.enlarged else [], names),
+    }
+    for argument, (asked, known) in given.items():
+        for name in asked if argument in arguments else ():
+            if name not in known:
+                raise unknown(f"name in {argument}:", name, dict.fromkeys(known))

@@ -1,0 +1,150 @@
+"""Each step of each lesson says something about the numbers. Here the engine confirms it."""
+
+import numpy as np
+import pytest
+
+from bvwidget import lessons
+from bvwidget.analysis.mistakes import worst_first
+from bvwidget.analysis.reference import constant_error
+from bvwidget.analysis.refits import noise_floor
+from bvwidget.lessons.reading import read
+from bvwidget.ui.changes import opened
+from tests.ui.screen import one, text
+
+
+class Step:
+    def __init__(self, settings):
+        self.view = view = opened(None, None, settings)
+        self.ev, self.params, study = view.evaluator, view.params, view.study
+        self.train, self.validation = self.ev.grid(**self.params).iloc[0, :2]
+        self.noise = noise_floor(study, study.truth, study.metric)
+        self.constant = constant_error(study, study.metric)
+
+    def __getattr__(self, method):
+        return lambda *arguments: getattr(self.ev, method)(*arguments, **self.params)
+
+
+def train_test(line, wild, revealed, cubic):
+    assert line.train > 3 * line.noise
+    assert (np.diff(line.validation_curve("degree").train) < 0).all()
+    assert wild.train < wild.noise / 10 and wild.view.guess and not revealed.view.guess
+    assert [len(side) for side in line.ev.splits[0]] == [14, 6]
+    assert revealed.validation > 100 * revealed.train
+    assert cubic.train > wild.train and cubic.validation < wild.validation / 10
+
+
+def choosing_degree(low, high, chosen, tested):
+    assert [*map(len, low.ev.splits[0]), len(low.ev.test_rows)] == [30, 10, 10]
+    assert min(low.train, low.validation) > 3 * low.noise
+    curve = low.validation_curve("degree")
+    assert curve.train.idxmin() == high.params["degree"] and high.validation > 10 * high.train
+    assert curve.validation.idxmin() == chosen.params["degree"]
+    assert tested.view.revealed and tested.test_error() > tested.validation
+
+
+def regularisation(free, calm, flat):
+    assert free.params["lam"] == 0 and free.validation > 10 * free.train
+    assert free.train < calm.train < calm.noise and calm.validation < free.validation / 10
+    assert flat.train > 0.8 * flat.constant and flat.validation == pytest.approx(
+        flat.constant, rel=0.2
+    )
+    lams = np.array(free.ev.knobs["lam"])
+    assert lams[1] == 0.01 and np.allclose(lams[2:] / lams[1:-1], 2)
+    assert (np.diff(free.validation_curve("lam").train) > 0).all()
+
+
+def learning_curves(few, line, starved, fed):
+    assert few.train < line.train and few.validation > line.validation
+    assert line.validation < 1.1 * line.train and line.train > 4 * line.noise
+    assert abs(line.forecast(4).gain) < 0.05
+    assert starved.train < starved.noise and starved.validation > 10 * starved.noise
+    assert [fed.train, fed.validation] == pytest.approx([fed.noise] * 2, rel=0.2)
+
+
+def baseline(line, noisy, expert):
+    assert [line.validation, noisy.validation] == pytest.approx([0.2, 0.2], abs=0.015)
+    assert line.noise < line.train / 5 and noisy.validation == pytest.approx(noisy.noise, rel=0.15)
+    assert [step.diagnose().verdict for step in (line, noisy, expert)] == ["bias", "good", "bias"]
+
+
+def remedies(first, first_answer, second, second_answer):
+    assert first_answer.diagnose().verdict == "variance" and first.validation > 5 * first.train
+    assert first_answer.remedies().remedy[0] == "fewer features"
+    assert first.ev.given.dataset.truth.weights.count(0) == 18
+    assert second.validation < 1.1 * second.train and second.train > 4 * second.noise
+    assert second_answer.diagnose().verdict == "bias"
+    assert second_answer.remedies().remedy[0] == "lower λ"
+
+
+def bias_variance(*steps):
+    stiff, wild, right = (step.decompose() for step in steps)
+    assert stiff.bias2 > 20 * stiff.variance
+    assert wild.variance > 20 * wild.bias2 and wild.variance > 10 * stiff.variance
+    assert right.noise > 0.7 * right.total
+
+
+def svm_and_network(stiff, bent, islands, small, large, cured):
+    assert stiff.diagnose().verdict == "bias"
+    assert bent.train < stiff.train / 2 and bent.validation < stiff.validation / 2
+    assert islands.train == 0 and islands.validation > 3 * bent.validation
+    assert small.train > 2 * small.noise
+    assert large.train < large.noise / 3 and large.validation > 3 * large.noise
+    assert cured.validation < large.validation / 2
+
+
+def skewed_classes(first, scored, lowered, missed):
+    assert first.ev.given.y.mean() == pytest.approx(0.06) == first.constant
+    assert first.validation == pytest.approx(0.05, abs=0.01)
+    before, after = (step.scores(step.view.threshold).loc[1] for step in (scored, lowered))
+    assert before.recall < 0.5 < after.recall and after.precision < before.precision
+    view = missed.view
+    rows = worst_first(view.study, view.setting, view.threshold, view.cell).rows
+    assert view.study.truth.mean(view.study.table.values[rows])[:, 0].min() > 0.8
+
+
+@pytest.mark.parametrize("name", lessons.names())
+def test_what_a_lesson_says_is_so(name):
+    globals()[name](*(Step(step.settings) for step in read(name).steps))
+
+
+@pytest.mark.parametrize("name", lessons.names())
+def test_every_step_draws_and_the_question_has_its_answer(name):
+    lesson = lessons.load(name)
+    for _ in range(lesson.pages - 1):
+        assert lesson.wait(60)
+        assert not [box for box in lesson.explorer.panels.values() if isinstance(box.content, str)]
+        one(lesson, "bv-button-next").click()
+    answer = lesson.lesson.answer.split("'")[0][:25]
+    assert answer not in text(lesson)
+    one(lesson, "bv-button-show-answer").click()
+    assert answer in text(lesson)
+    lesson.close()
+
+
+OWN = """
+title = "<Mine>"
+table = "rows.csv"
+target = "y"
+[[steps]]
+text = "Look & see."
+set = { degree = 2 }
+"""
+
+
+def test_a_teacher_writes_a_lesson_in_a_file(tmp_path):
+    (tmp_path / "rows.csv").write_text("x,y\n" + "".join(f"{i / 3},{i * i}\n" for i in range(30)))
+    (tmp_path / "mine.toml").write_text(OWN)
+    lesson = lessons.load(tmp_path / "mine.toml", background=False)
+    assert "&lt;Mine&gt;" in text(lesson) and lesson.explorer.params["degree"] == 2
+    lesson.close()
+    for old, new, message in [
+        ("degree", "degre", "step 1: Unknown param 'degre'. Did you mean 'degree'"),
+        ("text =", "txt =", "Did you mean 'text'"),
+        ("title", "# title", "needs 'title'"),
+        ("[[steps]]", "[[steps", "mine.toml"),
+    ]:
+        (tmp_path / "mine.toml").write_text(OWN.replace(old, new))
+        with pytest.raises(ValueError, match=message):
+            lessons.load(str(tmp_path / "mine.toml"))
+    with pytest.raises(ValueError, match="Did you mean 'baseline'"):
+        lessons.load("baselines")

@@ -1,0 +1,40 @@
+import re
+
+import pytest
+
+from tests.oracle import bands
+from tests.tables import houses
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("png", b"\x89PNG"), ("SVG", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_pictures_need_no_browser(explore, tmp_path, suffix, start):
+    explore(*bands(), wait=False).report(tmp_path / f"slide.{suffix}")
+    data = (tmp_path / f"slide.{suffix}").read_bytes()
+    assert data.startswith(start) and len(data) > 20_000
+    assert suffix != "SVG" or b"Error against degree" in data
+
+
+def test_the_page_is_self_contained_and_keeps_the_test_error_sealed(explore, tmp_path):
+    explorer, path = explore(houses(), "price", degree=2, lam=5), tmp_path / "report.html"
+    ev = explorer.evaluator
+    secret = f">{ev.test_error(**explorer.params):.3g}<"
+    explorer.report(path)
+    page = path.read_text()
+    assert page.count('src="data:image/svg+xml') == 5 and not re.search(
+        "https?:|<script|<link", page
+    )
+    for words in (
+        ev.diagnose(**explorer.params).summary,
+        "higher λ",
+        "Gaps are filled",
+        "5 folds × 3",
+    ):
+        assert words in page
+    assert secret not in page and ">sealed<" in page
+    explorer.update(revealed=True)
+    explorer.report(path)
+    assert secret in path.read_text()
+    with pytest.raises(ValueError, match="must end in"):
+        explorer.report(tmp_path / "report.docx")

@@ -1,0 +1,118 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.model_selection import RepeatedKFold, TimeSeriesSplit
+from sklearn.tree import DecisionTreeRegressor
+
+from bvwidget import BiasVarianceExplorer
+from tests.oracle import bands, got, wave
+from tests.tables import houses
+from tests.ui.screen import content, coordinates, press, text
+
+VERSION_1 = Path(__file__).with_name("version_1.json")
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "changes"),
+    [
+        ((), {"dataset": "moons", "noise": 0.4}, {"threshold": 0.3, "pinned": True, "sample": 4}),
+        (
+            (houses(), "price"),
+            {"groups": "town", "test_size": 0.3},
+            {"features": ["age"], "rows": 9},
+        ),
+        (bands(classes=3), {"cv": RepeatedKFold(n_splits=2, n_repeats=2)}, {"task": "regression"}),
+        (wave(), {"cv": TimeSeriesSplit(3), "target_error": 0.1}, {"model": "knn", "k": 4}),
+        (wave(), {"cv": [(range(30), range(30, 50))], "test_rows": range(50, 60)}, {"lam": 0.037}),
+        (wave(), {"knobs": {"degree": np.arange(1, 4)}, "panels": ["fit"]}, {"reshuffles": 2}),
+    ],
+)
+def test_a_saved_explorer_opens_as_it_was(explore, tmp_path, data, settings, changes):
+    explorer = explore(*data, **settings)
+    explorer.update(**changes)
+    explorer.wait()
+    explorer.save(tmp_path / "state.json")
+    again = explore(*data, state=tmp_path / "state.json")
+    assert again.params == explorer.params
+    assert again.evaluator.test_rows.tolist() == explorer.evaluator.test_rows.tolist()
+    for name in {"fit", "learning"} & set(explorer.panels):
+        drawn = (np.sort(coordinates(e.panels[name])) for e in (again, explorer))
+        np.testing.assert_allclose(*drawn, atol=1e-8)
+
+
+def test_a_file_holds_no_data_and_asks_again_for_what_it_cannot_hold(explore, tmp_path):
+    (X, y), path = wave(), tmp_path / "state.json"
+    own = {"model": DecisionTreeRegressor(), "groups": np.arange(60) % 10 + 123456}
+    explorer = explore(X, y, max_depth=3, **own)
+    explorer.save(path)
+    assert "12345" not in path.read_text() and f"{X[0, 0]:.4f}"[:5] not in path.read_text()
+    with pytest.raises(ValueError, match="Pass model= again"):
+        BiasVarianceExplorer(X, y, state=path)
+    with pytest.raises(ValueError, match="another model"):
+        BiasVarianceExplorer(
+            X, y, state=path, **own | {"model": DecisionTreeRegressor(splitter="random")}
+        )
+    assert explore(X, y, state=path, **own).params == explorer.params
+    assert explore(X, y, state=path, max_depth=5, **own).params["max_depth"] == 5
+
+
+def test_a_version_1_file_opens_whole(explore):
+    explorer = explore(state=VERSION_1)
+    ev = explorer.evaluator
+    assert (explorer.params["degree"], explorer.params["lam"], ev.metric) == (6, 0.037, "rmse")
+    assert ev.study.table.values[40, 0] == 0.5 and ev.test_rows.tolist() == [
+        5,
+        7,
+        14,
+        15,
+        29,
+        31,
+        33,
+        39,
+    ]
+    assert got(ev, **explorer.params) == pytest.approx([0.43372614, 0.50522513])
+    assert "pinned" in content(explorer, "fit").layers
+    assert content(explorer, "test").rows[2][1] == "sealed" and "2 settings" in text(
+        explorer.panels["test"]
+    )
+    press(explorer, "reset")
+    assert explorer.params["degree"] == 6
+
+
+def test_a_damaged_newer_or_foreign_file_gets_a_clear_error(explore, tmp_path):
+    path, (X, y) = tmp_path / "state.json", wave()
+    explore(X, y).save(path)
+    whole = path.read_text()
+    with pytest.raises(ValueError, match="for other data"):
+        BiasVarianceExplorer(X, np.r_[0, y[1:]], state=path)
+    with pytest.raises(ValueError, match="Pass that data too"):
+        BiasVarianceExplorer(state=path)
+    broken = [
+        "",
+        "[]",
+        whole[:200],
+        whole.replace('"params"', '"p"'),
+        whole.replace('rows": "', 'rows": "AA'),
+    ]
+    for damaged in broken:
+        path.write_text(damaged)
+        with pytest.raises(ValueError, match="damaged"):
+            BiasVarianceExplorer(X, y, state=path)
+    path.write_text(json.dumps(json.loads(whole) | {"version": 2}))
+    with pytest.raises(ValueError, match="newer bvwidget"):
+        BiasVarianceExplorer(X, y, state=path)
+
+
+def test_a_failed_write_leaves_the_old_file(explore, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError("disk full")
+
+    (tmp_path / "state.json").write_text("old")
+    explorer = explore()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="disk full"):
+        explorer.save(tmp_path / "state.json")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
