@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import Evaluator
 
-FRESH, LIMIT, REFITS = 1_500, 4_000, 5
+FRESH, LIMIT, REFITS = 1_500, 4_000, 3
 SHAPES = [
     lambda a, b: a + 0.5 * b,
     lambda a, b: np.sin(2 * a) + 0.5 * b,

@@ -28,7 +28,7 @@ def _step(x: np.ndarray) -> np.ndarray:
 
 #: The process, with its usual noise, and the usual number of rows.
 _GENERATED: dict[str, tuple[Curve | Plane | Shapes, int]] = {
-    "wave": (Curve(_wave, 0.3), 50),
+    "wave": (Curve(_wave, 0.3), 62),
     "line": (Curve(np.polynomial.Polynomial([1, 0.5]), 0.5), 50),
     "parabola": (Curve(np.polynomial.Polynomial([-1, 0.3, 0.4]), 0.5), 50),
     "cubic": (Curve(np.polynomial.Polynomial([0, -1, 0, 0.2]), 0.4), 50),

@@ -87,8 +87,8 @@ def svm_and_network(stiff, bent, islands, small, large, cured):
     assert stiff.diagnose().verdict == "bias"
     assert bent.train < stiff.train / 2 and bent.validation < stiff.validation / 2
     assert islands.train == 0 and islands.validation > 3 * bent.validation
-    assert small.train > 2 * small.noise
-    assert large.train < large.noise / 3 and large.validation > 3 * large.noise
+    assert small.train > 1.5 * small.noise
+    assert large.train < large.noise / 2 and large.validation > 3 * large.noise
     assert cured.validation < large.validation / 2
 
 

@@ -8,7 +8,7 @@ from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.floor import between, floor, limit, squared
 from bvwidget.analysis.forecast import trained_share
 from bvwidget.analysis.reference import constant_error
-from bvwidget.analysis.trials import Remedy, knob_remedies, mean_errors
+from bvwidget.analysis.trials import Remedy, knob_remedies, mean_errors, split_errors
 from bvwidget.analysis.wording import Facts, explanation, summary
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
@@ -18,9 +18,9 @@ from bvwidget.core.words import count
 #: A model is good if no more than this share of its error could be avoided; by has_classes.
 GOOD = {False: 0.19, True: 0.225}
 #: One part is "the" problem from this many times the other.
-VARIANCE_RULES, BIAS_RULES = 2.0, 2.6
+VARIANCE_RULES, BIAS_RULES = 2.1, 2.7
 #: Widths of the doubtful zones around those three thresholds, at 100 rows. They shrink as 1/√rows.
-DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.035, 0.1, 0.35
+DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.04, 0.1, 0.3
 #: At 100 rows, "both" needs this much more avoidable error than "good" allows.
 DOUBT_BOTH = 0.55
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.
@@ -30,6 +30,9 @@ FEWEST_OF_A_CLASS = 5
 SOLVED = 0.04
 #: A measured gain of this size overrules a verdict that it contradicts.
 DECISIVE_GAIN = 0.2
+#: Ratios of the median split's validation error to the mean's, and to the training error; and of
+#: the training error to the floor.
+WILD, WIDE_GAP, HIGH_TRAIN = 0.69, 1.75, 1.16
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,11 @@ def diagnose(study: Study, setting: Setting) -> Diagnosis:
 def _diagnose(study: Study, setting: Setting) -> Diagnosis:
     train, validation = sweep(study, setting, {}).numbers[0, :2].tolist()
     parts, signal = _parts(study, setting, train, validation), has_signal(study, setting)
-    advised = [remedy for remedy in knob_remedies(study, setting) if remedy.is_advised]
+    tried = knob_remedies(study, setting)
+    advised = [remedy for remedy in tried if remedy.is_advised]
     verdict, doubt = _verdict(study, setting, parts, signal)
+    if signal:
+        verdict, doubt = _checked(study, setting, verdict, doubt, tried)
     if signal or verdict == "variance":
         verdict, doubt = _reconciled(verdict, doubt, advised)
 
@@ -149,6 +155,24 @@ def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tupl
     if parts.avoidable < good + DOUBT_BOTH * min(doubt, 1):
         return "unsure", "some bias and some variance, and neither is clear"
     return "both", ""
+
+
+def _checked(
+    study: Study, setting: Setting, verdict: str, doubt: str, tried: list[Remedy]
+) -> tuple[str, str]:
+    """Three patterns in which the parts alone were often wrong, or needlessly unsure."""
+    metric = squared(study)
+    train, validation = split_errors(study, [setting], metric)[:, 0]
+    trained, typical = np.nanmean(train), np.nanmedian(validation)
+    if verdict == "both" and typical < WILD * np.nanmean(validation):
+        return "unsure", "wild fits on a few splits hide how much of the error is bias"
+    if verdict == "bias" and typical > WIDE_GAP * trained and study.family.is_parametric:
+        return "unsure", "there seems to be bias, but the gap between them is wide too"
+    stiffer_helps = any(remedy.flexibility < 0 and remedy.gain > 0.03 for remedy in tried)
+    high = trained > HIGH_TRAIN * floor(study, setting, metric).error
+    if verdict == "unsure" and "rarer" not in doubt and high and not stiffer_helps:
+        return "bias", ""
+    return verdict, doubt
 
 
 def _reconciled(verdict: str, doubt: str, advised: list[Remedy]) -> tuple[str, str]:

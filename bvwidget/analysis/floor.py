@@ -17,9 +17,9 @@ from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.study import Study
 
 #: A learner that reproduces its training rows does not prove a floor under this share of its error.
-LOWEST_SHARE = 0.35
+LOWEST_SHARE = 0.3
 #: Tames the ratio of typical validation to training residuals; 1 is exact for a linear model.
-TYPICAL_POWER = 1.4
+TYPICAL_POWER = 1.3
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from bvwidget.ui.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, 
 from bvwidget.ui.theme import GHOST, GREY, INK, PAPER, TRAIN, TRUTH, VALIDATION
 from bvwidget.ui.view import View
 
-LEVEL_COLOURS = {"constant": GREY, "target": "#009E73", "noise": TRUTH}
+LEVEL_COLOURS = {"constant": GREY, "target": "#AA4499", "noise": TRUTH}
 SIDES = np.array([TRAIN, VALIDATION])
 
 

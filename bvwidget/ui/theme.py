@@ -8,7 +8,7 @@ TRAIN, VALIDATION = "#0072B2", "#D55E00"
 #: Text and neutral lines follow Jupyter's light or dark theme.
 INK = "var(--jp-ui-font-color1, #212121)"
 PAPER = "var(--jp-layout-color0, #ffffff)"
-GREY, GHOST, HIGHLIGHT, SPRAY, TRUTH = "#808080", "#A9A9C8", "#F0E442", "#56B4E9", "#B07A00"
+GREY, GHOST, HIGHLIGHT, SPRAY, TRUTH = "#808080", "#A9A9C8", "#F0E442", "#56B4E9", "#009E73"
 PROJECTOR_SCALE = 1.5
 _CLASSES = (
     *("#009E73", "#AA4499", "#E69F00", "#56B4E9", "#882255"),

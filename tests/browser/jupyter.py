@@ -108,7 +108,7 @@ class Page:
 
     def settle(self):
         """Wait until no explorer is computing and the browser has painted."""
-        self.page.wait_for_selector(".bv-panel svg, .bv-panel .bv-sentence", state="attached")
+        self.page.wait_for_selector(".bv-panel .bv-body, .bv-panel .bv-sentence", state="attached")
         self.page.wait_for_function("!document.querySelector('.bv-busy')")
         self.page.evaluate(
             "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"

@@ -9,7 +9,7 @@ from bvwidget.analysis.refits import many_fits
 from bvwidget.ui.axes import around, shorten
 from bvwidget.ui.plot import Axis, Dash, Key
 from bvwidget.ui.scatter import Shown, known_values
-from bvwidget.ui.theme import GHOST, INK, SPRAY, TRUTH
+from bvwidget.ui.theme import GHOST, GREY, INK, SPRAY, TRUTH
 from bvwidget.ui.view import View
 
 MANY = 20
@@ -44,7 +44,8 @@ def answers(shown: Shown, points: np.ndarray) -> Iterator[Answer]:
         fits = many_fits(study, view.setting, points, MANY).response
         yield Answer(f"{MANY} fits", fits, SPRAY, width=1.2, opacity=0.55)
     if study.truth is not None and len(study.table.columns) == points.shape[1]:
-        yield Answer("truth", study.truth.mean(points)[None], TRUTH, "dashed", 2)
+        colour = GREY if study.target.has_classes else TRUTH  # a class may have that colour
+        yield Answer("truth", study.truth.mean(points)[None], colour, "dashed", 2)
     if view.many_fits:
         yield Answer("mean", fits.mean(axis=0)[None], INK)
     else:
