@@ -5,6 +5,7 @@ import platform
 import time
 
 import numpy as np
+import pandas as pd
 import sklearn
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
@@ -25,6 +26,17 @@ def regression(rows, columns, seed):
 def classes(rows, columns, seed, count=2):
     X, y = regression(rows, columns, seed)
     return X, np.searchsorted(np.quantile(y, np.arange(1, count) / count), y)
+
+
+def raw(X, seed):
+    """A table with gaps, whose last third of columns are categories."""
+    rng, table = np.random.default_rng(seed), pd.DataFrame(X).add_prefix("x")
+    numbers = X.shape[1] - max(1, X.shape[1] // 3)
+    for name in table.columns[numbers:]:
+        table[name] = pd.qcut(table[name], 6, labels=list("abcdef")).astype(str)
+    for name in table.columns[:numbers:2]:
+        table.loc[rng.random(len(X)) < 0.05, name] = np.nan
+    return table
 
 
 def polynomial(degree, model=None):

@@ -16,7 +16,11 @@ def resamples(study: Study, split: Split, count: int) -> list[Split]:
     """The split with its training rows drawn with replacement, class by class."""
     rng = np.random.default_rng([study.family.seed, int(split.validation[0]), len(split.train)])
     train, y = split.train, study.target.values[split.train]
-    strata = [train[y == code] for code in np.unique(y)] if study.target.has_classes else [train]
+    strata = (
+        [train[y == code] for code in dict.fromkeys(y.tolist())]
+        if study.target.has_classes
+        else [train]
+    )
     scored = split.validation[:: 1 + len(split.validation) // MOST_SCORED]
     draws = (np.concatenate([rng.choice(rows, len(rows)) for rows in strata]) for _ in range(count))
     return [Split(rows, scored, ("resample", split.key, i)) for i, rows in enumerate(draws)]

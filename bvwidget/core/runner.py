@@ -13,6 +13,7 @@ from bvwidget.core.progress import Cancelled, checkpoint
 from bvwidget.core.solver import Solver
 from bvwidget.core.splits import Split
 from bvwidget.core.table import Features
+from bvwidget.core.words import reason
 
 #: A split, and the arguments that follow it.
 Job = tuple[Split, tuple[Any, ...]]
@@ -51,38 +52,76 @@ class Runner:
             return
 
         checkpoint()
-        family = self._sent(client, "family", self._family.for_workers())
-        splits = [self._sent(client, ("split", split.key), split) for split, _ in jobs]
-        cancelled: list[Cancelled] = []
-        # On cancelling, the jobs under way are seen out: to abort them, joblib kills its workers.
-        calls = (
-            delayed(_remote)(i, work, family, solver.inputs.features, splits[i], jobs[i][1])
-            for i in range(len(jobs))
-            if not cancelled
-        )
-        order = "generator_unordered" if backend.supports_return_generator else "list"
-        results = Parallel(n_jobs=self._n_jobs, return_as=order, batch_size=1)(calls)
-        for done, result in enumerate(results, 1):
-            yield result
-            try:
-                checkpoint(done / len(jobs))
-            except Cancelled as error:
-                cancelled.append(error)
-        if cancelled:
-            raise cancelled[0]
+        features = solver.inputs.features
+        try:
+            if client is None:
+                yield from self._by_joblib(work, features, jobs, backend.supports_return_generator)
+            else:
+                yield from self._by_dask(work, features, jobs, client)
+        except Exception as error:
+            self.forget()  # the data may have been lost with a worker
+            raise ValueError(
+                f"The parallel fits failed, perhaps as a worker process died. {reason(error)}"
+            ) from error
 
     def forget(self) -> None:
         self._on_cluster.clear()
 
-    def _sent(self, client: Any, key: Hashable, value: Any) -> Any:
-        """On a Dask cluster, a handle to data that is sent only once."""
-        if client is None:
-            return value
-        handle = self._on_cluster.get((client.id, key))
-        if handle is None or handle.status != "finished":
-            (handle,) = client.scatter([value], broadcast=True, hash=False)
-            self._on_cluster[client.id, key] = handle
-        return handle
+    def _by_joblib(
+        self, work: Callable, features: Features, jobs: Sequence[Job], streams: bool
+    ) -> Iterator:
+        family, cancelled = self._family.for_workers(), None
+        # On cancelling, the jobs under way are seen out: to abort them, joblib kills its workers.
+        calls = (
+            delayed(_remote)(i, work, family, features, *job)
+            for i, job in enumerate(jobs)
+            if not cancelled
+        )
+        parallel = Parallel(
+            self._n_jobs, return_as="generator_unordered" if streams else "list", batch_size=1
+        )
+        for done, result in enumerate(parallel(calls), 1):
+            yield result
+            try:
+                checkpoint(done / len(jobs))
+            except Cancelled as error:
+                cancelled = error
+        if cancelled:
+            raise cancelled
+
+    def _by_dask(
+        self, work: Callable, features: Features, jobs: Sequence[Job], client: Any
+    ) -> Iterator:
+        """By the client itself: joblib's backend would send the data again with every curve."""
+        from distributed import as_completed
+
+        def sent(key: Hashable, value: Any) -> Any:
+            handle = self._on_cluster.get((client.id, key))
+            if handle is None or handle.status != "finished":
+                (handle,) = client.scatter([value], broadcast=True, hash=False)
+                self._on_cluster[client.id, key] = handle
+            return handle
+
+        family = sent("family", self._family.for_workers())
+        futures = [
+            client.submit(
+                _remote,
+                i,
+                work,
+                family,
+                features,
+                sent(("split", split.key), split),
+                arguments,
+                pure=False,
+            )
+            for i, (split, arguments) in enumerate(jobs)
+        ]
+        try:
+            for done, future in enumerate(as_completed(futures), 1):
+                yield future.result()
+                checkpoint(done / len(jobs))
+        finally:
+            client.cancel(futures)
 
 
 def _remote(

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from bvwidget.core.target import Target
 
@@ -43,14 +44,21 @@ class Splitting:
 
 def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:
     """The rows shuffled so that any first few hold every class, each in its proportion."""
-    rows = rng.permutation(rows)
     if not target.has_classes:
-        return rows
-    rows = rows[np.argsort(target.values[rows], kind="stable")]
-    sizes = target.counts(rows)
+        return rng.permutation(rows)
+    rows, sizes = by_class(rng.permutation(rows), target)
     rank = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     place = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(sizes, sizes))
     return rows[np.argsort(place + 1e-9 * rng.random(len(rows)))]
+
+
+def by_class(rows: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+    """The rows class by class, and the classes' sizes.
+
+    Classes come in the order that they are met, so that their names change no split.
+    """
+    met = pd.factorize(target.values[rows])[0].astype(np.int16)
+    return rows[np.argsort(met, kind="stable")], np.bincount(met)
 
 
 def without(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

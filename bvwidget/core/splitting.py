@@ -9,7 +9,7 @@ from sklearn.model_selection import PredefinedSplit, TimeSeriesSplit
 
 from bvwidget.core.groups import Groups
 from bvwidget.core.knob import is_number, whole
-from bvwidget.core.splits import Folds, Split, Splitting, mixed, without
+from bvwidget.core.splits import Folds, Split, Splitting, by_class, mixed, without
 from bvwidget.core.target import Target
 from bvwidget.core.words import count
 
@@ -176,7 +176,7 @@ class Splitter:
         for _ in range(cv.repeats):
             order = self.rng.permutation(leaders)
             if self.target.has_classes:  # dealt out class by class, like cards
-                order = order[np.argsort(self.target.values[order], kind="stable")]
+                order = by_class(order, self.target)[0]
             folds = [slice(fold, None, cv.folds) for fold in range(cv.folds)]
             pairs += [self._pair(np.delete(order, fold), order[fold], rows) for fold in folds]
         return pairs

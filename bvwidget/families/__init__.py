@@ -1,26 +1,26 @@
 """The kinds of model. A new one is a file here and a line in FAMILIES."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from bvwidget.core.family import Family
 from bvwidget.core.table import Table
 from bvwidget.core.target import Target
 from bvwidget.core.words import unknown
-from bvwidget.families.boosting import Boosting
-from bvwidget.families.knn import Neighbours
-from bvwidget.families.neural import Network
 from bvwidget.families.own import OwnModel
-from bvwidget.families.polynomial import Polynomial
-from bvwidget.families.svm import SupportVectors
-from bvwidget.families.tree import Tree
 
-FAMILIES: dict[str, type[Family]] = {
-    "polynomial": Polynomial,
-    "svm": SupportVectors,
-    "neural": Network,
-    "knn": Neighbours,
-    "tree": Tree,
-    "boosting": Boosting,
+
+def _family(where: str) -> type[Family]:
+    return resolve_name(f"{__name__}.{where}")
+
+
+FAMILIES = {
+    "polynomial": _family("polynomial:Polynomial"),
+    "svm": _family("svm:SupportVectors"),
+    "neural": _family("neural:Network"),
+    "knn": _family("knn:Neighbours"),
+    "tree": _family("tree:Tree"),
+    "boosting": _family("boosting:Boosting"),
 }
 
 

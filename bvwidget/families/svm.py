@@ -36,7 +36,9 @@ class SupportVectors(Family):
         return [*self.scaler(inputs), ("model", machine)]
 
     def machine(self, C: float, **kernel: object) -> SVC | SVR:
-        return (SVC if self.target.has_classes else SVR)(C=C, max_iter=MOST_ITERATIONS, **kernel)
+        machine = (SVC if self.target.has_classes else SVR)(C=C, max_iter=MOST_ITERATIONS, **kernel)
+        machine.random_state = self.seed  # unused, but None would draw from NumPy's global state
+        return machine
 
     def solver(self, inputs: Inputs) -> Solver:
         return KernelSolver(self, inputs)

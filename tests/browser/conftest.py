@@ -5,9 +5,9 @@ from tests.browser import jupyter
 
 @pytest.fixture(scope="session")
 def browser():
-    if not jupyter.chromium():
-        pytest.skip("no chromium on PATH, and BVWIDGET_CHROMIUM does not name a browser")
     with jupyter.browser() as launched:
+        if launched is None:
+            pytest.skip("no chromium on PATH, and BVWIDGET_CHROMIUM does not name a browser")
         yield launched
 
 

@@ -15,24 +15,25 @@ from playwright.sync_api import sync_playwright
 
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 #: Errors that these front ends log with no widget at all.
-NOT_OURS = ("reading 'schema'", "shared module", "net::ERR_FAILED", "404 (Not Found)")
+NOT_OURS = ("reading 'schema'", "shared module", "net::ERR_FAILED")
 _numbers = itertools.count()
-
-
-def chromium():
-    return os.environ.get("BVWIDGET_CHROMIUM") or shutil.which("chromium")
 
 
 @contextmanager
 def browser():
+    """The system's Chromium or else Playwright's own; None if there is neither."""
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium())
+        path = os.environ.get("BVWIDGET_CHROMIUM") or shutil.which("chromium")
+        if not (path or os.path.exists(playwright.chromium.executable_path)):
+            yield None
+            return
+        launched = playwright.chromium.launch(executable_path=path)
         yield launched
         launched.close()
 
 
 class Server:
-    """`app` is "lab", "notebook" or "voila"."""
+    """`app` is "lab", "notebook", or "voila" to serve the lesson that `arguments` name."""
 
     def __init__(self, folder, app="lab", arguments=()):
         self.folder, self.app, self.token = folder, app, secrets.token_hex(16)
@@ -44,7 +45,7 @@ class Server:
         names += " JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR"
         env = {**os.environ, **{name: str(folder / f".{name}") for name in names.split()}}
         if app == "voila":
-            command = ["voila", *arguments, "--Voila.ip=127.0.0.1"]
+            command = ["bvwidget.lessons", *arguments, "--Voila.ip=127.0.0.1"]
         else:
             prefix = "--LabApp" if app == "lab" else "--JupyterNotebookApp"
             command = [

@@ -7,10 +7,11 @@ from distributed import Client, LocalCluster
 
 from bvwidget import Evaluator
 from bvwidget.core.family import Family
+from bvwidget.ui.plot import Plot
 from tests.estimators import Mean
 from tests.oracle import bands, wave
 from tests.tables import houses
-from tests.ui.screen import coordinates, one
+from tests.ui.screen import content, coordinates, one
 
 KNOBS = {"level": [0, 1, 2]}
 
@@ -57,3 +58,14 @@ def test_the_widget_keeps_using_the_cluster_it_was_made_on(client, explore, tmp_
     assert processes(tmp_path / "log") <= set(client.run(os.getpid).values())
     local = explore(*wave(), model=Mean(), knobs=KNOBS, cv=2, level=2)
     np.testing.assert_allclose(coordinates(explorer), coordinates(local))
+
+
+def test_a_killed_dask_worker_leaves_a_sentence_and_a_usable_explorer(explore):
+    settings = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster):
+        with joblib.parallel_config(backend="dask"):
+            explorer = explore(*wave(), model=Mean(), knobs=KNOBS, cv=2, panels=["fit"])
+        explorer.update(fault="die")
+        assert "worker" in content(explorer, "fit").lower()
+        explorer.update(fault=None, level=1)
+        assert isinstance(found := content(explorer, "fit"), Plot), found

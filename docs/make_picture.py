@@ -1,0 +1,44 @@
+"""Records docs/explorer.gif from the real explorer in JupyterLab: python -m docs.make_picture"""
+
+import io
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from tests.browser.jupyter import Notebook, Server, browser
+
+CELL = "from bvwidget import BiasVarianceExplorer\nBiasVarianceExplorer()"
+
+
+def record(notebook):
+    """Yield after each change, with the milliseconds to stay on it."""
+    yield 1500
+    for knob, steps, stride in ("degree", 11, 1), ("lam", 6, 3):
+        for _ in range(steps):
+            for _ in range(stride):
+                with notebook.changing("fit"):
+                    notebook.page.locator(f".bv-knob-{knob} .noUi-handle").press("ArrowRight")
+            yield 450
+        yield 1200
+    with notebook.changing("fit"):
+        notebook.press("Best")
+    yield 2500
+
+
+if __name__ == "__main__":
+    frames, durations = [], []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder)) as server,
+        browser() as chromium,
+        Notebook(chromium, server, [CELL], size=(1366, 900)) as notebook,
+    ):
+        notebook.run(0)
+        notebook.settle()
+        for duration in record(notebook):
+            shot = notebook.page.locator(".bv-explorer").screenshot()
+            frames.append(Image.open(io.BytesIO(shot)).convert("RGB").quantize(128))
+            durations.append(duration)
+    path = Path(__file__).with_name("explorer.gif")
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0)

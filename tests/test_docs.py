@@ -1,0 +1,64 @@
+"""The manual's code runs, each page from top to bottom."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bvwidget import lessons
+from tests.tables import houses
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language="python"):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def run(source, folder):
+    done = subprocess.run(
+        [sys.executable, "-c", source], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p) and p.stem != "architecture"], ids=lambda page: page.stem
+)
+def test_a_pages_code_runs(page, tmp_path):
+    houses(200).assign(street=lambda table: table.index // 5).to_csv(tmp_path / "houses.csv")
+    for lesson in blocks(page, "toml"):
+        (tmp_path / "my_lesson.toml").write_text(lesson, encoding="utf-8")
+        lessons.load(tmp_path / "my_lesson.toml").close()
+    run("\n".join(blocks(page)), tmp_path)
+
+
+def test_a_new_family_and_a_new_panel_take_one_file_and_one_line_each(tmp_path):
+    """A block is the file that its first line names or, if that exists, a line to add to it."""
+    shutil.copytree(ROOT / "bvwidget", tmp_path / "bvwidget")
+    *files, use = blocks(ROOT / "docs/architecture.md")
+    for block in files:
+        path = tmp_path / re.match(r"# (\S+)", block)[1]
+        if path.exists():
+            (line,) = block.splitlines()[1:]
+            closing = "\n}\n" if "families" in str(path) else "\n)\n"
+            before, _, after = path.read_text().rpartition(closing)
+            path.write_text(f"{before}\n{line}{closing}{after}")
+        else:
+            path.write_text(block)
+    assert len(files) == 4
+    run(
+        f"import bvwidget\nassert bvwidget.__file__.startswith({os.fspath(tmp_path)!r})\n{use}",
+        tmp_path,
+    )
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
