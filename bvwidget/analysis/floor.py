@@ -47,6 +47,11 @@ def between(metric: Metric, train: float, validation: float) -> float:
 
 def floor(study: Study, setting: Setting, metric: Metric) -> Floor:
     """From the best of the flexible learners and of the curves through the setting."""
+    key = "floor", setting.key, setting.rows, metric
+    return study.engine.results.remember(key, lambda: _floor(study, setting, metric))
+
+
+def _floor(study: Study, setting: Setting, metric: Metric) -> Floor:
     tried = [
         mean_and_se(curve_errors(study, setting, knob, metric), 0)[0]
         for knob in study.knobs.values()

@@ -27,11 +27,16 @@ class Forecast:
 
 
 def forecast(study: Study, setting: Setting, factor: float) -> Forecast:
+    key = "forecast", setting.key, setting.rows, study.metric, positive("factor", factor)
+    return study.engine.results.remember(key, lambda: _forecast(study, setting, factor))
+
+
+def _forecast(study: Study, setting: Setting, factor: float) -> Forecast:
     """More rows shrink the variance, and also dilute a penalty that stays fixed.
 
     The second effect is measured, by weakening the penalty on the rows at hand.
     """
-    share, metric = trained_share(study, setting) / positive("factor", factor), study.metric
+    share, metric = trained_share(study, setting) / factor, study.metric
     _, now, _, se = sweep(study, setting, {}).numbers[0]
     diluted = {
         name: knob.diluted(setting.params[name], share) for name, knob in study.knobs.items()

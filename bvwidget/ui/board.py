@@ -50,6 +50,9 @@ class Board:
             )
         flag(self._tabs.widget, "bv-hidden", len(tabs) < 2)
         flag(self.widget, "bv-one-row", not tabs)
+        flag(self.widget, "bv-two-rows", bool(tabs))
+        flag(self.widget, "bv-has-enlarged", enlarged is not None)
+        flag(self.widget, "bv-no-controls", view.controls == ())
         if (
             tabs and self._tab not in self._rows
         ):  # rows stay once built: a figure must keep its size

@@ -41,8 +41,8 @@ class PanelBox(widgets.VBox):
         self.content: Content | None = None
 
     def follow(self) -> None:
-        """Fade what is on show, and bring the panel's own controls up to date."""
-        self._mark_stale(True)
+        """Bring the panel's own controls up to date. What is on show is now stale."""
+        self.is_stale = True
         if self._controls is None:
             self._controls = self._panel.controls(self._state) if self._panel.controls else ()
             if self._controls:
@@ -70,7 +70,11 @@ class PanelBox(widgets.VBox):
             self._sheet.draw(content)
         self.content, self._heading.value = content, _heading(content)
         flag(self, "bv-failed", isinstance(content, str))
-        self._mark_stale(False)
+        self.is_stale = False
+        self.fade_if_stale()
+
+    def fade_if_stale(self) -> None:
+        flag(self, "bv-stale", self.is_stale)
 
     def dispose(self) -> None:
         if self._chart is not None:
@@ -79,10 +83,6 @@ class PanelBox(widgets.VBox):
 
     def _add(self, widget: widgets.Widget) -> None:
         assign(self, children=(*self.children, widget))
-
-    def _mark_stale(self, stale: bool) -> None:
-        self.is_stale = stale
-        flag(self, "bv-stale", stale)
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         self._state.attempt(changes)

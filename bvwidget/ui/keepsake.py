@@ -36,7 +36,7 @@ class Keepsake:
         self._id = f"bv-picture-{uuid.uuid4().hex}"
         self._shown = False
         self._timer: threading.Timer | None = None
-        self.style = f".{self._id}, {_ROW}:has(.{self._id}) {{ display: none !important }}"
+        self.style = f".{self._id}, {_ROW}:has(> * > .{self._id}) {{ display: none !important }}"
 
     def display(self, bundle: dict[str, Any]) -> None:
         """Show a widget, and the picture after it."""

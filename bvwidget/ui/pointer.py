@@ -31,6 +31,7 @@ class Pointer:
         self._rows, self._tool = dict(rows), plot.tool
         for mark in rows:
             assign(mark, enable_move=plot.tool == "drag")
+        assign(self.mark, x=np.empty(0), y=np.empty(0))
         assign(self.mark, interactions={"click": "add"} if plot.tool == "add" else {})
 
     def _place(self, x: float, y: float) -> tuple[float, ...]:

@@ -15,6 +15,7 @@ from bvwidget.core.words import reason
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox
 from bvwidget.ui.changes import next_frame
+from bvwidget.ui.lookahead import look_ahead
 from bvwidget.ui.panel import Content
 from bvwidget.ui.state import State
 from bvwidget.ui.tree import styled
@@ -25,6 +26,8 @@ from bvwidget.ui.worker import Job, Ticket, Worker
 INTERVAL = 0.2
 #: Seconds that Play stays on each value, at least.
 FRAME = 0.5
+#: Seconds after which panels that are out of date fade.
+FADE = 0.15
 GO_ON = "Faded charts are out of date; move any control to go on."
 
 
@@ -36,6 +39,8 @@ class Refresher:
         self._worker = Worker(background)
         self._backend = present_backend()
         self._search: tuple[Setting, Callable[[View], Setting]] | None = None
+        self._fading: threading.Timer | None = None
+        self._last: View | None = None
         self.idle = threading.Event()
         self._progress = widgets.FloatProgress(max=1)
         stop = styled(widgets.Button(description="Stop"), "bv-stop")
@@ -43,12 +48,18 @@ class Refresher:
         self.widget = styled(widgets.HBox([self._progress, stop]), "bv-working")
 
     def refresh(self) -> None:
-        """Fade every panel, and redraw each as its turn comes."""
+        """Redraw each panel as its turn comes."""
         view, active = self._state.view, self._board.active()
         if self._search is not None and self._search[0] is not view.setting:
             self._search = None
         for _, box in active:
             box.follow()
+        if not self._worker.background:
+            self._fade()
+        elif self._fading is None:  # most work ends sooner, and is spared two messages a panel
+            self._fading = threading.Timer(FADE, self._fade)
+            self._fading.daemon = True
+            self._fading.start()
         charts = [(panel, box, True) for panel, box in active if panel.draft or not panel.is_advice]
         advice = [(panel, box, False) for panel, box in active if panel.is_advice]
 
@@ -61,7 +72,8 @@ class Refresher:
             elif view.playing:
                 self._play_on(view, ticket, due)
 
-        self._submit(job)
+        before, self._last = self._last, view
+        self._submit(job, partial(look_ahead, before, view, [panel for panel, _ in active]))
 
     def search(self, find: Callable[[View], Setting]) -> None:
         """Go to a setting that takes work to find. Any other change of setting overrules it."""
@@ -88,8 +100,20 @@ class Refresher:
     def close(self) -> None:
         with self._state.lock:
             self._worker.cancel()
+            self._cancel_fading()
             self.idle.set()
         self._worker.join()
+
+    def _fade(self) -> None:
+        with self._state.lock:
+            self._cancel_fading()
+            for _, box in self._board.active():
+                box.fade_if_stale()
+
+    def _cancel_fading(self) -> None:
+        if self._fading is not None:
+            self._fading.cancel()
+        self._fading = None
 
     def _play_on(self, view: View, ticket: Ticket, due: float) -> None:
         with self._state.lock:
@@ -100,7 +124,7 @@ class Refresher:
             ticket.check()
             self._state.show(next_frame(view))
 
-    def _submit(self, job: Job) -> None:
+    def _submit(self, job: Job, while_idle: Job) -> None:
         backend = present_backend() or self._backend or nullcontext
 
         def run(ticket: Ticket) -> None:
@@ -118,12 +142,16 @@ class Refresher:
             with self._state.lock:
                 ticket.check()
                 self._set_busy(False)
+            if self._worker.background:
+                while_idle(ticket)
 
         with self._state.lock:
             self._set_busy(True)
             self._worker.submit(run)
 
     def _set_busy(self, busy: bool) -> None:
+        if not busy:
+            self._fade()
         self._progress.value = 0
         self._on_busy(busy)
         (self.idle.clear if busy else self.idle.set)()

@@ -35,7 +35,7 @@ def browser():
 class Server:
     """`app` is "lab", "notebook", or "voila" to serve the lesson that `arguments` name."""
 
-    def __init__(self, folder, app="lab", arguments=()):
+    def __init__(self, folder, app="lab", arguments=(), theme="JupyterLab Light"):
         self.folder, self.app, self.token = folder, app, secrets.token_hex(16)
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -61,6 +61,7 @@ class Server:
         settings = folder / ".JUPYTERLAB_SETTINGS_DIR/@jupyterlab/apputils-extension"
         settings.mkdir(parents=True, exist_ok=True)
         (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        (settings / "themes.jupyterlab-settings").write_text(f'{{"theme": "{theme}"}}')
         with open(folder / ".server.log", "w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", *command, "--no-browser", f"--port={self.port}"],
@@ -91,7 +92,7 @@ class Page:
     def __init__(self, browser, server, size=(1366, 768)):
         self.server, self.errors = server, []
         self.page = page = browser.new_page(viewport={"width": size[0], "height": size[1]})
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         local = (server.url, "blob:", "data:")
         page.route(lambda url: not url.startswith(local), lambda route: route.abort())
         page.on("console", lambda m: self._log(m.text) if m.type == "error" else None)

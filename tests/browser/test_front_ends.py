@@ -29,12 +29,11 @@ def test_one_command_serves_a_lesson_with_voila(browser, tmp_path):
 
 def test_a_narrow_pane_and_the_dark_theme(browser, tmp_path):
     with (
-        Server(tmp_path) as server,
+        Server(tmp_path, theme="JupyterLab Dark") as server,
         Notebook(browser, server, [DEMO], size=(1132, 1300)) as notebook,
     ):
         page = notebook.page
-        notebook.command("apputils:change-theme", {"theme": "JupyterLab Dark"})
-        page.wait_for_selector("body[data-jp-theme-light='false']")
+        page.wait_for_selector("body[data-jp-theme-light='false']", state="attached")
         notebook.run(0)
         notebook.settle()
         explorer = page.locator(".bv-explorer")

@@ -14,8 +14,8 @@ def test_points_are_dragged_added_and_removed(browser, lab):
         notebook.settle()
         dots = page.locator(".bv-panel-fit .object_grp .dot")
         count = dots.count()
-        with notebook.changing("fit"):
-            notebook.pick("points", "drag points")
+        notebook.pick("points", "drag points")
+        page.wait_for_selector(".bv-panel-fit.bv-tool-drag:not(.bv-stale)")
         box = page.locator(".bv-panel-fit .bv-chart").bounding_box()
         corner = np.array([box["x"] + 0.35 * box["width"], box["y"] + 0.1 * box["height"]])
         with notebook.changing("degree", "residuals"):

@@ -114,6 +114,6 @@ def test_advice_comes_after_the_charts_and_gives_way_to_them(explore, monkeypatc
     before = boxes["fit"].content
     explorer.update(degree=3)
     assert gate.reached.wait(60)
-    assert boxes["fit"].content is not before and "bv-stale" not in boxes["learning"]._dom_classes
+    assert boxes["fit"].content is not before and not boxes["learning"].is_stale
     explorer.close()
     gate.open.set()

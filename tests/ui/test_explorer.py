@@ -143,7 +143,9 @@ def test_stuck_work_neither_blocks_nor_is_shown_as_current(explore):
     explorer.update(metric=stuck)
     assert entered.wait(60)
     assert "bv-busy" in explorer._dom_classes
-    assert "bv-stale" in explorer.panels["degree"]._dom_classes
+    faded, box = threading.Event(), explorer.panels["degree"]
+    box.observe(lambda _: faded.set(), "_dom_classes")
+    assert ("bv-stale" in box._dom_classes or faded.wait(60)) and "bv-stale" in box._dom_classes
     explorer.update(metric="mse", degree=2)
     assert explorer.wait(60)
     release.set()

@@ -1,8 +1,11 @@
+import threading
+
 import numpy as np
 
-from bvwidget.ui import refresh
+from bvwidget.families.polynomial.logistic import LogisticSolver
+from bvwidget.ui import lookahead, refresh
 from tests.estimators import Gate, Mean
-from tests.oracle import wave
+from tests.oracle import bands, wave
 from tests.ui.screen import content, one, press, text
 
 KNOBS = {"level": [0, 1, 2, 3, 4]}
@@ -32,3 +35,19 @@ def test_a_sample_is_stated_with_a_way_to_use_every_row(explore):
     assert "sample of 100 from 500 rows" in text(explorer)
     press(explorer, "use-all-rows")
     assert "sample" not in text(explorer) and explorer.params["rows"] == 200
+
+
+def test_the_next_place_of_a_slider_is_computed_while_idle(explore, monkeypatch):
+    monkeypatch.setattr(lookahead, "BUDGET", 60)
+    explorer, fitted, fit = explore(*bands(), cv=2), [], LogisticSolver.fit
+    explorer.update(degree=2)
+    assert explorer.wait(60)
+    for thread in threading.enumerate():
+        if thread.name == "bvwidget":
+            thread.join(60)
+    monkeypatch.setattr(lookahead, "BUDGET", -1)
+    monkeypatch.setattr(LogisticSolver, "fit", lambda *given: fitted.append(1) or fit(*given))
+    explorer.update(degree=3)
+    assert explorer.wait(60) and not fitted
+    explorer.update(degree=7)
+    assert explorer.wait(60) and fitted

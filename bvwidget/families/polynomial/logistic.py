@@ -97,6 +97,6 @@ def _path(problem: Problem, lams: set[float]) -> dict[float, tuple[np.ndarray, s
             (x0, W0), (x1, W1) = trail[-2:]
             start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
         found[lam] = problem.solve(lam, start)
-        if lam:
+        if lam and not (trail and trail[-1][0] - np.log(lam) < 0.05):  # too near to steer by
             trail.append((np.log(lam), found[lam][0]))
     return found

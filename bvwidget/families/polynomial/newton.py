@@ -4,7 +4,9 @@ It minimises Σ −log p(y) + λ‖W‖²/2, the intercept aside. A is the desig
 first. W has one row for two classes, else one for each class.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -17,19 +19,22 @@ MOST_STEPS = 100
 #: Stop once a step promises less than this share of the loss. That step is still taken, and
 #: leaves about the square of it.
 TOLERANCE = 1e-6
+#: The last Hessian serves again while each step promises this many times less than the one before.
+KEPT_HESSIAN = 5
 #: Up to this many weights the whole Hessian is factored; above, conjugate gradients are faster.
 DIRECT_WEIGHTS = 150
 #: A total loss under log 2 proves that every row is on its right side.
 SEPARATED_LOSS = 0.01
 
+Inverse = Callable[[np.ndarray], np.ndarray]
+
 
 @dataclass
 class Point:
-    """Weights, with their loss, margins and class probabilities."""
+    """Weights, with their loss and class probabilities."""
 
     W: np.ndarray
     loss: float
-    Z: np.ndarray
     P: np.ndarray
 
 
@@ -41,19 +46,27 @@ class Problem:
         self.start[:, 0] = np.log(self.Y.mean(axis=1))
         if classes == 2:
             self.Y, self.start = self.Y[1:], self.start[1:] - self.start[:1]
+        self.signs = 1 - 2 * self.Y
         self.penalised = np.r_[0, np.ones(len(A) - 1)]
 
     def solve(self, lam: float, W: np.ndarray) -> tuple[np.ndarray, str]:
         """The best weights, searched for from W, and a mark if there are none."""
         penalty = lam * self.penalised
-        point = self._at(W, penalty)
+        point, inverse, before = self._at(W, penalty), None, 0.0
         for _ in range(MOST_STEPS):
             if not lam and point.loss < SEPARATED_LOSS:
                 return point.W, SEPARABLE
             gradient = (point.P - self.Y) @ self.A.T + penalty * point.W
-            step = self._step(point.P, gradient, penalty)
-            promise = np.vdot(gradient, step)
-            if promise <= TOLERANCE * point.loss:
+            tolerance = TOLERANCE / 100
+            if inverse is not None:
+                step = inverse(gradient)
+                promise = np.vdot(gradient, step)
+            if inverse is None or not lam or promise > before / KEPT_HESSIAN:
+                inverse, tolerance = self._inverse(point.P, penalty), TOLERANCE
+                step = inverse(gradient)
+                promise = np.vdot(gradient, step)
+            before = float(promise)
+            if promise <= tolerance * point.loss:
                 # Margins that still move when the loss does not are running off to infinity.
                 moved = np.abs(step @ self.A).max()
                 if moved < 0.05:
@@ -72,30 +85,36 @@ class Problem:
     def _at(self, W: np.ndarray, penalty: np.ndarray) -> Point:
         Z = W @ self.A
         if len(W) == 1:
-            small = np.exp(-np.abs(Z))
-            P = np.where(Z > 0, 1, small) / (1 + small)
-            loss = np.log1p(small).sum() + np.vdot((Z > 0) - self.Y, Z)
+            wrong = Z * self.signs  # the log-odds against each row's own class
+            capped = np.minimum(wrong, 700)
+            odds = np.exp(capped)
+            total = 1 + odds
+            P = self.Y + self.signs * (odds / total)
+            loss = np.log(total).sum() + (wrong - capped).sum()
         else:
             Z -= Z.max(axis=0)
             P = np.exp(Z)
             total = P.sum(axis=0)
             P /= total
             loss = np.log(total).sum() - np.vdot(self.Y, Z)
-        return Point(W, loss + np.vdot(W * penalty, W) / 2, Z, P)
+        return Point(W, loss + np.vdot(W * penalty, W) / 2, P)
 
-    def _step(self, P: np.ndarray, gradient: np.ndarray, penalty: np.ndarray) -> np.ndarray:
-        """Solve H·step = gradient, where block (k, l) of H is A·diag(Pk·(δkl − Pl))·Aᵀ."""
-        if len(P) == 1:
-            return _solve(self._block(P[0], penalty), gradient[0])[None]
-        if gradient.size > DIRECT_WEIGHTS:
-            return self._conjugate_gradients(P, gradient, penalty)
+    def _inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
+        """Solves H·step = gradient, where block (k, l) of H is A·diag(Pk·(δkl − Pl))·Aᵀ."""
         terms = len(self.A)
-        B = (P[:, None] * self.A).reshape(gradient.size, -1)
+        if len(P) == 1:
+            return _factored(self._block(P[0], penalty))
+        if len(P) * terms > DIRECT_WEIGHTS:
+            checkpoint()
+            blocks = [_factored(self._block(share, penalty)) for share in P]
+            return partial(self._conjugate_gradients, P, penalty, blocks)
+        B = (P[:, None] * self.A).reshape(len(P) * terms, -1)
         H = -(B @ B.T)
         for k, share in enumerate(P):
             own = slice(k * terms, (k + 1) * terms)
             H[own, own] = self._block(share, penalty)
-        return _centred(_solve(H, gradient.ravel()).reshape(gradient.shape))
+        whole = _factored(H)
+        return lambda gradient: _centred(whole(gradient))
 
     def _block(self, share: np.ndarray, penalty: np.ndarray) -> np.ndarray:
         B = self.A * np.sqrt(share * (1 - share))
@@ -106,15 +125,14 @@ class Problem:
         return H
 
     def _conjugate_gradients(
-        self, P: np.ndarray, gradient: np.ndarray, penalty: np.ndarray
+        self, P: np.ndarray, penalty: np.ndarray, blocks: list[Inverse], gradient: np.ndarray
     ) -> np.ndarray:
         """H is only multiplied by, never built. Its diagonal blocks are the preconditioner."""
-        checkpoint()
-        factors = [lapack.dpotrf(self._block(share, penalty).T, overwrite_a=True)[0] for share in P]
 
         def precondition(residual: np.ndarray) -> np.ndarray:
-            solved = [lapack.dpotrs(F, row)[0] for F, row in zip(factors, residual, strict=True)]
-            return _centred(np.array(solved))
+            return _centred(
+                np.array([solve(row) for solve, row in zip(blocks, residual, strict=True)])
+            )
 
         step, residual = np.zeros_like(gradient), _centred(gradient)
         direction = precondition(residual)
@@ -140,6 +158,9 @@ def _centred(W: np.ndarray) -> np.ndarray:
     return W - W.sum(axis=0) / len(W)
 
 
-def _solve(H: np.ndarray, gradient: np.ndarray) -> np.ndarray:
-    _, step, failed = lapack.dposv(H.T, gradient)
-    return np.linalg.lstsq(H, gradient)[0] if failed else step
+def _factored(H: np.ndarray) -> Inverse:
+    factor, failed = lapack.dpotrf(H.T, clean=False)
+    if failed:  # by rounding alone
+        inverse = np.linalg.pinv(H, hermitian=True)
+        return lambda gradient: (inverse @ gradient.ravel()).reshape(gradient.shape)
+    return lambda gradient: lapack.dpotrs(factor, gradient.ravel())[0].reshape(gradient.shape)
