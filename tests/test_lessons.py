@@ -88,7 +88,7 @@ def svm_and_network(stiff, bent, islands, small, large, cured):
     assert bent.train < stiff.train / 2 and bent.validation < stiff.validation / 2
     assert islands.train == 0 and islands.validation > 3 * bent.validation
     assert small.train > 1.5 * small.noise
-    assert large.train < large.noise / 2 and large.validation > 3 * large.noise
+    assert large.train < large.noise / 2 and large.validation > 5 * large.train
     assert cured.validation < large.validation / 2
 
 

@@ -1,7 +1,6 @@
 """The still drawer: the same plots, drawn with matplotlib. It touches no global setting."""
 
 import io
-import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +11,7 @@ from matplotlib.figure import Figure
 
 from bvwidget.ui.axes import tick_names
 from bvwidget.ui.plot import Band, Key, Layer, Line, Plot, Points, Raster, Text
+from bvwidget.ui.theme import INK
 
 #: Users' text is never typeset as maths.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -29,9 +29,7 @@ def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 1
     height = HEIGHT * rows + LINE * len(wrapped) + 0.15
     figure = Figure((width, height), facecolor="white")
     for i, line in enumerate(wrapped):
-        figure.text(
-            0.15 / width, 1 - LINE * (i + 1) / height, line, size=10, color="#212121", **PLAIN
-        )
+        figure.text(0.15 / width, 1 - LINE * (i + 1) / height, line, size=10, color=INK, **PLAIN)
     for i, plot in enumerate(plots):
         row, column = divmod(i, columns)
         left = LEFT + 0.07 * max(0, max(map(len, tick_names(plot.y)), default=0) - 4)
@@ -46,21 +44,13 @@ def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 1
     return data.getvalue()
 
 
-def _colour(colour: Any) -> Any:
-    """A still has no theme to follow, so it takes the light one."""
-    if not isinstance(colour, str):
-        return [_colour(one) for one in colour]
-    found = re.search(r"#\w{6}", colour)
-    return found.group() if found else "#212121"
-
-
 def _draw(axes: Axes, plot: Plot) -> None:
     for order, layer in enumerate(plot.layers.values(), 2):
         if isinstance(layer, Raster) or len(layer.x):
             _layer(axes, plot, layer, order)
     for drawn, axis in (axes.xaxis, plot.x), (axes.yaxis, plot.y):
-        drawn.set_ticks(axis.ticks, tick_names(axis), size=9, color="#212121", **PLAIN)
-        drawn.set_label_text(axis.label, size=9, color="#212121", **PLAIN)
+        drawn.set_ticks(axis.ticks, tick_names(axis), size=9, color=INK, **PLAIN)
+        drawn.set_label_text(axis.label, size=9, color=INK, **PLAIN)
         drawn.set_tick_params(gridOn=axis.grid, grid_color="#e0e0e0")
     axes.set(
         xlim=(plot.x.low, plot.x.high),
@@ -72,7 +62,7 @@ def _draw(axes: Axes, plot: Plot) -> None:
     above = {
         "xycoords": "axes fraction",
         "textcoords": "offset points",
-        "color": "#212121",
+        "color": INK,
         **PLAIN,
     }
     title = axes.annotate(plot.title, (0, 1), (-30, 20), weight="bold", size=10, **above)
@@ -82,28 +72,26 @@ def _draw(axes: Axes, plot: Plot) -> None:
 
 def _keys(axes: Axes, after: Any, keys: Sequence[Key]) -> None:
     for key in keys:
-        for text, colour, gap in (key.symbol or " ", key.colour, 6), (key.text, "#212121", 2):
+        for text, colour, gap in (key.symbol or " ", key.colour, 6), (key.text, INK, 2):
             beside = {"xycoords": after, "textcoords": "offset points", "va": "center", **PLAIN}
-            after = axes.annotate(text, (1, 0.5), (gap, 0), color=_colour(colour), size=9, **beside)
+            after = axes.annotate(text, (1, 0.5), (gap, 0), color=colour, size=9, **beside)
 
 
 def _layer(axes: Axes, plot: Plot, layer: Layer, order: int) -> None:
     match layer:
         case Line(x, y, colour, dash, width, opacity):
             style = {"ls": dash, "lw": width * POINTS_PER_PIXEL, "alpha": opacity}
-            axes.plot(x, y, color=_colour(colour), zorder=order, **style)  # type: ignore[arg-type]
+            axes.plot(x, y, color=colour, zorder=order, **style)  # type: ignore[arg-type]
         case Band(x, low, high, colour, opacity):
-            axes.fill_between(
-                x, low, high, color=_colour(colour), alpha=opacity, lw=0, zorder=order
-            )
+            axes.fill_between(x, low, high, color=colour, alpha=opacity, lw=0, zorder=order)
         case Points(x, y, colour, shape, size, outline, opacity):
-            edge = _colour(outline) if outline else "none"
+            edge = outline if outline else "none"
             area = (size * POINTS_PER_PIXEL) ** 2
             axes.scatter(
                 x,
                 y,
                 area,
-                _colour(colour),
+                colour,
                 marker=MARKERS[shape],
                 edgecolors=edge,
                 linewidths=0.7,
@@ -112,7 +100,7 @@ def _layer(axes: Axes, plot: Plot, layer: Layer, order: int) -> None:
             )
         case Text(x, y, texts, colour, align, size, lift):
             side = {"start": "left", "middle": "center", "end": "right"}[align]
-            colours = np.broadcast_to(_colour(colour), len(texts)).tolist()
+            colours = np.broadcast_to(colour, len(texts)).tolist()
             for across, up, text, ink in zip(x, y, texts, colours, strict=True):
                 font = {
                     "color": ink,

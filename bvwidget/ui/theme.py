@@ -5,9 +5,8 @@ from importlib.resources import files
 import numpy as np
 
 TRAIN, VALIDATION = "#0072B2", "#D55E00"
-#: Text and neutral lines follow Jupyter's light or dark theme.
-INK = "var(--jp-ui-font-color1, #212121)"
-PAPER = "var(--jp-layout-color0, #ffffff)"
+#: style.css swaps these two for the colours of Jupyter's theme: ipywidgets 7 takes no var(…).
+INK, PAPER = "#212121", "#fefefe"
 GREY, GHOST, HIGHLIGHT, SPRAY, TRUTH = "#808080", "#A9A9C8", "#F0E442", "#56B4E9", "#009E73"
 PROJECTOR_SCALE = 1.5
 _CLASSES = (

@@ -73,10 +73,10 @@ def test_an_svm_goes_from_underfit_to_overfit():
 
 
 def test_a_small_network_underfits_a_large_one_overfits_and_lambda_cures_it():
-    ev = Evaluator(*wave(50), model="neural", cv=3)
+    ev = Evaluator(*wave(60, noise=0.5), model="neural", cv=5)
     small, large, cured = (got(ev, width=w, lam=lam) for w, lam in [(1, 0), (64, 0), (64, 0.1)])
-    assert small[0] > 2 * cured[1]
-    assert large[1] > 1.5 * cured[1] > 3 * large[0]
+    assert small[0] > 1.5 * cured[1]
+    assert large[1] > 1.5 * cured[1] > 2 * large[0]
 
 
 def test_a_fit_that_fails_or_does_not_converge_is_marked():

@@ -8,7 +8,7 @@ from bvwidget.core.words import number, show
 from bvwidget.ui.axes import knob_axis, short, upright
 from bvwidget.ui.panel import Panel
 from bvwidget.ui.plot import Cells, Key, Layer, Plot, Points, Raster
-from bvwidget.ui.theme import TRAIN, VALIDATION, shades
+from bvwidget.ui.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.ui.view import View
 
 #: The shades run from the lowest error to at most this many times it.
@@ -51,7 +51,7 @@ def plot(view: View) -> Plot:
     legend = [
         Key("■", f"lowest {number(low)}", TRAIN),
         Key("■", f"{number(high)} or more", "#d8d8d8"),
-        Key("○", "best", "inherit"),
+        Key("○", "best", INK),
         Key("●", "now", VALIDATION),
     ]
     x, y = knob_axis(across, room=1.5), upright(up.label, [short(value) for value in up.values])
