@@ -2,6 +2,7 @@
 
 import os
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,8 @@ class Mean(RegressorMixin, BaseEstimator):
             if self.level >= 3:
                 self.gate.reached.set()
                 self.gate.open.wait(60)
+        if self.fault == "warn":
+            warnings.warn("from a fit", UserWarning, stacklevel=1)
         if self.fault == "raise":
             raise RuntimeError("out of <luck>")
         if self.fault == "interrupt":

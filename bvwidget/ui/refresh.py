@@ -17,6 +17,7 @@ from bvwidget.ui.box import PanelBox
 from bvwidget.ui.changes import next_frame
 from bvwidget.ui.lookahead import look_ahead
 from bvwidget.ui.panel import Content
+from bvwidget.ui.quiet import quietly
 from bvwidget.ui.state import State
 from bvwidget.ui.tree import styled
 from bvwidget.ui.view import View
@@ -129,7 +130,7 @@ class Refresher:
 
         def run(ticket: Ticket) -> None:
             try:
-                with backend():
+                with backend(), quietly():
                     job(ticket)
             except Cancelled:
                 raise

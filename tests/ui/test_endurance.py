@@ -82,6 +82,7 @@ def test_a_thousand_random_actions(explore, data, tmp_path, caplog, monkeypatch)
             said = [explorer._state.problem, *(box.content for box in explorer.panels.values())]
             faults |= {words for words in said if isinstance(words, str) and "Error" in words}
     assert not faults and not [r for r in caplog.records if r.name != "distributed"]
+    explorer._state.attempt({"cell": None, "tool": ""})  # a file does not keep these two
     explorer.update(playing=False, revealed=False, model="polynomial")
     assert explorer.wait(120)
     explorer.save(tmp_path / "state.json")

@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import numpy as np
 
@@ -51,3 +52,15 @@ def test_the_next_place_of_a_slider_is_computed_while_idle(explore, monkeypatch)
     assert explorer.wait(60) and not fitted
     explorer.update(degree=7)
     assert explorer.wait(60) and fitted
+
+
+def test_the_fits_warnings_are_kept_off_the_screen_and_the_users_are_not(explore):
+    gate = Gate()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        explorer = explore(*wave(), model=Mean(3, gate, fault="warn"), cv=2, wait=False)
+        assert gate.reached.wait(60)
+        warnings.warn("mine", UserWarning, stacklevel=1)
+        gate.open.set()
+        assert explorer.wait(60)
+    assert [str(w.message) for w in caught if w.category is UserWarning] == ["mine"]

@@ -57,7 +57,7 @@ class Problem:
             if not lam and point.loss < SEPARATED_LOSS:
                 return point.W, SEPARABLE
             gradient = (point.P - self.Y) @ self.A.T + penalty * point.W
-            tolerance = TOLERANCE / 100
+            tolerance = TOLERANCE**2  # an old Hessian's last step is not exact
             if inverse is not None:
                 step = inverse(gradient)
                 promise = np.vdot(gradient, step)
