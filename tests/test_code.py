@@ -2,7 +2,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.compose import (
+    TransformedTargetRegressor,
+    make_column_selector,
+    make_column_transformer,
+)
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
@@ -87,3 +91,8 @@ def test_a_users_pipeline_is_printed_and_what_cannot_be_is_named():
     model, table = make_pipeline(columns, Ridge()), houses()
     source = check(table, table.price, {"model": model}, {"double": double}, ridge__alpha=3)
     assert "Ridge(alpha=3, random_state=0)" in source and "#   double: as you defined it" in source
+
+
+def test_a_function_that_is_not_the_first_argument_keeps_its_name():
+    model = TransformedTargetRegressor(Ridge(), func=np.arcsinh, inverse_func=np.sinh)
+    check(*wave(), {"model": model})

@@ -148,3 +148,17 @@ def test_a_teacher_writes_a_lesson_in_a_file(tmp_path):
             lessons.load(str(tmp_path / "mine.toml"))
     with pytest.raises(ValueError, match="Did you mean 'baseline'"):
         lessons.load("baselines")
+
+
+def test_a_pin_holds_the_step_that_set_it(tmp_path):
+    steps = [
+        '[[steps]]\ntext = "a"\nset = { pinned = true }',
+        '[[steps]]\ntext = "b"\nset.degree = 5',
+    ]
+    (tmp_path / "pin.toml").write_text("\n".join(['title = "Pin"', *steps]))
+    lesson = lessons.load(tmp_path / "pin.toml", background=False)
+    before = lesson.explorer.panels["lam"].content.layers["train"].y
+    lesson.go(2)
+    layers = lesson.explorer.panels["lam"].content.layers
+    assert layers["pinned train"].y[0] == pytest.approx(before[0]) != layers["train"].y[0]
+    lesson.close()

@@ -10,6 +10,8 @@ import numpy as np
 from sklearn.compose import make_column_selector
 
 WIDTH = 88
+#: First arguments that read better without their names.
+_PLAIN = "steps", "transformers", "func"
 _OURS = __name__.partition(".")[0]
 
 #: Text, or an opening, items and a closing that can be spread over several lines.
@@ -75,15 +77,12 @@ class Printer:
             if hasattr(estimator, "get_params")
             else vars(estimator)
         )
-        return [
-            self.node(value)
-            if name in ("steps", "transformers", "func")
-            else _after(f"{name}=", self.node(value))
-            for name, value in sorted(
-                found.items(), key=lambda item: item[0] not in ("steps", "transformers", "func")
-            )
-            if name not in defaults or repr(value) != repr(defaults[name])
-        ]
+        changed = {
+            n: v for n, v in found.items() if n not in defaults or repr(v) != repr(defaults[n])
+        }
+        first = next(iter(inspect.signature(type(estimator)).parameters), None)
+        unnamed = [self.node(changed.pop(first))] if first in changed and first in _PLAIN else []
+        return unnamed + [_after(f"{name}=", self.node(value)) for name, value in changed.items()]
 
     def _name(self, thing: Any) -> str:
         name, module = thing.__name__, getattr(thing, "__module__", None) or "numpy"

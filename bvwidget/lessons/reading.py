@@ -19,6 +19,8 @@ class Step:
     formula: str
     #: The preset, with the changes of this step and of those before it.
     settings: dict[str, Any]
+    #: The settings of the step that pinned its curves, if any did.
+    pinned: dict[str, Any] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,8 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         {},
     )
     table = pd.read_csv(folder / document["table"]) if "table" in document else None
-    data, settings, steps = (table, document.get("target")), document.get("preset", {}), []
+    data, settings = (table, document.get("target")), document.get("preset", {})
+    steps: list[Step] = []
     for number, step in enumerate(document["steps"], 1):
         _fields(step, f"step {number}", {"text": str}, {"formula": str, "set": dict, "unset": list})
         kept = {
@@ -82,10 +85,12 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         }
         settings = kept | step.get("set", {})
         try:  # now, rather than in front of the class
-            check_names(opened(*data, settings))
+            check_names(opened(*data, settings), settings)
         except ValueError as error:
             raise ValueError(f"step {number}: {error}") from None
-        steps.append(Step(step["text"], step.get("formula", ""), settings))
+        pins = "pinned" in step.get("set", {}) or not steps
+        pinned = (settings if pins else steps[-1].pinned) if settings.get("pinned") else None
+        steps.append(Step(step["text"], step.get("formula", ""), settings, pinned))
     if not steps:
         raise ValueError("it has no steps. Add one under [[steps]].")
     return Lesson(document["title"], steps, question["text"], question["answer"], data)

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 
 from bvwidget.core.knob import whole
 from bvwidget.lessons.reading import Lesson
+from bvwidget.ui.changes import opened
 from bvwidget.ui.explorer import BiasVarianceExplorer
 from bvwidget.ui.inputs import button
 from bvwidget.ui.keepsake import widget_bundle
@@ -49,8 +50,9 @@ class LessonWidget(widgets.VBox):
         """Show a step, with its settings."""
         self.step = whole(1, self.pages)("step", step)
         self._write()
-        steps = self.lesson.steps
-        self.explorer.restart(*self.lesson.data, **steps[min(step, len(steps)) - 1].settings)
+        shown = self.lesson.steps[min(step, len(self.lesson.steps)) - 1]
+        pinned = {"pinned": opened(*self.lesson.data, shown.pinned)} if shown.pinned else {}
+        self.explorer.restart(*self.lesson.data, **shown.settings | pinned)
 
     def wait(self, timeout: float | None = None) -> bool:
         """Block until the charts are up to date."""

@@ -42,6 +42,8 @@ class PanelBox(widgets.VBox):
 
     def follow(self) -> None:
         """Bring the panel's own controls up to date. What is on show is now stale."""
+        if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
+            self.show(self._panel.content(self._state.view))
         self.is_stale = True
         if self._controls is None:
             self._controls = self._panel.controls(self._state) if self._panel.controls else ()
@@ -68,6 +70,8 @@ class PanelBox(widgets.VBox):
                 self._sheet = SheetView(self._press)
                 self._add(self._sheet.widget)
             self._sheet.draw(content)
+        elif self._sheet is not None:
+            self._sheet.draw(Sheet())
         self.content, self._heading.value = content, _heading(content)
         flag(self, "bv-failed", isinstance(content, str))
         self.is_stale = False

@@ -51,7 +51,7 @@ def changed(view: View, changes: Mapping[str, Any]) -> View:
 
 def reset(view: View, first: View) -> View:
     """The first view again. Looks at the test set cannot be taken back."""
-    return replace(first, tab=view.tab, looks=view.looks, revealed=False)
+    return replace(first, tab=view.tab, guess=view.guess, looks=view.looks, revealed=False)
 
 
 def next_frame(view: View) -> View:
@@ -74,7 +74,7 @@ def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 def _showing(view: View, shown: dict[str, Any]) -> View:
     for name in shown.keys() & {"guess", "many_fits", "pinned", "playing", "revealed"}:
-        if not isinstance(shown[name], bool):
+        if not isinstance(shown[name], bool | View):
             raise ValueError(f"{name} must be True or False; got {shown[name]!r}.")
     if shown.get("undo") is ...:
         view, shown["undo"] = view.at(view.undo[-1]) if view.undo else view, view.undo[:-1]
@@ -86,7 +86,8 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
     if shown.get("revealed") and len(view.study.test_rows):
         shown["looks"] = view.looks | {view.look}
     if "pinned" in shown:
-        shown["pinned"] = replace(view, pinned=None) if shown["pinned"] else None
+        pinned = view if shown["pinned"] is True else shown["pinned"]
+        shown["pinned"] = replace(pinned, pinned=None) if pinned else None
     if shown.get("playing"):
         view = changed(view, {view.focus: view.knob(view.focus).values[0]})
     for name in "panels", "controls":
@@ -119,7 +120,7 @@ def _dataset(old: Dataset | None, data: Mapping[str, Any]) -> Dataset:
 def _with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any]) -> Evaluator:
     before = _require_dataset(old.given.dataset)
     dataset = _dataset(before, data)
-    kept = {**vars(old.options), "edits": ()}
+    kept = {**vars(old.options), "edits": (), "test_rows": None}
     if dataset.name != before.name:
         kept = {
             name: kept[name]
@@ -153,6 +154,14 @@ def _carried(view: View, new: Evaluator) -> dict[str, Any]:
     carried = dict(setting.params) if same_model else {}
     if new.study.table.positions != old.study.table.positions:
         return {}
+    if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
+        for name in carried.keys() & old.study.knobs.keys() & new.study.knobs.keys():
+            values = new.study.knobs[name].values
+            if (
+                isinstance(values[-1], int)
+                and carried[name] in old.study.knobs[name].values[len(values) :]
+            ):
+                carried[name] = values[-1]
     if setting.rows < min(old.study.subsets.most, new.study.subsets.most):
         carried["rows"] = setting.rows
     if setting.features != old.study.family.features:

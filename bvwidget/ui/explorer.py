@@ -59,7 +59,7 @@ class BiasVarianceExplorer(widgets.VBox):
             if state is None
             else saved.restore(state, X, y, settings)
         )
-        check_names(view)
+        check_names(view, settings)
         front_end.prepare()
         threads = front_end.has_threads()
 
@@ -128,7 +128,7 @@ class BiasVarianceExplorer(widgets.VBox):
         """Start again in place, as a new explorer would with these arguments."""
         self._require_open()
         view = changes.opened(X, y, settings)
-        check_names(view)
+        check_names(view, settings)
         with self._state.lock:
             self._state.first = view
             self._state.show(replace(view, looks=view.looks | self._state.view.looks))
@@ -170,8 +170,9 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def _follow(self, _: Any = None) -> None:
         self._follow_controls()
-        self._board.arrange()
-        self._refresher.refresh()
+        if not self._state.is_pausing:
+            self._board.arrange()
+            self._refresher.refresh()
 
     def _follow_controls(self, _: Any = None) -> None:
         """This also puts back a control whose change was refused."""

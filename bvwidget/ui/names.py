@@ -13,9 +13,8 @@ CONTROLS = (
 )
 
 
-def check_names(
-    view: View, arguments: Container[str] = ("panels", "controls", "tab", "enlarged")
-) -> None:
+def check_names(view: View, arguments: Container[str]) -> None:
+    """Only the arguments given now: a name from earlier may be that of another model's knob."""
     panels = panels_for(view)
     names = [panel.name for panel in panels]
     # Both are accepted for any task, so that one list serves whatever the data.

@@ -93,8 +93,10 @@ class Refresher:
     def stop(self, sentence: str = "Stopped.") -> None:
         with self._state.lock:
             if not self.idle.is_set():
-                self._worker.cancel()
                 self._search = None
+                if self._state.view.playing:
+                    self._state.pause()
+                self._worker.cancel()
                 self._state.problem = f"{sentence} {GO_ON}"
                 self._set_busy(False)
 

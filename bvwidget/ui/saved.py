@@ -41,7 +41,9 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
     document = _read(Path(path).expanduser())
     if X is None and y is None and not document["view"].get("dataset"):
         raise ValueError(f"{str(path)!r} was saved for your own data. Pass that data too.")
-    if X is not None and fingerprint(pair(X, y)) != document.get("fingerprint"):
+    remade = isinstance(X, Dataset) and document["view"].get("dataset")
+    remade = isinstance(remade, dict) and remade.get("dataset") == X.name
+    if X is not None and not remade and fingerprint(pair(X, y)) != document.get("fingerprint"):
         raise ValueError(
             f"{str(path)!r} was saved for other data: the rows, columns or values differ. "
             "Pass the same data, or leave out state."
@@ -55,15 +57,14 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
     except (LookupError, TypeError, AttributeError, ValueError, zlib.error) as error:
         raise _damaged(path, reason(error)) from None
     view = replace(view, pinned=pinned, looks=looks)
-    held = document["view"]["options"]
-    return changed(
-        view,
-        {
-            n: v
-            for n, v in settings.items()
-            if jsonable.encode(v) != held.get(n, ...) and not jsonable.withheld(held.get(n))
-        },
-    )
+    held = [saved["options"] for saved in (document["view"], document["pinned"]) if saved]
+    others = {
+        name: value
+        for name, value in settings.items()
+        if jsonable.encode(value) != held[0].get(name, ...)
+        and not any(jsonable.withheld(options.get(name)) for options in held)
+    }
+    return changed(view, others)
 
 
 class _Unheld(Exception):

@@ -74,13 +74,10 @@ class View:
     @property
     def look(self) -> tuple[str, str]:
         """The test set and the model that a test error would be of."""
-        study, dataset, options = self.study, self.dataset, self.evaluator.options
-        data = dataset and (
-            dataset.name,
-            len(dataset.y),
-            dataset.truth and dataset.truth.noise,
-            dataset.random_state,
-        )
+        study, options = self.study, self.evaluator.options
+        sealed = study.test_rows[:200]
+        targets = self.evaluator.given.y.iloc[sealed].tolist()
+        data = sealed.tolist(), [f"{y:.6g}" if isinstance(y, float) else str(y) for y in targets]
         rows = self.setting.rows if self.setting.rows < study.subsets.most else study.sample
         params = sorted(self.setting.params.items())
         model = (

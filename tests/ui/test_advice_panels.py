@@ -98,6 +98,8 @@ def test_the_test_error_is_sealed_and_looks_are_counted(explore):
     push(explorer, "test", "Reveal test error")
     press(explorer, "reset")
     assert shown() == "sealed" and "2 settings" in text(explorer) and "optimistic" in text(explorer)
+    explorer.restart(*wave(seed=1), tab="Test set")
+    assert shown() == "sealed" and "You have looked" not in text(explorer)
 
 
 def test_advice_comes_after_the_charts_and_gives_way_to_them(explore, monkeypatch):

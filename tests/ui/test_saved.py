@@ -7,7 +7,7 @@ import pytest
 from sklearn.model_selection import RepeatedKFold, TimeSeriesSplit
 from sklearn.tree import DecisionTreeRegressor
 
-from bvwidget import BiasVarianceExplorer
+from bvwidget import BiasVarianceExplorer, datasets
 from tests.oracle import bands, got, wave
 from tests.tables import houses
 from tests.ui.screen import content, coordinates, press, text
@@ -116,3 +116,19 @@ def test_a_failed_write_leaves_the_old_file(explore, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="disk full"):
         explorer.save(tmp_path / "state.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_what_ordinary_clicks_leave_behind_still_opens(explore, tmp_path):
+    path, moons = tmp_path / "state.json", datasets.load("moons")
+    explorer = explore(moons, tab="Classes", enlarged="degree", cv=2)
+    explorer.update(sample=3, task="regression", model="knn", k=50)
+    explorer.save(path)
+    again = explore(moons, state=path)
+    again.update(dataset_rows=15)
+    assert again.params["k"] == again.evaluator.knobs["k"][-1] < 10
+
+    tree = DecisionTreeRegressor()
+    explorer = explore(*wave(), model=tree, pinned=True, cv=2)
+    explorer.update(model="polynomial", degree=5)
+    explorer.save(path)
+    assert explore(*wave(), state=path, model=tree).params["degree"] == 5

@@ -64,3 +64,13 @@ def test_the_fits_warnings_are_kept_off_the_screen_and_the_users_are_not(explore
         gate.open.set()
         assert explorer.wait(60)
     assert [str(w.message) for w in caught if w.category is UserWarning] == ["mine"]
+
+
+def test_stop_ends_play(explore):
+    gate = Gate()
+    explorer = explore(*wave(), model=Mean(gate=gate), knobs=KNOBS, cv=2, panels=["fit"])
+    one(explorer, "bv-button-play").click()
+    assert gate.reached.wait(60)
+    one(explorer, "bv-stop").click()
+    gate.open.set()
+    assert one(explorer, "bv-button-play").description == "Play" and explorer.params["level"] == 3

@@ -72,13 +72,16 @@ def test_play_sweeps_the_knob_that_was_moved_last(explore, monkeypatch, backgrou
 
 
 def test_guessing_hides_every_validation_error_until_revealed(explore):
-    explorer = explore(guess=True)
+    explorer = explore()
+    press(explorer, "guess")
     error = f"{explorer.evaluator.grid().validation[0]:.3g}"
     for name in "degree", "lam", "learning":
         plot = content(explorer, name)
         assert np.isnan(plot.layers["validation"].y).all() and not len(plot.layers["best"].x)
         assert not any("validation" in tip for tip in plot.cells.tips)
     assert error not in text(explorer) and "High bias" not in text(explorer)
+    press(explorer, "reset")
+    assert all(isinstance(content(explorer, n), str) for n in ("mistakes", "slices", "map", "test"))
     press(explorer, "guess")
     assert error in text(explorer) and "High bias" in text(explorer)
 

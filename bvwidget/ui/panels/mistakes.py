@@ -24,6 +24,7 @@ def panels(view: View) -> list[Panel]:
             "mistakes",
             _sheet,
             "Errors",
+            spoils=True,
             controls=_cell_picker,
             needs_controls=lambda v: v.study.target.has_classes,
         )

@@ -7,7 +7,7 @@ from bvwidget.ui.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("slices", _sheet, "Errors")]
+    return [Panel("slices", _sheet, "Errors", spoils=True)]
 
 
 def _sheet(view: View) -> Sheet:
