@@ -39,7 +39,7 @@ class Board:
         panels = panels_for(view) if view.panels is None else _chosen(view)
         self.panels = {panel.name: panel for panel in panels}
         for name in self._boxes.keys() - self.panels.keys():
-            self._boxes[name].show(f"There is no {name} panel for the present settings.")
+            self._boxes[name].retire()
         tabs = tabs_of(panels)
         enlarged = self.panels.get(view.enlarged)
         wanted = enlarged.place if enlarged and enlarged.place in tabs else view.tab

@@ -36,12 +36,15 @@ class PanelBox(widgets.VBox):
         self._chart: Chart | None = None
         self._sheet: SheetView | None = None
         self._controls: Sequence[Control] | None = None
-        self.is_stale = True
+        self.is_stale, self._retired = True, False
         #: What is on show, if anything yet.
         self.content: Content | None = None
 
     def follow(self) -> None:
         """Bring the panel's own controls up to date. What is on show is now stale."""
+        if self._retired:
+            self.content, self._heading.value = None, _heading("Computing…")
+            flag(self, "bv-failed", False)
         if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
             self.show(self._panel.content(self._state.view))
         self.is_stale = True
@@ -74,8 +77,15 @@ class PanelBox(widgets.VBox):
             self._sheet.draw(Sheet())
         self.content, self._heading.value = content, _heading(content)
         flag(self, "bv-failed", isinstance(content, str))
-        self.is_stale = False
+        self.is_stale = self._retired = False
+        flag(self, "bv-retired", False)
         self.fade_if_stale()
+
+    def retire(self) -> None:
+        """The present model has no such panel, but it may still be on show in another cell."""
+        self.show(f"There is no {self._panel.name} panel for the present settings.")
+        self._retired = True
+        flag(self, "bv-retired", True)
 
     def fade_if_stale(self) -> None:
         flag(self, "bv-stale", self.is_stale)

@@ -74,3 +74,16 @@ def test_stop_ends_play(explore):
     one(explorer, "bv-stop").click()
     gate.open.set()
     assert one(explorer, "bv-button-play").description == "Play" and explorer.params["level"] == 3
+
+
+def test_a_panel_that_comes_back_is_not_said_to_be_missing(explore):
+    gate = Gate()
+    slow = {"model": Mean(3, gate), "knobs": {"level": [3]}}
+    explorer = explore(*wave(), model=Mean(), knobs=KNOBS, cv=2)
+    box = explorer.panels["level"]
+    explorer.update(model="tree")
+    assert explorer.wait(60) and "There is no level panel" in text(box)
+    explorer.update(**slow)
+    assert gate.reached.wait(60) and "Computing…" in text(box)
+    gate.open.set()
+    assert content(explorer, "level").title and "bv-retired" not in box._dom_classes
