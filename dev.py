@@ -31,7 +31,8 @@ def run(*command):
 def explore(*options):
     root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     needed = "--no-dev", "--extra", "lab", "--group", "examples"
-    return run(*needed, "jupyter", "lab", "examples/tour.ipynb", *root, *options)
+    tour = "--LabApp.default_url=/lab/tree/examples/tour.ipynb"  # also in the link that is printed
+    return run(*needed, "jupyter", "lab", tour, *root, *options)
 
 
 def test(*options):
