@@ -4,16 +4,18 @@ A fit is about as optimistic on its training rows as it is pessimistic on new on
 with endless rows lies between the two: at √(train · validation), or for rates at their mean.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from bvwidget.analysis.curves import mean_and_se
-from bvwidget.analysis.predictions import covering
-from bvwidget.analysis.reference import constant_error, reference
+from bvwidget.analysis.predictions import at_places, covering
+from bvwidget.analysis.reference import Reference, constant_error, reference
 from bvwidget.analysis.trials import curve_errors, mean_errors
 from bvwidget.core.engine import KEPT_CELLS, Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
+from bvwidget.core.splits import evenly
 from bvwidget.core.study import Study
 
 #: A learner that reproduces its training rows does not prove a floor under this share of its error.
@@ -58,7 +60,8 @@ def _floor(study: Study, setting: Setting, metric: Metric) -> Floor:
     ]
     tried += [mean_errors(study, [setting], metric), np.full((2, 1), constant_error(study, metric))]
     own, flexible = sum(errors.shape[1] for errors in tried), reference(study, setting.features)
-    tried += [flexible.errors(study, metric)] if flexible.splits else []
+    if flexible.splits:
+        tried.append(flexible.errors(study, metric) * _hardness(study, setting, metric, flexible))
     train, validation = np.hstack(tried)
     best = np.nan_to_num(validation, nan=np.inf).argmin()
     least = max(between(metric, train[best], validation[best]), LOWEST_SHARE * validation[best])
@@ -68,6 +71,24 @@ def _floor(study: Study, setting: Setting, metric: Metric) -> Floor:
         bool(flexible.splits),
         bool(best < own),
     )
+
+
+def _hardness(study: Study, setting: Setting, metric: Metric, flexible: Reference) -> float:
+    """How much harder all the validation rows are than those that the learners were scored on.
+
+    A few outliers can rule a mean error, so the model is asked about both.
+    """
+    whole = mean_errors(study, [setting], metric)[1, 0]
+    if not flexible.is_partial or np.isnan(whole):
+        return 1.0
+    errors = []
+    for split, scored in zip(covering(study.plan(setting).splits), flexible.splits, strict=False):
+        places = evenly(len(split.validation), len(scored.validation))
+        with suppress(ValueError):  # the fit failed on this split
+            some = at_places(study, setting, split, places[:0], places)
+            errors.append(metric.error(some.y, some.prediction)[0])
+    part = mean_and_se(np.array(errors), 0)[0]
+    return float(whole / part) if part > 0 and whole > 0 else 1.0
 
 
 def limit(study: Study, setting: Setting, metric: Metric, train: float, validation: float) -> float:

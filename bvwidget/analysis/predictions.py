@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.core.engine import Setting
+from bvwidget.core.engine import KEPT_CELLS, Setting
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.splits import Split
 from bvwidget.core.study import Study
@@ -41,6 +41,18 @@ def on_split(study: Study, setting: Setting, split: Split) -> tuple[Predicted, P
         Predicted(split.train, y[split.train], fit.train),
         Predicted(split.validation, y[split.validation], fit.validation),
     )
+
+
+def at_places(
+    study: Study, setting: Setting, split: Split, train: np.ndarray, validation: np.ndarray
+) -> Predicted:
+    """The same for some places in each side, with no pass over all the rows of a large split."""
+    if len(split.train) <= KEPT_CELLS:  # the curves need this fit too
+        sides = on_split(study, setting, split)
+        return sides[0][train] + sides[1][validation]
+    rows = np.concatenate([split.train[train], split.validation[validation]])
+    prediction = study.engine.predict_at([split], setting, rows)
+    return Predicted(rows, study.target.values[rows], prediction)
 
 
 def covering(splits: Sequence[Split]) -> list[Split]:

@@ -1,7 +1,7 @@
 """What other learners achieve on the same splits: the constant prediction, and flexible ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -16,12 +16,13 @@ from bvwidget.core.inputs import Inputs
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join, of_classes
 from bvwidget.core.progress import checkpoint
-from bvwidget.core.splits import Split
+from bvwidget.core.splits import Split, evenly, thinned
 from bvwidget.core.study import Study
 from bvwidget.core.table import Features
 from bvwidget.core.threads import one_blas_thread, one_openmp_thread
 
-MOST_SPLITS = 5
+#: Splits are added until there are this many, or this many rows have been validated.
+MOST_SPLITS, ENOUGH_ROWS = 5, 8_000
 #: Rows of each side of a split, at most, and fewer where they would hold more than MOST_CELLS.
 MOST_ROWS, SMOOTHED_ROWS, MOST_CELLS = 10_000, 1_500, 1_000_000
 #: Boosting joins in from this many training rows and columns.
@@ -35,6 +36,8 @@ class Reference:
     splits: list[Split]
     train: list[Prediction]
     validation: list[Prediction]
+    #: Whether some validation rows are not among these.
+    is_partial: bool = False
 
     def errors(self, study: Study, metric: Metric) -> np.ndarray:
         """By side and learner."""
@@ -87,30 +90,25 @@ def reference(study: Study, features: Features) -> Reference:
             return found
         inputs = Inputs(study.table, features, Cache(2**24))
         most = max(200, min(MOST_ROWS, MOST_CELLS // inputs.width))
-        splits = covering(study.splitting.splits)[:MOST_SPLITS]
+        every = covering(study.splitting.splits)
+        validated = np.cumsum([min(len(split.validation), most) for split in every])
+        splits = every[: min(MOST_SPLITS, 1 + int((validated < ENOUGH_ROWS).sum()))]
         boosted = min(len(split.train) for split in splits) >= BOOSTED_ROWS
         boosted &= inputs.width >= BOOSTED_COLUMNS or len(splits[0].train) > SMOOTHED_ROWS
         boosted &= inputs.width * max(1, len(study.target.classes) - 1) <= BOOSTED_WORK
         for whole in splits:
-            split = Split(_thinned(whole.train, most), _thinned(whole.validation, most), whole.key)
+            split = Split(thinned(whole.train, most), thinned(whole.validation, most), whole.key)
             with one_blas_thread():
                 sides = list(_learners(study, inputs, split, boosted))
             if len(sides) > 1:  # their average is often better than any of them
                 sides.append((np.mean([s[0] for s in sides], 0), np.mean([s[1] for s in sides], 0)))
-            found.splits.append(Split(_thinned(split.train, SMOOTHED_ROWS), split.validation, None))
+            found.splits.append(Split(thinned(split.train, SMOOTHED_ROWS), split.validation, None))
             found.train.append(join([as_prediction(train) for train, _ in sides], axis=0))
             found.validation.append(join([as_prediction(new) for _, new in sides], axis=0))
-        return found
+        all_rows = sum(len(split.validation) for split in every)
+        return replace(found, is_partial=bool(validated[len(splits) - 1] < all_rows))
 
     return study.engine.arrays.remember(("reference", features), compute)
-
-
-def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows[_spread(len(rows), most)]
-
-
-def _spread(count: int, most: int) -> np.ndarray:
-    return np.arange(min(count, most)) * count // min(count, most)
 
 
 def _learners(
@@ -119,7 +117,7 @@ def _learners(
     """Each learner's answers for the smoothed training rows, and for the validation rows."""
     X, new = inputs.encoded(split, "train"), inputs.encoded(split, "validation")
     y, classes = study.target.values[split.train], len(study.target.classes)
-    some = _spread(len(y), SMOOTHED_ROWS)
+    some = evenly(len(y), SMOOTHED_ROWS)
     checkpoint()
     yield from smooth(X[some], np.eye(classes)[y[some]] if classes else y[some, None], new)
     if not boosted:

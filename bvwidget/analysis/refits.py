@@ -6,7 +6,7 @@ from bvwidget.core.dataset import Truth
 from bvwidget.core.engine import Engine, Setting
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.splits import Split
+from bvwidget.core.splits import Split, thinned
 from bvwidget.core.study import Study
 
 FLOOR_ROWS, MOST_SCORED = 20_000, 2_000
@@ -21,7 +21,7 @@ def resamples(study: Study, split: Split, count: int) -> list[Split]:
         if study.target.has_classes
         else [train]
     )
-    scored = split.validation[:: 1 + len(split.validation) // MOST_SCORED]
+    scored = thinned(split.validation, MOST_SCORED)
     draws = (np.concatenate([rng.choice(rows, len(rows)) for rows in strata]) for _ in range(count))
     return [Split(rows, scored, ("resample", split.key, i)) for i, rows in enumerate(draws)]
 

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import Metric
-from bvwidget.core.splits import Split
+from bvwidget.core.splits import Split, thinned
 from bvwidget.core.study import Study
 from bvwidget.core.subsets import Plan
 from bvwidget.core.table import Features
@@ -46,7 +46,7 @@ def errors_with_fewer(study: Study, setting: Setting, size: int, metric: Metric)
 def _ranked(study: Study, features: Features, rows: np.ndarray) -> np.ndarray:
     """Positions in `features`, by the variance of the target that a line, or a step for each
     category or range, explains beyond what chance would."""
-    table, rows = study.table, rows[:: 1 + len(rows) // MOST_ROWS]
+    table, rows = study.table, thinned(rows, MOST_ROWS)
     X = table.values[rows[:, None], [table.positions[name] for name in features]]
     y, classes = study.target.values[rows], len(study.target.classes)
     Y = np.eye(classes)[y] if classes else y[:, None]

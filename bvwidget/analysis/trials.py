@@ -12,6 +12,7 @@ from bvwidget.core.fitting import FAILED
 from bvwidget.core.knob import Knob, is_number
 from bvwidget.core.metrics import Metric, jackknife
 from bvwidget.core.prediction import join
+from bvwidget.core.splits import thinned
 from bvwidget.core.study import Study
 
 HELPS, PROBABLY, NOT_SHOWN, HURTS, UNTESTED = "helps", "probably", "not shown", "hurts", "untested"
@@ -103,7 +104,7 @@ def _overlap(study: Study, setting: Setting) -> float:
 def _paired_se(study: Study, one: Setting, other: Setting) -> np.ndarray:
     """For a single split: the standard error of a difference, by the jackknife."""
     (split,) = study.plan(one).splits
-    rows = split.validation[:: 1 + len(split.validation) // PAIRED_ROWS]
+    rows = thinned(split.validation, PAIRED_ROWS)
     both = [study.engine.predict_at(study.plan(s).splits, s, rows) for s in (one, other)]
     y, prediction = study.target.values[rows], join(both, axis=0)
     se = jackknife(

@@ -51,9 +51,11 @@ class Cache:
         return value
 
     def remember(self, key: Hashable, compute: Callable[[], T], size: int | None = None) -> T:
-        """The entry, computed first if it is missing."""
+        """The entry, computed first if it is missing. None is not kept."""
         value = self.get(key)
-        return self.put(key, compute(), size) if value is None else value
+        if value is None and (value := compute()) is not None:
+            self.put(key, value, size)
+        return value
 
     def clear(self) -> None:
         with self._lock:

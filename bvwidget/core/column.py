@@ -1,7 +1,7 @@
 """One column of the table."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,9 +14,9 @@ class Column:
 
     name: Hashable
     reading: Reading
-    #: For categories: the text of each code, sorted, and how many of them occur.
+    #: For categories: the text of each code, sorted, and whether it occurs.
     levels: np.ndarray | None = None
-    distinct: int = 0
+    occurs: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))
     #: For categories: each code as the user first wrote it.
     spellings: np.ndarray | None = None
     has_gaps: bool = False
@@ -26,6 +26,10 @@ class Column:
     @property
     def label(self) -> str:
         return f"x{self.name}" if isinstance(self.name, int) else str(self.name)
+
+    @property
+    def distinct(self) -> int:
+        return int(self.occurs.sum())
 
     @property
     def is_number(self) -> bool:

@@ -129,7 +129,10 @@ class Engine:
         solver = self.solver(settings[0].features)
         params = [setting.params for setting in settings]
         with solver.running():
-            squared = solver.squared_errors(plan.splits, params)
+            squared = self.results.remember(  # the charts and the advice differ only in `finish`
+                ("squared", plan.key, tuple(setting.key for setting in settings)),
+                lambda: solver.squared_errors(plan.splits, params),
+            )
             if squared is None:
                 return
             scores.errors[:] = metric.finish(squared)

@@ -48,7 +48,7 @@ def fit_and_predict(
     solver: Solver, split: Split, settings: Settings, points: np.ndarray
 ) -> Prediction:
     with solver.running():
-        return solver.fit(split, settings).predict(solver.inputs.encoder(split)(points))
+        return solver.fit(split, settings).predict(solver.inputs.encode(split, points))
 
 
 def predict_side(solver: Solver, models: Models, split: Split, side: str) -> Prediction:

@@ -1,6 +1,5 @@
 """The chosen columns, as the steps of a model receive them: numbers, then encoded categories."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,13 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from bvwidget.core.cache import Cache
 from bvwidget.core.cleaning import clean
-from bvwidget.core.roles import MOST_CATEGORIES
+from bvwidget.core.encoding import MOST_ENCODED, Encoding, median
 from bvwidget.core.splits import Split
 from bvwidget.core.steps import AnyNames
 from bvwidget.core.table import Features, Table
 from bvwidget.core.words import listing
 
 Steps = list[tuple[str, Any]]
-
-#: Besides its categories, a column has room for "missing" and for "all the rare ones".
-MOST_ENCODED = MOST_CATEGORIES + 2
 
 
 class Inputs:
@@ -32,9 +28,9 @@ class Inputs:
         self._positions = [table.positions[c.name] for c in (*self.numbers, *self.categories)]
         self._all = self._positions == list(range(len(table.columns)))
         self._fills = fill and bool(table.gaps[self._positions].any())
-        self._filled = [column for column in self.numbers if column.has_gaps and fill]
+        self.filled = [column for column in self.numbers if column.has_gaps and fill]
         #: Whether the training and validation rows reach the model's own steps as they are.
-        self.plain = not (self.categories or self._filled)
+        self.plain = not (self.categories or self.filled)
         #: Whether the model can be asked about made-up numbers.
         self.continuous = not self.categories
         #: Whether it can be given only some of the columns.
@@ -51,14 +47,21 @@ class Inputs:
                 (AnyNames if mixed else FunctionTransformer)(clean, kw_args={"columns": columns}),
             )
         ]
-        if self.categories:
-            return [*steps, ("encode", ColumnTransformer(self._transformers()))]
-        return [*steps, ("fill", self._transformers()[0][1])] if self._fills else steps
+        fill = SimpleImputer(strategy="median", keep_empty_features=True)
+        if not self.categories:
+            return [*steps, ("fill", fill)] if self._fills else steps
+        count = len(self.numbers)
+        one_hot = OneHotEncoder(
+            handle_unknown="infrequent_if_exist", max_categories=MOST_ENCODED, sparse_output=False
+        )
+        numbers = ("numbers", fill if self._fills else "passthrough", slice(0, count))
+        categories = ("categories", one_hot, slice(count, len(self.features)))
+        return [*steps, ("encode", ColumnTransformer([numbers] * bool(count) + [categories]))]
 
     def notes(self) -> list[str]:
         many = [c for c in self.categories if c.distinct >= MOST_ENCODED]
         sentences = {
-            "Gaps are filled with the median of each split's training rows: {}.": self._filled,
+            "Gaps are filled with the median of each split's training rows: {}.": self.filled,
             "Categories are one-hot encoded within each split: {}.": self.categories,
             "A gap is a category of its own in {}.": [c for c in self.categories if c.has_gaps],
             f"All but the {MOST_ENCODED - 1} commonest categories are merged in {{}}.": many,
@@ -78,46 +81,27 @@ class Inputs:
         """Cleaned rows, from either row positions or made-up rows."""
         return self.take(points) if points.ndim == 1 else points
 
-    def encoder(self, split: Split) -> Callable[[Any], Any]:
-        """From cleaned rows to the model's input, as learned on the split's training rows."""
+    def encoding(self, split: Split) -> Encoding:
+        """What the split's training rows teach about gaps and categories."""
 
-        def learn() -> list[tuple[Any, slice]]:
-            X = self.take(split.train)
-            return [
-                (step if step == "passthrough" else step.fit(X[:, part]), part)
-                for _, step, part in self._transformers()
-            ]
+        def learn() -> Encoding:
+            fill, counts = np.full(len(self.numbers), np.nan), []
+            for i, position in enumerate(self._positions):
+                if (levels := self.table.columns[position].levels) is not None:
+                    codes = self.table.values[split.train, position].astype(np.intp)
+                    counts.append(np.bincount(codes, minlength=len(levels)))
+                elif self._fills and self.table.gaps[position]:
+                    fill[i] = median(self.table.values[split.train, position])
+            return Encoding.of(fill, counts)
 
-        def encode(X: np.ndarray) -> np.ndarray:
-            if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have gaps
-                return X
-            key = "encoder", self.features, split.key
-            learned = self.cache.remember(key, learn, 4_000 + 200 * self.width)
-            parts = [
-                X[:, part] if step == "passthrough" else step.transform(X[:, part])
-                for step, part in learned
-            ]
-            return np.ascontiguousarray(np.hstack(parts))
+        return self.cache.remember(("encoding", self.features, split.key), learn)
 
-        return encode
+    def encode(self, split: Split, X: Any) -> Any:
+        """From cleaned rows to the model's input."""
+        if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have gaps
+            return X
+        return self.encoding(split)(X)
 
     def encoded(self, split: Split, side: str, part: slice = slice(None)) -> Any:
         """The model's input for a part of the split's "train" or "validation" rows."""
-
-        def compute() -> Any:
-            return self.encoder(split)(self.take(getattr(split, side)[part]))
-
-        if self.plain or part != slice(None):
-            return compute()
-        # A copy, because a user's model may work in place.
-        return self.cache.remember((side, "encoded", self.features, split.key), compute).copy()
-
-    def _transformers(self) -> list[tuple[str, Any, slice]]:
-        count = len(self.numbers)
-        fill = SimpleImputer(strategy="median", keep_empty_features=True)
-        one_hot = OneHotEncoder(
-            handle_unknown="infrequent_if_exist", max_categories=MOST_ENCODED, sparse_output=False
-        )
-        numbers = ("numbers", fill if self._fills else "passthrough", slice(0, count))
-        categories = ("categories", one_hot, slice(count, len(self.features)))
-        return [numbers] * bool(count) + [categories] * bool(self.categories)
+        return self.encode(split, self.take(getattr(split, side)[part]))

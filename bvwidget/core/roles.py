@@ -51,7 +51,7 @@ def _judge(column: Column, values: np.ndarray, rows: Rows) -> Column:
         reason = "" if distinct > 1 else CONSTANT if filled.any() else EMPTY
         if not reason and _is_id_or_text(counts[filled], column.levels[filled]):
             reason = TEXT
-        return replace(column, distinct=distinct, has_gaps=distinct > filled.sum(), left_out=reason)
+        return replace(column, occurs=counts > 0, has_gaps=distinct > filled.sum(), left_out=reason)
     known = ~np.isnan(values)
     has_gaps, values, reason = not known.all(), values[known], ""
     if not len(values):

@@ -64,3 +64,12 @@ def by_class(rows: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
 def without(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """`rows` less `others`, in the same order."""
     return rows[~np.isin(rows, others, kind="table")] if len(others) else rows
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most `most` of the places 0 to `count` − 1, evenly apart."""
+    return np.arange(min(count, most)) * count // max(1, min(count, most))
+
+
+def thinned(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[evenly(len(rows), most)]

@@ -14,6 +14,7 @@ from bvwidget.core.column import Column
 from bvwidget.core.given import Given
 from bvwidget.core.reading import Reading, choose_reading, spellings
 from bvwidget.core.roles import judged
+from bvwidget.core.splits import thinned
 from bvwidget.core.target import Target
 from bvwidget.core.words import listing, plain, unknown
 
@@ -86,7 +87,7 @@ def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
             gaps[i], ours = False, False
     columns = judged(columns, values, given, target, rows)
     notes = tuple(sentence.format(listing(found, 12)) for sentence, found in remarks.items())
-    return Table(given, values, tuple(columns), gaps, rows[:: 1 + len(rows) // 4_000], notes)
+    return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000), notes)
 
 
 def _read(

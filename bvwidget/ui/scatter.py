@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from bvwidget.analysis.mistakes import worst_first
-from bvwidget.analysis.predictions import Predicted, on_split
-from bvwidget.core.engine import KEPT_CELLS
+from bvwidget.analysis.predictions import Predicted, at_places
 from bvwidget.core.splits import Split
 from bvwidget.core.words import number
 from bvwidget.ui.plot import Axis, Key, Points
@@ -105,13 +104,7 @@ def shown_rows(view: View) -> Shown:
         _sample(split.train, MOST_TRAIN, listed),
         _sample(split.validation, MOST_VALIDATION, listed),
     )
-    if len(split.train) > KEPT_CELLS:
-        rows = np.concatenate([split.train[kept[0]], split.validation[kept[1]]])
-        prediction = study.engine.predict_at([split], view.setting, rows)
-        predicted = Predicted(rows, study.target.values[rows], prediction)
-    else:
-        train, validation = on_split(study, view.setting, split)  # the curves need this fit too
-        predicted = train[kept[0]] + validation[kept[1]]
+    predicted = at_places(study, view.setting, split, *kept)
     return Shown(view, split, predicted, len(kept[0]), np.isin(predicted.rows, listed))
 
 

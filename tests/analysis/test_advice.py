@@ -192,3 +192,12 @@ def test_a_disaster_is_said_to_hurt():
     assert (
         Evaluator(X, X @ [1, 2]).remedies().set_index("remedy").outcome["fewer features"] == "hurts"
     )
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_outliers_that_the_flexible_learners_did_not_meet_are_not_bias(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200_000, 3))
+    y = X @ [1, 2, 3] + rng.standard_t(2.1, len(X))
+    assert Evaluator(X, y).diagnose().verdict == "good"
+    assert Evaluator(X, y + 6 * np.sin(2 * X[:, 0])).diagnose().verdict == "bias"

@@ -1,6 +1,5 @@
 """Rows of X as it was given, for a pipeline that prepares its own columns."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -57,9 +56,6 @@ class RawInputs(Inputs):
             X.iloc[rows] if hasattr(X, "iloc") else X[rows], self._keep, self._blank
         )
 
-    def encoder(self, split: Split) -> Callable[[Any], Any]:
-        def as_given(X: Any) -> Any:
-            made_up = isinstance(X, np.ndarray) and self._keep is not None
-            return pd.DataFrame(X, columns=self._keep) if made_up else X
-
-        return as_given
+    def encode(self, split: Split, X: Any) -> Any:
+        made_up = isinstance(X, np.ndarray) and self._keep is not None
+        return pd.DataFrame(X, columns=self._keep) if made_up else X

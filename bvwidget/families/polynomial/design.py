@@ -49,12 +49,16 @@ class TermSolver(Solver):
     def design(
         self, X: np.ndarray, shift: np.ndarray, scale: np.ndarray, degree: int, spare: int = 0
     ) -> np.ndarray:
-        """Ones, the encoded categories, the terms, then `spare` columns left to the caller."""
-        categories = len(X) - self.numbers
+        """Ones, the encoded categories, the terms, then `spare` columns left to the caller.
+
+        Where a split has met fewer categories than there are, columns of zeros make up for them.
+        """
+        categories = max(len(X), self.inputs.width) - self.numbers
         terms = count_terms(self.numbers, degree)
         design = np.empty((1 + categories + terms + spare, *X.shape[1:]))
         design[0] = 1
-        design[1 : 1 + categories] = X[self.numbers :]
+        design[1 : 1 + len(X) - self.numbers] = X[self.numbers :]
+        design[1 + len(X) - self.numbers : 1 + categories] = 0
         Z = np.subtract(X[: self.numbers], shift[..., None], order="C")
         Z *= scale[..., None]
         expand(Z, degree, design[1 + categories :])

@@ -74,13 +74,13 @@ class RidgeSolver(TermSolver):
 
     def _shares(self, split: Split, degree: int) -> bool:
         rows = len(split.train) + 4 * len(split.validation)  # as if the split were whole
-        return self.inputs.plain and rows >= 2 * max(SHARING_ROWS, 2 * self.terms(degree))
+        terms = self.terms(degree)
+        merged = self.numbers + sum(c.distinct for c in self.inputs.categories) - self.inputs.width
+        return rows >= 2 * max(SHARING_ROWS, 2 * terms) and merged <= terms
 
     def _groups(self, splits: Sequence[Split], degree: int) -> Iterator[Sequence[Split]]:
         """Runs of splits that are solved as one array."""
-        if not self.inputs.plain:  # each has its own encoded columns
-            size = 1
-        elif self._shares(splits[-1], degree):
+        if self._shares(splits[-1], degree):
             size = GROUP_CELLS // self.terms(degree) ** 2
         else:
             longest = max(max(len(split.train), len(split.validation)) for split in splits)

@@ -7,12 +7,14 @@ each split's own basis. The common basis cancels out: nothing leaks through it.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
+from bvwidget.core.encoding import median
 from bvwidget.core.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
+from bvwidget.families.polynomial.recoding import Recoding
 from bvwidget.families.polynomial.terms import rebasing
 from bvwidget.families.polynomial.triangles import (
     Triangles,
@@ -27,30 +29,34 @@ MOST_MAGNIFIED = 100
 
 
 def reduce_shared(solver: TermSolver, splits: Sequence[Split], degree: int) -> Triangles:
-    """For plain inputs with many more rows than terms."""
+    """For splits with many more rows than terms."""
     common = _CommonBasis(solver, degree)
     folds = splits if _are_folds(splits) else ()
-    train = _stacked([common.train(split, folds) for split in splits])
-    validation = _stacked([common.validation(split) for split in splits])
+    own = partial(common.recoding.for_split, level=common.level)
+    train = _stacked([own(common.train(s, folds), s, s.train) for s in splits])
+    validation = _stacked([own(common.validation(s), s, s.validation) for s in splits])
     rows = np.array([(len(split.train), len(split.validation)) for split in splits]).T
     level = np.full(len(splits), common.level)
     shift, scale = (np.tile(part[:, None], len(splits)) for part in (common.shift, common.scale))
-    if solver.family.scaling != "standard":
+    if solver.family.scaling != "standard" or not solver.numbers:
         return Triangles(degree, train, validation, rows, shift, scale, level)
 
-    columns = train[:, :, 1 : 1 + solver.numbers]
+    first = solver.terms(1) - solver.numbers
+    columns = train[:, :, first : first + solver.numbers]
+    terms = np.r_[0, first : solver.terms(degree)]
     mean = (columns[:, 0] / train[:, 0, :1]).T
     with np.errstate(all="ignore"):
         factor = np.sqrt(rows[0] / (columns[:, 1:] ** 2).sum(axis=1).T)
         M = rebasing(factor, -mean * factor, degree)
-        reach = np.linalg.norm(train[..., :-1], axis=1)[:, None] @ np.abs(M)
+        reach = np.linalg.norm(train[..., terms], axis=1)[:, None] @ np.abs(M)
         for side in train, validation:
-            side[..., :-1] = side[..., :-1] @ M
-        sound = reach[:, 0] <= MOST_MAGNIFIED * np.linalg.norm(train[..., :-1], axis=1)
+            side[..., terms] = side[..., terms] @ M
+        sound = reach[:, 0] <= MOST_MAGNIFIED * np.linalg.norm(train[..., terms], axis=1)
         shift, scale = shift + mean / scale, scale * factor
     for j in np.flatnonzero(~(sound.all(axis=1) & (factor < MOST_MAGNIFIED).all(axis=0))).tolist():
         alone = reduce_alone(solver, splits[j], degree)
-        train[j], validation[j] = _stacked([alone.train[0], alone.validation[0]])
+        for side, own_side in (train, alone.train), (validation, alone.validation):
+            side[j] = _stacked([own_side[0]], side.shape[1])
         shift[:, j], scale[:, j], level[j] = alone.shift[:, 0], alone.scale[:, 0], alone.level[0]
     return Triangles(degree, train, validation, rows, shift, scale, level)
 
@@ -59,9 +65,13 @@ class _CommonBasis:
     def __init__(self, solver: TermSolver, degree: int) -> None:
         self._solver, self._degree = solver, degree
         sample = solver.family.table.sample
-        X = np.ascontiguousarray(solver.inputs.take(sample).T)
+        X = np.ascontiguousarray(solver.inputs.take(sample)[:, : solver.numbers].T)
+        if solver.inputs.filled:
+            X = np.where(np.isnan(X), np.array([median(column) for column in X])[:, None], X)
         self.shift, scale = solver.scaler(X.mean(axis=1), X.var(axis=1), len(sample))
         self.scale, self.level = np.where(scale, scale, 1), solver.target.values[sample].mean()
+        self.recoding = Recoding(solver, degree, self.shift, self.scale)
+        self._terms = solver.terms(degree) + self.recoding.extra
         self._longest: dict[Hashable, tuple[int, np.ndarray]] = {}
 
     def validation(self, split: Split) -> np.ndarray:
@@ -81,19 +91,22 @@ class _CommonBasis:
         return R
 
     def _add(self, R: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
-        solver = self._solver
+        solver, rows = self._solver, self.recoding.shared(rows)
+        if not len(rows):
+            return np.zeros((1, self._terms + 1)) if R is None else R
         blocks = (
-            (solver.inputs.take(rows[part]).T, solver.target.values[rows[part]] - self.level)
-            for part in parts(len(rows), solver.terms(self._degree))
+            (self.recoding.encoded(rows[part]).T, solver.target.values[rows[part]] - self.level)
+            for part in parts(len(rows), self._terms)
         )
         return triangle(solver, blocks, self.shift, self.scale, self._degree, R)
 
     def _kept(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
         """R from the cache, where that of a higher degree serves too."""
-        cache, terms = self._solver.inputs.cache, self._solver.terms(self._degree)
-        R = cache.get((self._solver.inputs.features, key))
+        inputs, terms = self._solver.inputs, self._terms
+        key = inputs.features, self.recoding.keeps_gaps_apart, key
+        R = inputs.cache.get(key)
         if R is None or R.shape[1] <= terms:
-            return cache.put((self._solver.inputs.features, key), compute())
+            return inputs.cache.put(key, compute())
         if R.shape[1] == terms + 1:
             return R
         lower = R[: terms + 1, np.r_[:terms, -1]]
@@ -111,10 +124,9 @@ def _are_folds(splits: Sequence[Split]) -> bool:
     return all(np.array_equal(np.bincount(both), rows) for both in sides)
 
 
-def _stacked(triangles: list[np.ndarray]) -> np.ndarray:
-    """Square triangles in one array; rows of zeros change nothing."""
-    side = triangles[0].shape[1]
-    stack = np.zeros((len(triangles), side, side))
+def _stacked(triangles: list[np.ndarray], height: int = 0) -> np.ndarray:
+    """Triangles in one array; rows of zeros change nothing."""
+    stack = np.zeros((len(triangles), height or max(map(len, triangles)), triangles[0].shape[1]))
     for place, R in zip(stack, triangles, strict=True):
         place[: len(R)] = R
     return stack

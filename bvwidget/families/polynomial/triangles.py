@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
+from bvwidget.core.inputs import Inputs
 from bvwidget.core.progress import checkpoint
 from bvwidget.core.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
@@ -36,13 +37,13 @@ class Triangles:
 
 
 def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) -> Triangles:
-    """For small splits of plain inputs: all of them as one padded array."""
+    """For small splits: all of them as one padded array."""
     train, real = _padded([split.train for split in splits])
     validation, real_validation = _padded([split.validation for split in splits])
     rows = np.array([real.sum(axis=1), real_validation.sum(axis=1)])
-    X = np.ascontiguousarray(solver.inputs.take(train).transpose(2, 0, 1))
-    mean = (X * real).sum(axis=2) / rows[0]
-    variance = ((X - mean[..., None]) ** 2 * real).sum(axis=2) / rows[0]
+    X = np.ascontiguousarray(_encoded(solver.inputs, splits, train))
+    mean = (X[: solver.numbers] * real).sum(axis=2) / rows[0]
+    variance = ((X[: solver.numbers] - mean[..., None]) ** 2 * real).sum(axis=2) / rows[0]
     shift, scale = solver.scaler(mean, variance, rows[0])
     level = solver.target.values[train[:, 0]]
 
@@ -52,12 +53,22 @@ def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) ->
         design *= real
         return design.transpose(1, 2, 0)
 
-    X_validation = solver.inputs.take(validation).transpose(2, 0, 1)
-    held_out = designs(X_validation, validation, real_validation)
+    held_out = designs(_encoded(solver.inputs, splits, validation), validation, real_validation)
     if held_out.shape[1] > 4 * held_out.shape[2]:  # else the rows themselves are as good
         held_out = _r(held_out)
     R = _r(designs(X, train, real))
     return Triangles(degree, R, held_out, rows, shift, scale, level)
+
+
+def _encoded(inputs: Inputs, splits: Sequence[Split], index: np.ndarray) -> np.ndarray:
+    """By column, split and row."""
+    X = inputs.take(index)
+    if not inputs.plain:
+        cleaned, X = X, np.zeros((*index.shape, inputs.width))
+        for place, split, rows in zip(X, splits, cleaned, strict=True):
+            encoded = inputs.encode(split, rows)
+            place[:, : encoded.shape[1]] = encoded
+    return X.transpose(2, 0, 1)
 
 
 def _r(designs: np.ndarray) -> np.ndarray:
@@ -97,7 +108,7 @@ def reduce_alone(solver: TermSolver, split: Split, degree: int) -> Triangles:
 
 def parts(rows: int, terms: int) -> list[slice]:
     step = max(BLOCK_CELLS // terms, 8 * terms)
-    return [slice(None)] if rows <= step else [slice(i, i + step) for i in range(0, rows, step)]
+    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def triangle(

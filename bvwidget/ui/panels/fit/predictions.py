@@ -4,6 +4,7 @@ import numpy as np
 
 from bvwidget.analysis.refits import many_fits
 from bvwidget.core.prediction import Prediction
+from bvwidget.core.splits import thinned
 from bvwidget.ui.axes import linear, upright
 from bvwidget.ui.panels.fit.common import MANY, jitter, probability_label, target_axis
 from bvwidget.ui.plot import Axis, Key, Layer, Line, Plot, Points
@@ -46,8 +47,7 @@ def probabilities(shown: Shown) -> Plot:
 
 def _refits(shown: Shown) -> tuple[np.ndarray, Prediction]:
     """Some of the shown validation rows, and what many fits predict for them."""
-    some = np.arange(shown.trained, len(shown.predicted.y))
-    some = some[:: 1 + len(some) // SPRAYED_ROWS]
+    some = thinned(np.arange(shown.trained, len(shown.predicted.y)), SPRAYED_ROWS)
     return some, many_fits(shown.view.study, shown.view.setting, shown.predicted.rows[some], MANY)
 
 

@@ -1,0 +1,73 @@
+"""Ridge on tables with gaps and categories, where splits share their work."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.model_selection import KFold, TimeSeriesSplit
+
+from bvwidget import Evaluator
+from bvwidget.families.polynomial import triangles
+from tests.oracle import expected
+
+COLUMNS = {
+    "whole": lambda rng, n: rng.normal(3, 1, n),
+    "few gaps": lambda rng, n: np.where(rng.random(n) < 0.05, np.nan, rng.lognormal(0, 0.5, n)),
+    "late gaps": lambda rng, n: np.where(np.arange(n) < n / 2, rng.normal(size=n), np.nan),
+    "early gaps": lambda rng, n: np.where(np.arange(n) < n / 2, np.nan, rng.normal(2, 1, n)),
+    "category": lambda rng, n: rng.choice(np.array(["a", "b", "c", None]), n),
+    "rare": lambda rng, n: [f"c{i}" for i in rng.geometric(0.4, n)],
+    "merged": lambda rng, n: [f"m{i}" for i in rng.geometric(0.08, n)],
+    "sorted": lambda rng, n: np.sort(rng.choice(["p", "q", "r"], n)),
+}
+
+
+def table(rows, kinds, extra=0, seed=0):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({kind: COLUMNS[kind](rng, rows) for kind in kinds})
+    X = X.join(pd.DataFrame(rng.normal(size=(rows, extra))).add_prefix("x"))
+    signal = sum(np.sin(X[name].rank().fillna(0) * 3 / rows) for name in X)
+    return X, signal + rng.normal(0, 0.3, rows)
+
+
+@settings(max_examples=40)
+@given(
+    rows=st.sampled_from([200, 1_500, 1_500]),
+    kinds=st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=5, unique=True),
+    extra=st.sampled_from([0, 0, 20]),
+    scaling=st.sampled_from(["standard", "standard", "terms", "none"]),
+    cv=st.sampled_from([3, 0.3, KFold(3), TimeSeriesSplit(2)]),
+    lam=st.sampled_from([0, 0.1, 30]),
+    degrees=st.permutations([1, 2, 3]),
+)
+def test_errors_equal_scikit_learns(rows, kinds, extra, scaling, cv, lam, degrees):
+    X, y = table(rows, kinds, extra, seed=len(kinds))
+    ev = Evaluator(X, y, scaling=scaling, cv=cv)
+    for degree in degrees[:2]:
+        ours = ev.grid(degree=degree, lam=lam).iloc[0, :2]
+        np.testing.assert_allclose(ours, expected(ev, X, y, degree=degree, lam=lam), rtol=1e-6)
+    sizes = [rows // 10, rows // 6]
+    curve = ev.learning_curve(sizes, shuffle=False, degree=degree, lam=1)
+    for size in sizes:
+        theirs = expected(ev, X, y, first=size, degree=degree, lam=1)
+        np.testing.assert_allclose(curve.loc[size].iloc[:2], theirs, rtol=1e-6)
+
+
+@pytest.mark.parametrize("kinds", [list(COLUMNS), ["few gaps"], ["merged", "rare"]], ids=str)
+def test_rows_are_encoded_as_the_pipeline_does(kinds):
+    X, y = table(900, kinds)
+    ev = Evaluator(X, y, model="tree", cv=KFold(3))
+    inputs = ev.study.solver(ev.study.setting({})).inputs
+    for split in ev.study.subsets.plan([3, 100, 480], shuffle=False).splits:
+        theirs = ev.estimator()[:-1].fit(X.iloc[split.train]).transform(X.iloc[split.validation])
+        np.testing.assert_array_equal(inputs.encoded(split, "validation"), theirs)
+
+
+@pytest.mark.parametrize(("extra", "most"), [(0, 1.5), (20, 1.2)], ids=["cross terms", "powers"])
+def test_folds_share_their_rows(monkeypatch, extra, most):
+    reduced, extend = [], triangles.extended
+    monkeypatch.setattr(triangles, "extended", lambda R, A: reduced.append(len(A)) or extend(R, A))
+    X, y = table(4_000, ["whole", "few gaps", "category"], extra)
+    Evaluator(X, y, cv=5, test_size=0).validation_curve("degree", [1, 2, 3])
+    assert 4_000 <= sum(reduced) <= most * 4_000
