@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.dataset import Dataset
+from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.knob import not_negative, whole
 from bvwidget.core.words import unknown
 from bvwidget.generators import Curve, Plane, Shapes

@@ -22,7 +22,7 @@ from bvwidget.analysis import (
 )
 from bvwidget.analysis.forecast import Forecast
 from bvwidget.core.building import build_study
-from bvwidget.core.given import pair
+from bvwidget.core.data.given import pair
 from bvwidget.core.options import Options
 from bvwidget.export.code import code
 from bvwidget.families import make_family

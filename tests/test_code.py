@@ -1,3 +1,5 @@
+from pkgutil import resolve_name
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -96,3 +98,18 @@ def test_a_users_pipeline_is_printed_and_what_cannot_be_is_named():
 def test_a_function_that_is_not_the_first_argument_keeps_its_name():
     model = TransformedTargetRegressor(Ridge(), func=np.arcsinh, inverse_func=np.sinh)
     check(*wave(), {"model": model})
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "core.data.cleaning:clean",
+        "core.steps:AnyLabels",
+        "core.steps:AnyNames",
+        "families.own.steps:keep_columns",
+        "families.polynomial.steps:limited_terms",
+        "families.polynomial.steps:UnscaledRidge",
+    ],
+)
+def test_the_steps_that_pickled_pipelines_name_stay_in_place(name):
+    assert callable(resolve_name(f"bvwidget.{name}"))

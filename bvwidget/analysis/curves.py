@@ -12,8 +12,8 @@ import pandas as pd
 from bvwidget.core.engine import PENDING, Scores, Setting
 from bvwidget.core.fitting import FAILED
 from bvwidget.core.knob import whole
+from bvwidget.core.rows.subsets import Plan
 from bvwidget.core.study import Study
-from bvwidget.core.subsets import Plan
 
 COLUMNS = pd.Index(["train", "validation", "train_se", "validation_se"])
 

@@ -9,7 +9,7 @@ from bvwidget.analysis.floor import limit
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.refits import fresh, noise_floor, resamples
 from bvwidget.analysis.trials import mean_errors
-from bvwidget.core.dataset import Truth
+from bvwidget.core.data.dataset import Truth
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.prediction import join

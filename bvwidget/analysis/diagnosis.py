@@ -71,9 +71,12 @@ def _diagnose(study: Study, setting: Setting) -> Diagnosis:
     parts, signal = _parts(study, setting, train, validation), has_signal(study, setting)
     tried = knob_remedies(study, setting)
     advised = [remedy for remedy in tried if remedy.is_advised]
-    verdict, doubt = _verdict(study, setting, parts, signal)
-    if signal:
-        verdict, doubt = _checked(study, setting, verdict, doubt, tried)
+    if scarce := _scarce_class(study):
+        verdict, doubt = "unsure", scarce
+    else:
+        verdict, doubt = _verdict(study, setting, parts, signal)
+        if signal:
+            verdict, doubt = _checked(study, setting, verdict, doubt, tried)
     if signal or verdict == "variance":
         verdict, doubt = _reconciled(verdict, doubt, advised)
 
@@ -124,13 +127,17 @@ def _parts(study: Study, setting: Setting, shown_train: float, shown_validation:
     return Parts(bias, variance, avoidable)
 
 
+def _scarce_class(study: Study) -> str:
+    """The reason for doubt, if no two classes have enough rows."""
+    if not study.target.has_classes:
+        return ""
+    second = int(np.sort(study.target.counts(study.splitting.rows))[-2])
+    return f"{count(second, 'row')} of the rarer class cannot tell" * (second < FEWEST_OF_A_CLASS)
+
+
 def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tuple[str, str]:
     """The verdict and, if it is "unsure", the reason."""
     rows, classes = study.splitting.rows, study.target.has_classes
-    if classes:
-        second = int(np.sort(study.target.counts(rows))[-2])
-        if second < FEWEST_OF_A_CLASS:
-            return "unsure", f"{count(second, 'row')} of the rarer class cannot tell"
     if not signal and parts.avoidable < 0.3:
         return "bias", ""
     doubt, good = 10 / np.sqrt(len(rows)), GOOD[classes]
@@ -170,7 +177,7 @@ def _checked(
         return "unsure", "there seems to be bias, but the gap between them is wide too"
     stiffer_helps = any(remedy.flexibility < 0 and remedy.gain > 0.03 for remedy in tried)
     high = trained > HIGH_TRAIN * floor(study, setting, metric).error
-    if verdict == "unsure" and "rarer" not in doubt and high and not stiffer_helps:
+    if verdict == "unsure" and high and not stiffer_helps:
         return "bias", ""
     return verdict, doubt
 

@@ -15,7 +15,7 @@ from bvwidget.analysis.reference import Reference, constant_error, reference
 from bvwidget.analysis.trials import curve_errors, mean_errors
 from bvwidget.core.engine import KEPT_CELLS, Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
-from bvwidget.core.splits import evenly
+from bvwidget.core.rows.splits import evenly
 from bvwidget.core.study import Study
 
 #: A learner that reproduces its training rows does not prove a floor under this share of its error.

@@ -7,7 +7,7 @@ import numpy as np
 
 from bvwidget.core.engine import KEPT_CELLS, Setting
 from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.splits import Split
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.study import Study
 
 

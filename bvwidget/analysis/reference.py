@@ -10,15 +10,15 @@ from bvwidget.analysis.curves import mean_and_se
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.refits import as_prediction
 from bvwidget.analysis.smoother import smooth
-from bvwidget.core import roles
 from bvwidget.core.cache import Cache
+from bvwidget.core.data import roles
+from bvwidget.core.data.table import Features
 from bvwidget.core.inputs import Inputs
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join, of_classes
 from bvwidget.core.progress import checkpoint
-from bvwidget.core.splits import Split, evenly, thinned
+from bvwidget.core.rows.splits import Split, evenly, thinned
 from bvwidget.core.study import Study
-from bvwidget.core.table import Features
 from bvwidget.core.threads import one_blas_thread, one_openmp_thread
 
 #: Splits are added until there are this many, or this many rows have been validated.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bvwidget.core.dataset import Truth
+from bvwidget.core.data.dataset import Truth
 from bvwidget.core.engine import Engine, Setting
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.splits import Split, thinned
+from bvwidget.core.rows.splits import Split, thinned
 from bvwidget.core.study import Study
 
 FLOOR_ROWS, MOST_SCORED = 20_000, 2_000

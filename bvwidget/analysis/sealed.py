@@ -4,7 +4,7 @@ import numpy as np
 
 from bvwidget.analysis.predictions import on_split
 from bvwidget.core.engine import Setting
-from bvwidget.core.splits import Split, mixed
+from bvwidget.core.rows.splits import Split, mixed
 from bvwidget.core.study import Study
 
 

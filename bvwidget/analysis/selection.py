@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from bvwidget.core.data.table import Features
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import Metric
-from bvwidget.core.splits import Split, thinned
+from bvwidget.core.rows.splits import Split, thinned
+from bvwidget.core.rows.subsets import Plan
 from bvwidget.core.study import Study
-from bvwidget.core.subsets import Plan
-from bvwidget.core.table import Features
 
 MOST_ROWS, MOST_SIZES, BINS = 5_000, 3, 5
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bvwidget.analysis.confusion import decided
 from bvwidget.analysis.predictions import out_of_fold
-from bvwidget.core.column import Column
+from bvwidget.core.data.column import Column
 from bvwidget.core.engine import Setting
 from bvwidget.core.progress import checkpoint
 from bvwidget.core.study import Study

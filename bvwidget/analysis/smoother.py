@@ -39,7 +39,7 @@ def smooth(X: np.ndarray, Y: np.ndarray, new: np.ndarray) -> list[tuple[np.ndarr
     centres = np.arange(rows)[:: -(-rows // min(30 + 25 * columns, MOST_CENTRES))]
     linear = Z @ Z[centres].T / columns
 
-    def ridge(K: np.ndarray) -> Candidate:
+    def ridge(K: np.ndarray, linear: np.ndarray = linear) -> Candidate:
         return _ridge(K + linear + 1, centres, Y)
 
     distances = cdist(Z, Z[centres], "sqeuclidean") / columns
@@ -57,8 +57,8 @@ def smooth(X: np.ndarray, Y: np.ndarray, new: np.ndarray) -> list[tuple[np.ndarr
     if columns < rows:
         found.append(_linear(Z, Y))
     distances = cdist(view, view[centres], "sqeuclidean")
-    linear = view @ view[centres].T
-    focused = [ridge(np.exp(distances / (-2 * scale**2))) for scale in FOCUSED_SCALES]
+    along = view @ view[centres].T
+    focused = [ridge(np.exp(distances / (-2 * scale**2)), along) for scale in FOCUSED_SCALES]
     return [_average(found, Y), _average(focused, Y)]
 
 

@@ -12,7 +12,7 @@ from bvwidget.core.fitting import FAILED
 from bvwidget.core.knob import Knob, is_number
 from bvwidget.core.metrics import Metric, jackknife
 from bvwidget.core.prediction import join
-from bvwidget.core.splits import thinned
+from bvwidget.core.rows.splits import thinned
 from bvwidget.core.study import Study
 
 HELPS, PROBABLY, NOT_SHOWN, HURTS, UNTESTED = "helps", "probably", "not shown", "hurts", "untested"

@@ -1,6 +1,5 @@
 """From the user's data and options to a study."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -9,20 +8,21 @@ import numpy as np
 from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import TimeSeriesSplit
 
-from bvwidget.core import editing
+from bvwidget.core import notes, refusals
+from bvwidget.core.data.given import Given
+from bvwidget.core.data.table import read_table
+from bvwidget.core.data.target import read_target
 from bvwidget.core.engine import Engine
 from bvwidget.core.family import Family
-from bvwidget.core.given import Given
-from bvwidget.core.groups import Groups
 from bvwidget.core.options import Options
+from bvwidget.core.rows import editing
+from bvwidget.core.rows.groups import Groups
+from bvwidget.core.rows.sealing import seal
+from bvwidget.core.rows.splits import without
+from bvwidget.core.rows.splitting import Splitter
+from bvwidget.core.rows.subsets import Subsets
 from bvwidget.core.scoring import choose_scoring
-from bvwidget.core.splits import without
-from bvwidget.core.splitting import Splitter, seal
 from bvwidget.core.study import Study
-from bvwidget.core.subsets import Subsets
-from bvwidget.core.table import Table, read_table
-from bvwidget.core.target import Target, read_target
-from bvwidget.core.words import count, listing
 
 #: Options that change how errors are read, but no fit.
 SCORING = {"metric", "positive", "target_error"}
@@ -40,72 +40,68 @@ def build_study(
     """A study for these options. It shares with the one `before` all that has not `changed`."""
     if before is not None and changed <= SCORING:
         return replace(before, scoring=choose_scoring(before.family, before.test_rows, options))
-    original, seed = len(given.y), options.random_state
     task = _task(options) or (read_target(given.y, None).task if options.edits else None)
-    given, gone = (
-        editing.edited(given.grouped(options.groups), options.edits),
-        editing.removed(options.edits),
-    )
-    target, groups = read_target(given.y, task), Groups.of(given.groups)
-    unedited, added = target, target.rows[target.rows >= original]
+    edited = editing.edited(given.grouped(options.groups), options.edits)
+    target, groups = read_target(edited.y, task), Groups.of(edited.groups)
+    unedited, added, gone = target, target.rows[target.rows >= len(given.y)], target.rows[:0]
     if options.edits:
+        gone = editing.removed(options.edits)
         unedited = replace(target, rows=without(target.rows, added))
         target = replace(target, rows=without(target.rows, gone))
-    own_test_set = isinstance(options.cv, list | TimeSeriesSplit) or (
-        before and not len(before.test_rows)
-    )
-    if before is None or changed & SEALING or ("cv" in changed and own_test_set):
+
+    seed = options.random_state
+    if before is None or _reseals(before, options, changed):
         test = seal(unedited, groups, options.cv, options.test_size, options.test_rows, seed)
+        before = None
     else:
         test = before.test_rows
     unsealed = without(target.rows, test)
-    _require_variety(target, unsealed)
-    same_rows = before is not None and test is before.test_rows and "edits" not in changed
-    if before is not None and same_rows and target.task == before.target.task:
+    refusals.require_variety(target, unsealed)
+
+    if before is not None and "edits" not in changed and target.task == before.target.task:
         table = before.table
     else:
-        table = read_table(given, target, unsealed)
+        table = read_table(edited, target, unsealed)
     if isinstance(options.cv, TimeSeriesSplit):
-        _require_oldest_first(table)
+        refusals.require_oldest_first(table)
     family = make_family(options.model, table, target, options.scaling, seed)
-    left_out = _left_out(family)
-    if not family.features:
-        raise ValueError(
-            f"No column of X is left to predict from. {' '.join(left_out)} Add a column that "
-            "varies; for free text or a large sparse matrix, pass your own pipeline as model."
-        )
+    refusals.require_features(family)
 
-    max_rows: Any = options.max_rows
-    if isinstance(max_rows, str) and max_rows == "auto":
-        max_rows = None if isinstance(options.cv, list) else family.max_rows
-    seeds = [seed, 1 + options.reshuffles]
+    max_rows, seeds = _max_rows(options, family), [seed, 1 + options.reshuffles]
     splitter = Splitter(unedited, groups, test, np.random.default_rng(seeds))
     splitting = splitter.split(options.cv, max_rows)
     if options.edits:
         splitting = editing.adjusted(splitting, added, gone)
     sample = int(max_rows) if max_rows is not None and len(unsealed) > max_rows else None
+
     engine = Engine(family, options.n_jobs)
     subsets = Subsets(splitting, target, seeds, engine.arrays)
     knobs = family.chosen_knobs(subsets.most, options.knobs)
-
     inputs = engine.solver(family.features).inputs
-    notes = [*target.notes, *left_out, *inputs.notes(), *family.notes(knobs, inputs)]
-    if groups.labels is not None:
-        notes.append(f"Each of {count(len(groups.labels), 'group')} stays on one side of a split.")
-    if sample:
-        notes.append(
-            f"Using a seeded sample of {sample:,} of the {len(unsealed):,} rows outside the "
-            "test set; max_rows=None uses them all."
-        )
-    if options.edits:
-        notes.append(
-            f"{count(len(options.edits), 'edit')} by hand, on a copy. Added points only train."
-        )
-    notes += _rare_classes(target, unsealed)
+    said = (
+        *target.notes,
+        *notes.left_out(family),
+        *inputs.notes(),
+        *family.notes(knobs, inputs),
+        *notes.on_rows(groups, sample, len(unsealed), len(options.edits)),
+        *notes.rare_classes(target, unsealed),
+    )
     scoring = choose_scoring(family, test, options)
-    study = Study(engine, splitting, subsets, test, groups, sample, knobs, scoring, tuple(notes))
+    study = Study(engine, splitting, subsets, test, groups, sample, knobs, scoring, said)
     study.setting({})  # refuses data that is past a limit for this model
     return study
+
+
+def _reseals(before: Study, options: Options, changed: frozenset[str]) -> bool:
+    """Whether the test rows are chosen again. Some kinds of `cv` have a say in them."""
+    has_say = isinstance(options.cv, list | TimeSeriesSplit) or not len(before.test_rows)
+    return bool(changed & SEALING) or ("cv" in changed and has_say)
+
+
+def _max_rows(options: Options, family: Family) -> Any:
+    if isinstance(options.max_rows, str) and options.max_rows == "auto":
+        return None if isinstance(options.cv, list) else family.max_rows
+    return options.max_rows
 
 
 def _task(options: Options) -> str | None:
@@ -120,50 +116,3 @@ def _task(options: Options) -> str | None:
             "Change the model, or leave the task out."
         )
     return options.task or made_for
-
-
-def _require_variety(target: Target, rows: np.ndarray) -> None:
-    values = target.values[rows]
-    if len(rows) < 2:
-        raise ValueError(
-            f"Too few rows: {len(rows)} with a target outside the test set. Add rows, or make "
-            "the test set smaller."
-        )
-    if (values == values[0]).all():
-        held = target.classes[values[0]] if target.has_classes else float(values[0])
-        raise ValueError(
-            f"The target {target.name!r} is constant: it has only one class or value, {held!r}, "
-            "outside the test set. There is nothing to predict; add rows with other values."
-        )
-
-
-def _require_oldest_first(table: Table) -> None:
-    dates = [column for column in table.columns if column.is_date and not column.left_out]
-    steps = [np.diff(table.values[table.sample, table.positions[c.name]]) for c in dates]
-    if dates and not any((step < 0).sum() <= 0.1 * (step > 0).sum() for step in steps):
-        falling = [c.name for c, step in zip(dates, steps, strict=True) if not (step > 0).any()]
-        if falling:
-            raise ValueError(
-                f"TimeSeriesSplit takes the first rows as the oldest, but {falling[0]!r} runs "
-                "from new to old. Sort the table by it."
-            )
-
-
-def _left_out(family: Family) -> list[str]:
-    used, by_reason = set(family.features), defaultdict(list)
-    for column in family.table.columns:
-        if column.name not in used:
-            by_reason[column.left_out or "of no use to this model"].append(column.name)
-    return [f"Left out as {reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
-
-
-def _rare_classes(target: Target, rows: np.ndarray) -> list[str]:
-    if not target.has_classes:
-        return []
-    rare = [target.classes[code] for code in np.flatnonzero(target.counts(rows) < 2)]
-    if not rare:
-        return []
-    return [
-        f"{count(len(rare), 'class')} too rare to validate, with at most one row outside the "
-        f"test set: {listing(rare, 20)}."
-    ]

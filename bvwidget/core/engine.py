@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bvwidget.core.cache import Cache
+from bvwidget.core.data.table import Features
 from bvwidget.core.family import Family
 from bvwidget.core.fitting import Fit, fit_and_predict, fit_batch, is_lasting
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.progress import checkpoint, peeking
+from bvwidget.core.rows.splits import Split
+from bvwidget.core.rows.subsets import Plan
 from bvwidget.core.runner import Runner
 from bvwidget.core.solver import Solver
-from bvwidget.core.splits import Split
-from bvwidget.core.subsets import Plan
-from bvwidget.core.table import Features
 
 #: Small results have a cache of their own, so that large arrays cannot push them out.
 SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20

@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from bvwidget.core.cache import Cache
-from bvwidget.core.given import Given
+from bvwidget.core.data.given import Given
+from bvwidget.core.data.table import Features, Table
+from bvwidget.core.data.target import Target
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob
 from bvwidget.core.solver import Solver
 from bvwidget.core.steps import AnyLabels
-from bvwidget.core.table import Features, Table
-from bvwidget.core.target import Target
 from bvwidget.core.words import unknown
 
 Params = Mapping[str, Any]
@@ -91,6 +91,11 @@ class Family(ABC):
             return [("scale", StandardScaler())]
         numbers = ("numbers", StandardScaler(), slice(0, len(inputs.numbers)))
         return [("scale", ColumnTransformer([numbers], remainder="passthrough"))]
+
+    def layout(self) -> Steps:
+        """A step that puts rows side by side in memory. Some fits magnify the rounding that
+        comes with another layout."""
+        return [("layout", FunctionTransformer(np.ascontiguousarray))]
 
     def variances(self, scaled: bool) -> np.ndarray:
         """About the variance that each default column brings to the model, for choosing ranges."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.core.prediction import Prediction, join
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver
-from bvwidget.core.splits import Split
 from bvwidget.core.words import reason
 
 FAILED = "The fit failed"

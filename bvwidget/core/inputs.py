@@ -8,11 +8,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from bvwidget.core.cache import Cache
-from bvwidget.core.cleaning import clean
-from bvwidget.core.encoding import MOST_ENCODED, Encoding, median
-from bvwidget.core.splits import Split
+from bvwidget.core.data.cleaning import clean
+from bvwidget.core.data.encoding import MOST_ENCODED, Encoding, median
+from bvwidget.core.data.table import Features, Table
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.steps import AnyNames
-from bvwidget.core.table import Features, Table
 from bvwidget.core.words import listing
 
 Steps = list[tuple[str, Any]]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from bvwidget.core.data.target import Target
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.target import Target
 from bvwidget.core.words import listing, unknown
 
 EPS = np.finfo(float).eps

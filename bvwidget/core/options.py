@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from bvwidget.core.dataset import Edit
+from bvwidget.core.data.dataset import Edit
 from bvwidget.core.family import SCALINGS
 from bvwidget.core.knob import not_negative, whole
-from bvwidget.core.splitting import read_cv
+from bvwidget.core.rows.cv import read_cv
 from bvwidget.core.words import unknown
 
 

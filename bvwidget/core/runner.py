@@ -8,11 +8,11 @@ from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 
 from bvwidget.core.cache import Cache
+from bvwidget.core.data.table import Features
 from bvwidget.core.family import Family
 from bvwidget.core.progress import Cancelled, checkpoint
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Solver
-from bvwidget.core.splits import Split
-from bvwidget.core.table import Features
 from bvwidget.core.words import reason
 
 #: A split, and the arguments that follow it.

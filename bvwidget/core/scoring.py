@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from bvwidget.core import metrics
+from bvwidget.core.data.target import Target
 from bvwidget.core.family import Family
 from bvwidget.core.options import Options
-from bvwidget.core.splits import without
-from bvwidget.core.target import Target
+from bvwidget.core.rows.splits import without
 from bvwidget.core.words import unknown
 
 SKEWED_SHARE = 0.85

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from bvwidget.core.inputs import Inputs
 from bvwidget.core.knob import freeze
 from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
-from bvwidget.core.splits import Split
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.threads import one_blas_thread
 
 if TYPE_CHECKING:

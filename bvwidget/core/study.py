@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.dataset import Truth
+from bvwidget.core.data.dataset import Truth
+from bvwidget.core.data.table import Table
+from bvwidget.core.data.target import Target
 from bvwidget.core.engine import Engine, Setting
 from bvwidget.core.family import Family
-from bvwidget.core.groups import Groups
 from bvwidget.core.knob import Knob, anything, freeze, whole
 from bvwidget.core.metrics import Metric
+from bvwidget.core.rows.groups import Groups
+from bvwidget.core.rows.splits import Splitting
+from bvwidget.core.rows.subsets import Plan, Subsets
 from bvwidget.core.scoring import Scoring
 from bvwidget.core.solver import Solver
-from bvwidget.core.splits import Splitting
-from bvwidget.core.subsets import Plan, Subsets
-from bvwidget.core.table import Table
-from bvwidget.core.target import Target
 from bvwidget.core.words import unknown
 
 

@@ -3,9 +3,9 @@
 from pkgutil import resolve_name
 from typing import Any
 
+from bvwidget.core.data.table import Table
+from bvwidget.core.data.target import Target
 from bvwidget.core.family import Family
-from bvwidget.core.table import Table
-from bvwidget.core.target import Target
 from bvwidget.core.words import unknown
 from bvwidget.families.own import OwnModel
 

@@ -10,8 +10,8 @@ from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, whole
 from bvwidget.core.prediction import Prediction, of_classes
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver
-from bvwidget.core.splits import Split
 from bvwidget.core.threads import one_openmp_thread
 
 #: With fewer rows than this, more threads only slow a fit down.

@@ -7,8 +7,8 @@ from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, counts_up_to, whole
 from bvwidget.core.prediction import Prediction
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver
-from bvwidget.core.splits import Split
 
 
 class Neighbours(Family):

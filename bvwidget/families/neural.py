@@ -1,9 +1,8 @@
 """A multi-layer perceptron."""
 
-import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
@@ -41,9 +40,7 @@ class Network(Family):
         )
         if not self.target.has_classes:
             network = TransformedTargetRegressor(network, transformer=StandardScaler())
-        # Training magnifies the rounding that comes with an array's layout in memory.
-        layout = [("layout", FunctionTransformer(np.ascontiguousarray))]
-        return [*layout, *self.scaler(inputs), ("model", network)]
+        return [*self.layout(), *self.scaler(inputs), ("model", network)]
 
     @property
     def max_rows(self) -> int:

@@ -9,10 +9,10 @@ from sklearn.svm import SVC, SVR
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, positive, steps_around
-from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
+from bvwidget.core.prediction import Prediction, of_classes, shares_from_decision
 from bvwidget.core.progress import checkpoint
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver, convergence_mark
-from bvwidget.core.splits import Split
 
 MOST_ITERATIONS = 300_000
 #: The kernel of more training rows than this is not held in memory.
@@ -63,40 +63,40 @@ class KernelSolver(Solver):
     shares = ("C",)
 
     def fit(self, split: Split, settings: Settings) -> Models:
-        if len(split.train) > KERNEL_ROWS:
-            return super().fit(split, settings)
         prepare, X = self.before_model(split, settings[0])
-        y, gamma, classes = self.family.y[split.train], _gamma(settings[0]), self.target.classes
-        centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
-        kernel, level, unit = rbf_kernel(X - centre, gamma=gamma), 0, 1
-        if not classes:
+        y, gamma = self.family.y[split.train], _gamma(settings[0])
+        if not self.target.has_classes:
             level, unit = y.mean(), y.std() or 1
-        machines = []
-        for params in settings:
+            y = (y - level) / unit
+        centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
+        kernel = rbf_kernel(X - centre, gamma=gamma) if len(X) <= KERNEL_ROWS else None
+        how = {"gamma": gamma} if kernel is None else {"kernel": "precomputed"}
+        machines = [self.family.machine(params["C"], **how) for params in settings]
+        for machine in machines:
             checkpoint()
-            machine = self.family.machine(params["C"], kernel="precomputed")
-            machines.append(machine.fit(kernel, y if classes else (y - level) / unit))
+            machine.fit(X if kernel is None else kernel, y)
 
         def predict(rows: np.ndarray) -> Prediction:
             rows = prepare(rows)
-            K = kernel if np.array_equal(rows, X) else rbf_kernel(rows - centre, X - centre, gamma)
-            if classes and len(machines[0].classes_) > 2:
-                return self.predict(machines, K)
-            weights = np.zeros((len(machines), len(X)))
-            for row, machine in zip(weights, machines, strict=True):
-                row[machine.support_] = machine.dual_coef_[0]
-            decisions = weights @ K.T + np.array([machine.intercept_ for machine in machines])
-            if not classes:
-                return Prediction(decisions * unit + level)
-            seen = machines[0].classes_
-            return join(
-                [
-                    of_classes(
-                        seen[None, 1 * (d >= 0)], shares_from_decision(d)[None], seen, len(classes)
-                    )
-                    for d in decisions
-                ],
-                axis=0,
-            )
+            if kernel is None:
+                found = self.predict(machines, rows)
+            elif np.array_equal(rows, X):
+                found = self._by_kernel(machines, kernel)
+            else:
+                found = self._by_kernel(machines, rbf_kernel(rows - centre, X - centre, gamma))
+            return found if self.target.has_classes else Prediction(found.values * unit + level)
 
         return Models(predict, [convergence_mark(machine) for machine in machines])
+
+    def _by_kernel(self, machines: list[SVC | SVR], K: np.ndarray) -> Prediction:
+        seen = getattr(machines[0], "classes_", np.empty(0))
+        if len(seen) > 2:
+            return self.predict(machines, K)
+        weights = np.zeros((len(machines), K.shape[1]))
+        for row, machine in zip(weights, machines, strict=True):
+            row[machine.support_] = machine.dual_coef_[0]
+        decisions = weights @ K.T + np.array([machine.intercept_ for machine in machines])
+        if not len(seen):
+            return Prediction(decisions)
+        shares = np.array([shares_from_decision(decision) for decision in decisions])
+        return of_classes(seen[1 * (decisions >= 0)], shares, seen, len(self.target.classes))

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from bvwidget.core.knob import whole
 from bvwidget.lessons.reading import Lesson
 from bvwidget.ui.changes import opened
+from bvwidget.ui.controls.bound import button
 from bvwidget.ui.explorer import BiasVarianceExplorer
-from bvwidget.ui.inputs import button
-from bvwidget.ui.keepsake import widget_bundle
-from bvwidget.ui.tree import close_tree, flag, styled
+from bvwidget.ui.files.keepsake import widget_bundle
+from bvwidget.ui.widget_tree import close_tree, flag, styled
 
 
 class LessonWidget(widgets.VBox):

@@ -4,7 +4,7 @@ import numpy as np
 
 from bvwidget.analysis.trials import Remedy
 from bvwidget.core.words import count, listing, number, show
-from bvwidget.ui.sheet import Action
+from bvwidget.ui.drawing.sheet import Action
 from bvwidget.ui.view import View
 
 UNDO = Action("Undo", {"undo": ...}, "Go back to before the last remedy.")

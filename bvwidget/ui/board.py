@@ -7,12 +7,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.inputs import Choice
+from bvwidget.ui.controls.bound import Choice
 from bvwidget.ui.panel import MODEL, VERDICT, Panel
 from bvwidget.ui.panels import panels_for, tabs_of
 from bvwidget.ui.state import State
-from bvwidget.ui.tree import assign, flag, styled
 from bvwidget.ui.view import View
+from bvwidget.ui.widget_tree import assign, flag, styled
 
 
 class Board:

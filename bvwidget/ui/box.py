@@ -6,14 +6,14 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.ui.chart import Chart
-from bvwidget.ui.inputs import Control
+from bvwidget.ui.controls.bound import Control
+from bvwidget.ui.drawing.chart import Chart
+from bvwidget.ui.drawing.plot import Key, Plot
+from bvwidget.ui.drawing.sheet import Sheet
+from bvwidget.ui.drawing.sheet_view import SheetView
 from bvwidget.ui.panel import VERDICT, Content, Panel
-from bvwidget.ui.plot import Key, Plot
-from bvwidget.ui.sheet import Sheet
-from bvwidget.ui.sheet_view import SheetView
 from bvwidget.ui.state import State
-from bvwidget.ui.tree import assign, close_tree, flag, styled
+from bvwidget.ui.widget_tree import assign, close_tree, flag, styled
 
 
 class PanelBox(widgets.VBox):

@@ -4,17 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from bvwidget import datasets
 from bvwidget.analysis.confusion import check_threshold
-from bvwidget.core.dataset import Dataset, Edit
+from bvwidget.core.data.dataset import Edit
 from bvwidget.core.knob import whole
-from bvwidget.core.metrics import convert
 from bvwidget.core.options import NAMES
 from bvwidget.evaluator import Evaluator
+from bvwidget.ui import carrying
+from bvwidget.ui.carrying import DATA
 from bvwidget.ui.view import View
 
-#: Names that choose among the built-in datasets.
-DATA = "dataset", "dataset_rows", "noise", "sample"
 #: Fields of the view that users set, and those that the screen's own buttons set.
 SHOWN = "threshold", "tab", "panels", "controls", "enlarged", "guess", "many_fits", "pinned"
 INTERNAL = "playing", "tool", "pen", "cell", "undo", "revealed"
@@ -24,9 +22,9 @@ HINTS = (*NAMES, *DATA, *SHOWN)
 def opened(X: Any, y: Any, settings: Mapping[str, Any]) -> View:
     data, options, params, shown = _part(settings)
     if X is None and y is None:
-        X = _dataset(None, data)
+        X = carrying.chosen_dataset(None, data)
     elif data:
-        X = _dataset(_require_dataset(X), data)
+        X = carrying.chosen_dataset(carrying.require_dataset(X), data)
     evaluator = Evaluator(X, y, **options)
     return _showing(View(evaluator, evaluator.study.setting(params, HINTS)), shown)
 
@@ -37,8 +35,10 @@ def changed(view: View, changes: Mapping[str, Any]) -> View:
     data, options, params, shown = _part(changes)
     old = view.evaluator
     if data or options:
-        new = _with_data(old, data, options) if data else _with_options(old, options)
-        setting = new.study.setting({**_carried(view, new), **params}, HINTS)
+        new = (
+            carrying.with_data(old, data, options) if data else carrying.with_options(old, options)
+        )
+        setting = new.study.setting({**carrying.carried(view, new), **params}, HINTS)
         view = replace(view, evaluator=new, setting=setting, undo=(), revealed=False, playing=False)
         if new.study.target.classes != old.study.target.classes or "dataset" in data:
             view = replace(view, threshold=0.5, cell=None, pinned=None, tool="")
@@ -96,77 +96,6 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
                 raise ValueError(f"{name} must be a list of names; got {names!r}.")
             shown[name] = (names,) if isinstance(names, str) else tuple(names)
     return replace(view, **shown)
-
-
-def _require_dataset(X: Any) -> Dataset:
-    if not isinstance(X, Dataset):
-        raise ValueError(f"{', '.join(DATA)} are for the built-in datasets. Leave them out.")
-    return X
-
-
-def _dataset(old: Dataset | None, data: Mapping[str, Any]) -> Dataset:
-    name = data.get("dataset", old.name if old else "wave")
-    kept: dict[str, Any] = {}
-    if old is not None and name == old.name:
-        kept = {
-            "dataset_rows": len(old.y),
-            "noise": old.truth and old.truth.noise,
-            "sample": old.random_state,
-        }
-    kept |= data
-    return datasets.load(name, kept.get("dataset_rows"), kept.get("noise"), kept.get("sample", 0))
-
-
-def _with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any]) -> Evaluator:
-    before = _require_dataset(old.given.dataset)
-    dataset = _dataset(before, data)
-    kept = {**vars(old.options), "edits": (), "test_rows": None}
-    if dataset.name != before.name:
-        kept = {
-            name: kept[name]
-            for name in ("model", "scaling", "test_size", "cv", "n_jobs", "random_state")
-        }
-    return Evaluator(dataset, **{**kept, **options})
-
-
-def _with_options(old: Evaluator, options: dict[str, Any]) -> Evaluator:
-    """Options that were not named are kept for as long as they still make sense."""
-    if not options.keys() & {"task", "model", "metric"}:
-        return old.with_options(**options)
-    unset = dict.fromkeys(("metric", "positive", "target_error"))
-    new = old.with_options(**unset | options)
-    if new.task != old.task:
-        return new
-    kept = {name: getattr(old.options, name) for name in unset if name not in options}
-    if isinstance(kept.get("metric"), str) and kept["metric"] not in new.study.scoring.offered:
-        del kept["metric"]
-    goal = kept.pop("target_error", None)
-    new = new.with_options(**kept)
-    if goal is None:
-        return new
-    return new.with_options(target_error=convert(goal, old.study.metric, new.study.metric))
-
-
-def _carried(view: View, new: Evaluator) -> dict[str, Any]:
-    """The params that keep their meaning under another evaluator."""
-    old, setting = view.evaluator, view.setting
-    same_model = new.options.model == old.options.model and new.task == old.task
-    carried = dict(setting.params) if same_model else {}
-    if new.study.table.positions != old.study.table.positions:
-        return {}
-    if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
-        for name in carried.keys() & old.study.knobs.keys() & new.study.knobs.keys():
-            values = new.study.knobs[name].values
-            if (
-                isinstance(values[-1], int)
-                and carried[name] in old.study.knobs[name].values[len(values) :]
-            ):
-                carried[name] = values[-1]
-    if setting.rows < min(old.study.subsets.most, new.study.subsets.most):
-        carried["rows"] = setting.rows
-    if setting.features != old.study.family.features:
-        carried["features"] = setting.features
-    return carried
 
 
 def _edit(view: View, row: int | None, place: tuple[float, float] | None) -> Edit:

@@ -9,17 +9,18 @@ import ipywidgets as widgets
 
 from bvwidget.core.words import unknown
 from bvwidget.evaluator import Evaluator
-from bvwidget.ui import changes, front_end, report, saved
+from bvwidget.ui import changes, front_end
 from bvwidget.ui.board import Board
-from bvwidget.ui.controls import Controls
-from bvwidget.ui.header import Header, summary
-from bvwidget.ui.keepsake import Keepsake, widget_bundle
+from bvwidget.ui.controls.header import Header, summary
+from bvwidget.ui.controls.sidebar import Sidebar
+from bvwidget.ui.controls.tools import chart_tools, data_tools
+from bvwidget.ui.drawing.theme import PROJECTOR_SCALE, STYLE
+from bvwidget.ui.files import report, saved
+from bvwidget.ui.files.keepsake import Keepsake, widget_bundle
 from bvwidget.ui.names import check_names
-from bvwidget.ui.refresh import Refresher
 from bvwidget.ui.state import State
-from bvwidget.ui.theme import PROJECTOR_SCALE, STYLE
-from bvwidget.ui.tools import chart_tools, data_tools
-from bvwidget.ui.tree import close_tree, flag, styled
+from bvwidget.ui.widget_tree import close_tree, flag, styled
+from bvwidget.ui.work.refresh import Refresher
 
 
 class BiasVarianceExplorer(widgets.VBox):
@@ -67,10 +68,10 @@ class BiasVarianceExplorer(widgets.VBox):
         self._state = State(view)
         self._header = Header(self._state)
         self._problem = widgets.HTML()
-        self._controls = Controls(self._state, lambda find: self._refresher.search(find))
+        self._sidebar = Sidebar(self._state, lambda find: self._refresher.search(find))
         self._data, self._tools = data_tools(self._state), chart_tools(self._state)
         scale = PROJECTOR_SCALE if projector else 1
-        self._board = Board(self._state, self._controls.widget, self._tools.widget, scale)
+        self._board = Board(self._state, self._sidebar.widget, self._tools.widget, scale)
         in_background = threads if background is None else background
         self._refresher: Refresher = Refresher(
             self._state, self._board, in_background, self._set_busy
@@ -170,15 +171,14 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def _follow(self, _: Any = None) -> None:
         self._follow_controls()
-        if not self._state.is_pausing:
-            self._board.arrange()
-            self._refresher.refresh()
+        self._board.arrange()
+        self._refresher.refresh()
 
     def _follow_controls(self, _: Any = None) -> None:
         """This also puts back a control whose change was refused."""
         problem = html.escape(self._state.problem)
         self._problem.value = problem and f'<div class="bv-message" role="alert">{problem}</div>'
-        for part in self._header, self._data, self._controls, self._tools:
+        for part in self._header, self._data, self._sidebar, self._tools:
             part.follow(self._state.view)
 
     def _set_busy(self, busy: bool) -> None:

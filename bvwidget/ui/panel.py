@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bvwidget.core.words import reason
-from bvwidget.ui.inputs import Control
-from bvwidget.ui.plot import Plot
-from bvwidget.ui.sheet import Sheet
+from bvwidget.ui.controls.bound import Control
+from bvwidget.ui.drawing.plot import Plot
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.state import State
 from bvwidget.ui.view import View
 
@@ -33,10 +33,12 @@ class Panel:
     needs_controls: Callable[[View], bool] = bool
     #: Whether it has to be hidden while a class is guessing the validation error.
     spoils: bool = False
+    #: What stands in its place then.
+    cover: str = "Hidden until you press Reveal."
 
     def content(self, view: View, draft: bool = False) -> Content:
         if self.spoils and view.guess:
-            return "" if self.name == "remedy" else "Hidden until you press Reveal."
+            return self.cover
         try:
             return (self.draft if draft and self.draft else self.compute)(view)
         except Exception as error:

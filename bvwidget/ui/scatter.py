@@ -8,10 +8,10 @@ import numpy as np
 
 from bvwidget.analysis.mistakes import worst_first
 from bvwidget.analysis.predictions import Predicted, at_places
-from bvwidget.core.splits import Split
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.words import number
-from bvwidget.ui.plot import Axis, Key, Points
-from bvwidget.ui.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
+from bvwidget.ui.drawing.plot import Axis, Key, Points
+from bvwidget.ui.drawing.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
 from bvwidget.ui.view import View
 
 MOST_TRAIN, MOST_VALIDATION, MOST_CHOSEN = 600, 150, 100

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from traitlets import HasTraits, Instance, Unicode
@@ -19,7 +18,7 @@ class State(HasTraits):
 
     def __init__(self, view: View) -> None:
         super().__init__(view=view)
-        self.first, self.is_pausing = view, False
+        self.first = view
         #: Held to change the state or any widget: callbacks and the worker are on several threads.
         self.lock = threading.RLock()
 
@@ -33,14 +32,6 @@ class State(HasTraits):
                 self.problem = reason(error)
             else:
                 self.show(view)
-
-    def pause(self) -> None:
-        """End Play without asking for anything to be redrawn."""
-        self.is_pausing = True
-        try:
-            self.view = replace(self.view, playing=False)
-        finally:
-            self.is_pausing = False
 
     def show(self, view: View) -> None:
         with self.lock:

@@ -4,12 +4,12 @@ import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bvwidget.core.dataset import Dataset
+from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.engine import Setting
 from bvwidget.core.knob import Knob
 from bvwidget.core.study import Study
 from bvwidget.evaluator import Evaluator
-from bvwidget.ui.jsonable import encode
+from bvwidget.ui.files.jsonable import encode
 
 #: Points can be edited in tables of up to this many rows.
 EDITED_ROWS = 500

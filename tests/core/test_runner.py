@@ -7,7 +7,7 @@ from distributed import Client, LocalCluster
 
 from bvwidget import Evaluator
 from bvwidget.core.family import Family
-from bvwidget.ui.plot import Plot
+from bvwidget.ui.drawing.plot import Plot
 from tests.estimators import Mean
 from tests.oracle import bands, wave
 from tests.tables import houses

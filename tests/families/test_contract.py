@@ -5,8 +5,8 @@ import pytest
 from sklearn.datasets import make_moons
 
 from bvwidget import Evaluator
-from bvwidget.families import FAMILIES
-from bvwidget.ui.plot import Plot
+from bvwidget.families import FAMILIES, svm
+from bvwidget.ui.drawing.plot import Plot
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses
 from tests.ui.screen import content, find, pick
@@ -62,6 +62,13 @@ def test_the_picker_gives_each_knob_its_slider_and_curve(explore, data):
             )
         for panel in "fit", "learning", *explorer.evaluator.knobs:
             assert isinstance(content(explorer, panel), Plot)
+
+
+@pytest.mark.parametrize("data", DATA.values(), ids=DATA)
+def test_an_svm_whose_kernel_is_too_large_to_hold_equals_scikit_learns(data, monkeypatch):
+    monkeypatch.setattr(svm, "KERNEL_ROWS", 10)
+    ev = Evaluator(*data, model="svm", cv=2)
+    np.testing.assert_allclose(got(ev, C=10), expected(ev, *data, C=10), 1e-3)
 
 
 def test_an_svm_goes_from_underfit_to_overfit():

@@ -3,7 +3,7 @@
 import bqplot as bq
 import numpy as np
 
-from bvwidget.ui.tree import walk
+from bvwidget.ui.widget_tree import walk
 
 
 def find(root, css):

@@ -15,12 +15,14 @@ import ipywidgets as widgets
 import matplotlib
 import numpy as np
 import pytest
+from sklearn.svm import SVR
 from threadpoolctl import threadpool_info
 
-from bvwidget import BiasVarianceExplorer
-from bvwidget.ui import refresh
-from bvwidget.ui.plot import Plot
-from bvwidget.ui.tree import walk
+from bvwidget import BiasVarianceExplorer, Evaluator
+from bvwidget.families import svm
+from bvwidget.ui.drawing.plot import Plot
+from bvwidget.ui.widget_tree import walk
+from bvwidget.ui.work import refresh
 from tests.estimators import Mean
 from tests.oracle import bands, wave
 from tests.tables import houses
@@ -160,7 +162,7 @@ def test_on_colab_work_is_inline_and_the_widget_manager_is_on(explore, monkeypat
     assert switched and explorer.wait(0) and "High bias" in text(explorer)
 
 
-def test_no_global_state_is_changed(explore, tmp_path):
+def test_no_global_state_is_changed(explore, tmp_path, monkeypatch):
     def state():
         seeds = random.getstate(), repr(np.random.get_state())  # noqa: NPY002
         threads = sorted((pool["filepath"], pool["num_threads"]) for pool in threadpool_info())
@@ -169,7 +171,7 @@ def test_no_global_state_is_changed(explore, tmp_path):
         )
         return *seeds, list(warnings.filters), np.geterr(), threads, style, dict(os.environ)
 
-    import bvwidget.ui.picture  # noqa: F401
+    import bvwidget.ui.drawing.picture  # noqa: F401
 
     before = state()
     explorer = explore(*bands(), cv=2)
@@ -178,6 +180,9 @@ def test_no_global_state_is_changed(explore, tmp_path):
         explorer.wait()
     explorer.report(tmp_path / "report.png")
     explorer.close()
+    monkeypatch.setattr(svm, "KERNEL_ROWS", 10)
+    for model in "svm", SVR():
+        Evaluator(*wave(), model=model, cv=2).grid()
     assert [
         i for i, (now, then) in enumerate(zip(state(), before, strict=True)) if now != then
     ] == []

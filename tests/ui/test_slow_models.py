@@ -4,7 +4,7 @@ import warnings
 import numpy as np
 
 from bvwidget.families.polynomial.logistic import LogisticSolver
-from bvwidget.ui import lookahead, refresh
+from bvwidget.ui.work import lookahead, refresh
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
 from tests.ui.screen import content, one, press, text

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bvwidget import datasets
-from bvwidget.ui import refresh
+from bvwidget.ui.work import refresh
 from tests.oracle import bands, wave
 from tests.ui.screen import content, find, one, pick, press, text
 

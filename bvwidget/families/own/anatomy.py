@@ -83,3 +83,7 @@ def takes_gaps(model: Any) -> bool:
         if not (hasattr(step, "__sklearn_tags__") and get_tags(step).input_tags.allow_nan):
             return False
     return True
+
+
+def is_xgboost(estimator: Any) -> bool:
+    return type(estimator).__module__.startswith("xgboost")

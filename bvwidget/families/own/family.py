@@ -9,18 +9,17 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
-from bvwidget.core import roles
 from bvwidget.core.cache import Cache
+from bvwidget.core.data import roles
+from bvwidget.core.data.table import Features, Table
+from bvwidget.core.data.target import Target
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob
 from bvwidget.core.options import RESERVED
 from bvwidget.core.steps import AnyLabels
-from bvwidget.core.table import Features, Table
-from bvwidget.core.target import Target
 from bvwidget.core.words import reason, unknown
 from bvwidget.families.own import anatomy, knobs
 from bvwidget.families.own.raw import RawInputs
@@ -71,8 +70,12 @@ class OwnModel(Family):
         return cls(table, target, scaling, seed, model, X.copy() if hasattr(X, "iloc") else X)
 
     @property
+    def _last(self) -> Any:
+        return anatomy.chain(self.model)[-1]
+
+    @property
     def label(self) -> str:  # type: ignore[override]
-        return type(anatomy.chain(self.model)[-1]).__name__
+        return type(self._last).__name__
 
     @cached_property
     def features(self) -> Features:
@@ -160,23 +163,24 @@ class OwnModel(Family):
         # Values can be estimators too, so they are cloned with the rest.
         values = {self._parameter(name): clone(value, safe=False) for name, value in params.items()}
         model = clone(self.model).set_params(**values)
+        last = anatomy.chain(model)[-1]
+        if vars(last).get("random_state", 0) is None:  # SVR's is no parameter, and is not cloned
+            last.random_state = self.seed
         if self._needs_codes:
             model = AnyLabels(model)
-        # Some fits magnify the rounding that comes with an array's layout in memory.
-        layout = [] if inputs.plain else [("layout", FunctionTransformer(np.ascontiguousarray))]
-        return [*layout, ("model", model)]
+        return [*([] if inputs.plain else self.layout()), ("model", model)]
 
     def pipeline(self, params: Params, inputs: Inputs) -> Pipeline:
         return Pipeline([*inputs.steps(), *self.steps(params, inputs)])
 
     @cached_property
     def _needs_codes(self) -> bool:
-        xgboost = type(anatomy.chain(self.model)[-1]).__module__.startswith("xgboost")
+        xgboost = anatomy.is_xgboost(self._last)
         return self.target.has_classes and (xgboost or self.target.is_awkward)
 
     @property
     def is_parametric(self) -> bool:
-        return ".linear_model." in type(anatomy.chain(self.model)[-1]).__module__
+        return ".linear_model." in type(self._last).__module__
 
     @property
     def has_probabilities(self) -> bool:

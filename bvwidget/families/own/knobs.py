@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bvwidget.core.knob import counts_up_to, steps_around
-from bvwidget.families.own.anatomy import parts
+from bvwidget.families.own.anatomy import is_xgboost, parts
 
 MOST_KNOBS = 3
 _MORE = "C gamma degree max_depth max_leaf_nodes num_leaves max_leaves n_components k n_knots"
@@ -31,10 +31,6 @@ def _boosts(owner: Any) -> bool:
     return any(word in type(owner).__name__ for word in ("Boost", "XGB", "LGBM"))
 
 
-def _is_xgboost(owner: Any) -> bool:
-    return type(owner).__module__.startswith("xgboost")
-
-
 def flexibility(owner: Any, name: str) -> int:
     """+1 if higher values of a parameter fit more closely, −1 if less, 0 if neither or unknown."""
     if _boosts(owner) and name in ("n_estimators", "max_iter", "gamma"):
@@ -49,7 +45,7 @@ def dilution(owner: Any, name: str) -> int:
 
 
 def own_value(owner: Any, name: str, value: Any) -> Any:
-    return _XGBOOST.get(name) if value is None and _is_xgboost(owner) else value
+    return _XGBOOST.get(name) if value is None and is_xgboost(owner) else value
 
 
 def suggested(model: Any, scales: Scales) -> dict[str, tuple[Any, ...]]:

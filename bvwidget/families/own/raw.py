@@ -8,9 +8,9 @@ from scipy.sparse import issparse
 from sklearn.preprocessing import FunctionTransformer
 
 from bvwidget.core.cache import Cache
+from bvwidget.core.data.table import Features, Table
 from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.splits import Split
-from bvwidget.core.table import Features, Table
+from bvwidget.core.rows.splits import Split
 from bvwidget.families.own import anatomy
 from bvwidget.families.own.steps import keep_columns
 

@@ -7,8 +7,8 @@ from scipy.special import expit, softmax
 
 from bvwidget.core import limits
 from bvwidget.core.prediction import Prediction, of_classes
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings
-from bvwidget.core.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.newton import Problem
 

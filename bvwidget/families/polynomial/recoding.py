@@ -10,8 +10,8 @@ stay apart, and each split adds them itself.
 import numpy as np
 from scipy.sparse import csr_array
 
-from bvwidget.core.encoding import Encoding
-from bvwidget.core.splits import Split
+from bvwidget.core.data.encoding import Encoding
+from bvwidget.core.rows.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.terms import count_terms, cross_degree
 from bvwidget.families.polynomial.triangles import extended, parts, triangle

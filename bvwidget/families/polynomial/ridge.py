@@ -8,8 +8,8 @@ import numpy as np
 from bvwidget.core import limits
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.progress import checkpoint
+from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings
-from bvwidget.core.splits import Split
 from bvwidget.families.polynomial.design import TermSolver, top_degree
 from bvwidget.families.polynomial.sharing import reduce_shared
 from bvwidget.families.polynomial.triangles import (

@@ -11,8 +11,8 @@ from functools import partial, reduce
 
 import numpy as np
 
-from bvwidget.core.encoding import median
-from bvwidget.core.splits import Split
+from bvwidget.core.data.encoding import median
+from bvwidget.core.rows.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.recoding import Recoding
 from bvwidget.families.polynomial.terms import rebasing

@@ -13,7 +13,7 @@ from scipy.linalg import lapack
 
 from bvwidget.core.inputs import Inputs
 from bvwidget.core.progress import checkpoint
-from bvwidget.core.splits import Split
+from bvwidget.core.rows.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 
 #: Rows are worked on in blocks of about this many numbers, which stay in the processor's cache.

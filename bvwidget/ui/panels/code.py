@@ -1,8 +1,8 @@
 """The present model as a scikit-learn program."""
 
 from bvwidget.export.code import code
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.view import View
 
 

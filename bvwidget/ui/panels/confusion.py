@@ -4,10 +4,10 @@ import numpy as np
 
 from bvwidget.analysis import confusion
 from bvwidget.core.words import count
-from bvwidget.ui.axes import named, short, upright
+from bvwidget.ui.drawing.axes import named, short, upright
+from bvwidget.ui.drawing.plot import Cells, Key, Layer, Line, Plot, Raster, Text
+from bvwidget.ui.drawing.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.ui.panel import MODEL, Panel
-from bvwidget.ui.plot import Cells, Key, Layer, Line, Plot, Raster, Text
-from bvwidget.ui.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.ui.view import View
 
 #: With more classes than these, cells are too small for counts, and then for the pointer.

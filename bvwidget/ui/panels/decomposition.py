@@ -5,10 +5,11 @@ import numpy as np
 from bvwidget.analysis.decomposition import decompose, unit
 from bvwidget.analysis.trials import along
 from bvwidget.core.words import number, show
-from bvwidget.ui.axes import error_scale, knob_axis
+from bvwidget.ui.drawing.axes import knob_axis
+from bvwidget.ui.drawing.error_scale import error_scale
+from bvwidget.ui.drawing.plot import Band, Cells, Key, Layer, Line, Plot, Points
+from bvwidget.ui.drawing.theme import GREY, INK, TRAIN, VALIDATION
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.plot import Band, Cells, Key, Layer, Line, Plot, Points
-from bvwidget.ui.theme import GREY, INK, TRAIN, VALIDATION
 from bvwidget.ui.view import View
 
 

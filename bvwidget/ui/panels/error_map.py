@@ -5,10 +5,10 @@ import numpy as np
 from bvwidget.analysis.best import lowest
 from bvwidget.analysis.curves import sweep
 from bvwidget.core.words import number, show
-from bvwidget.ui.axes import knob_axis, short, upright
+from bvwidget.ui.drawing.axes import knob_axis, short, upright
+from bvwidget.ui.drawing.plot import Cells, Key, Layer, Plot, Points, Raster
+from bvwidget.ui.drawing.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.plot import Cells, Key, Layer, Plot, Points, Raster
-from bvwidget.ui.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.ui.view import View
 
 #: The shades run from the lowest error to at most this many times it.

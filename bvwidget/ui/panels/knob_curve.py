@@ -7,10 +7,11 @@ import numpy as np
 from bvwidget.analysis.best import lowest
 from bvwidget.analysis.curves import sweep
 from bvwidget.core.knob import Knob
-from bvwidget.ui.axes import knob_axis
-from bvwidget.ui.errors import Ghost, error_plot, pinned_view
+from bvwidget.ui.curve.overlays import Ghost, pinned_view
+from bvwidget.ui.curve.plot import error_plot
+from bvwidget.ui.drawing.axes import knob_axis
+from bvwidget.ui.drawing.plot import Plot
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.plot import Plot
 from bvwidget.ui.view import View
 
 

@@ -7,10 +7,11 @@ from bvwidget.analysis.forecast import forecast
 from bvwidget.analysis.reference import is_ready
 from bvwidget.core.progress import peeking
 from bvwidget.core.words import number
-from bvwidget.ui.axes import short
-from bvwidget.ui.errors import NO_FORECAST, Ahead, Ghost, error_plot, pinned_view
+from bvwidget.ui.curve.overlays import NO_FORECAST, Ahead, Ghost, pinned_view
+from bvwidget.ui.curve.plot import error_plot
+from bvwidget.ui.drawing.axes import short
+from bvwidget.ui.drawing.plot import Axis, Plot
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.plot import Axis, Plot
 from bvwidget.ui.view import View
 
 COLUMNS = 40

@@ -7,11 +7,11 @@ import pandas as pd
 
 from bvwidget.analysis.mistakes import ADDED, as_table, worst_first
 from bvwidget.core.words import count, number
-from bvwidget.ui import offers
-from bvwidget.ui.axes import shorten
-from bvwidget.ui.inputs import Control, Picker
+from bvwidget.ui.controls import offers
+from bvwidget.ui.controls.bound import Control, Picker
+from bvwidget.ui.drawing.axes import shorten
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.state import State
 from bvwidget.ui.view import View
 

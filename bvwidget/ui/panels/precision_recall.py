@@ -4,10 +4,10 @@ import numpy as np
 
 from bvwidget.analysis import confusion
 from bvwidget.core.words import number
-from bvwidget.ui.axes import linear, shorten
+from bvwidget.ui.drawing.axes import linear, shorten
+from bvwidget.ui.drawing.plot import Cells, Key, Layer, Line, Plot, Points
+from bvwidget.ui.drawing.theme import GREY, INK, VALIDATION
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.plot import Cells, Key, Layer, Line, Plot, Points
-from bvwidget.ui.theme import GREY, INK, VALIDATION
 from bvwidget.ui.view import View
 
 COLUMNS, MOST_POINTS = 40, 400

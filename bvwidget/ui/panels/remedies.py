@@ -4,8 +4,8 @@ import numpy as np
 
 from bvwidget.analysis.remedies import remedies
 from bvwidget.ui.advice import UNDO, apply, change_text, gain_text
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.view import View
 
 

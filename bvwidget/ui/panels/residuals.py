@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bvwidget.ui.axes import around, linear, round_step, shorten
+from bvwidget.ui.drawing.axes import around, linear, round_step, shorten
+from bvwidget.ui.drawing.plot import Layer, Line, Plot
+from bvwidget.ui.drawing.theme import GREY
 from bvwidget.ui.panel import MODEL, Panel
-from bvwidget.ui.plot import Layer, Line, Plot
 from bvwidget.ui.scatter import known_values, shown_rows
-from bvwidget.ui.theme import GREY
 from bvwidget.ui.view import View
 
 

@@ -1,10 +1,10 @@
 """Precision, recall and F1 of each class, with the threshold and the positive class."""
 
 from bvwidget.analysis import confusion
-from bvwidget.ui import offers
-from bvwidget.ui.inputs import Control, Picker, Range
+from bvwidget.ui.controls import offers
+from bvwidget.ui.controls.bound import Control, Picker, Range
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.state import State
 from bvwidget.ui.view import View
 

@@ -3,8 +3,8 @@
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.sealed import error_on_test
 from bvwidget.core.words import count, number
+from bvwidget.ui.drawing.sheet import Action, Sheet
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Action, Sheet
 from bvwidget.ui.view import View
 
 TITLE = "Test set"

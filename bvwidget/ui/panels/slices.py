@@ -1,8 +1,8 @@
 """Where the error gathers."""
 
 from bvwidget.analysis.slices import slices
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.panel import Panel
-from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.view import View
 
 

@@ -4,9 +4,9 @@ from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.remedies import remedies
 from bvwidget.core.words import number
 from bvwidget.ui.advice import UNDO, apply, change_text, gain_text
-from bvwidget.ui.inputs import Control, NumberBox
+from bvwidget.ui.controls.bound import Control, NumberBox
+from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.panel import VERDICT, Panel
-from bvwidget.ui.sheet import Sheet
 from bvwidget.ui.state import State
 from bvwidget.ui.view import View
 
@@ -22,7 +22,7 @@ NAMES = {
 def panels(view: View) -> list[Panel]:
     return [
         Panel("verdict", _line, VERDICT, spoils=True, is_advice=True),
-        Panel("remedy", _top_remedy, VERDICT, spoils=True, is_advice=True),
+        Panel("remedy", _top_remedy, VERDICT, spoils=True, cover="", is_advice=True),
         Panel("diagnosis", _reasons, "Advice", spoils=True, is_advice=True, controls=_target_error),
     ]
 

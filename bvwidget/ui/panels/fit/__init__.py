@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from bvwidget.ui.drawing.plot import Plot
 from bvwidget.ui.panel import MODEL, Panel
 from bvwidget.ui.panels.fit import one_column, predictions, two_columns
-from bvwidget.ui.plot import Plot
 from bvwidget.ui.scatter import shown_rows
 from bvwidget.ui.view import View
 

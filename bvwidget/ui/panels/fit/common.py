@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.refits import many_fits
-from bvwidget.ui.axes import around, shorten
-from bvwidget.ui.plot import Axis, Dash, Key
+from bvwidget.ui.drawing.axes import around, shorten
+from bvwidget.ui.drawing.plot import Axis, Dash, Key
+from bvwidget.ui.drawing.theme import GHOST, GREY, INK, SPRAY, TRUTH
 from bvwidget.ui.scatter import Shown, known_values
-from bvwidget.ui.theme import GHOST, GREY, INK, SPRAY, TRUTH
 from bvwidget.ui.view import View
 
 MANY = 20

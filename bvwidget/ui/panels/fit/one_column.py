@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from bvwidget.ui.axes import linear
+from bvwidget.ui.drawing.axes import linear
+from bvwidget.ui.drawing.plot import Axis, Layer, Line, Plot
+from bvwidget.ui.drawing.theme import class_colours
 from bvwidget.ui.panels.fit.common import (
     Answer,
     answers,
@@ -12,9 +14,7 @@ from bvwidget.ui.panels.fit.common import (
     probability_label,
     target_axis,
 )
-from bvwidget.ui.plot import Axis, Layer, Line, Plot
 from bvwidget.ui.scatter import Shown
-from bvwidget.ui.theme import class_colours
 
 POINTS = 200
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from bvwidget.analysis.refits import many_fits
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.splits import thinned
-from bvwidget.ui.axes import linear, upright
+from bvwidget.core.rows.splits import thinned
+from bvwidget.ui.drawing.axes import linear, upright
+from bvwidget.ui.drawing.plot import Axis, Key, Layer, Line, Plot, Points
+from bvwidget.ui.drawing.theme import GREY, INK, SPRAY
 from bvwidget.ui.panels.fit.common import MANY, jitter, probability_label, target_axis
-from bvwidget.ui.plot import Axis, Key, Layer, Line, Plot, Points
 from bvwidget.ui.scatter import Shown
-from bvwidget.ui.theme import GREY, INK, SPRAY
 
 SPRAYED_ROWS = 40
 

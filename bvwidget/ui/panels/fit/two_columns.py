@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from contourpy import contour_generator
 
+from bvwidget.ui.drawing.plot import Axis, Key, Layer, Line, Plot, Raster
+from bvwidget.ui.drawing.theme import GREY, INK, TRAIN, class_colours, rgb, shades
 from bvwidget.ui.panels.fit.common import answers, column, keys
-from bvwidget.ui.plot import Axis, Key, Layer, Line, Plot, Raster
 from bvwidget.ui.scatter import Shown, known_values
-from bvwidget.ui.theme import GREY, INK, TRAIN, class_colours, rgb, shades
 
 SIDE = 64
 

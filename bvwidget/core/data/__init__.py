@@ -1,0 +1,1 @@
+"""The user's table and target, made ready."""

@@ -1,0 +1,40 @@
+"""One column of the table."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bvwidget.core.data.reading import Reading
+
+
+@dataclass(frozen=True)
+class Column:
+    """What is known of a column from the rows outside the test set."""
+
+    name: Hashable
+    reading: Reading
+    #: For categories: the text of each code, sorted, and whether it occurs.
+    levels: np.ndarray | None = None
+    occurs: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))
+    #: For categories: each code as the user first wrote it.
+    spellings: np.ndarray | None = None
+    has_gaps: bool = False
+    #: Why it is not used unless asked for: one of the reasons in roles.py.
+    left_out: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"x{self.name}" if isinstance(self.name, int) else str(self.name)
+
+    @property
+    def distinct(self) -> int:
+        return int(self.occurs.sum())
+
+    @property
+    def is_number(self) -> bool:
+        return self.levels is None
+
+    @property
+    def is_date(self) -> bool:
+        return self.reading.how.startswith("date")

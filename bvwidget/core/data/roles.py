@@ -1,0 +1,82 @@
+"""Which columns say nothing about new rows, and are left out unless asked for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bvwidget.core.data.column import Column
+from bvwidget.core.data.counters import Rows, is_counter, is_named_as_counter
+from bvwidget.core.data.given import Given
+from bvwidget.core.data.target import Target
+
+EMPTY, CONSTANT = "empty", "constant"
+COUNTER, TEXT = "row counters or ID numbers", "IDs or free text (few of their values repeat)"
+TARGET, GROUPS = "the target itself", "the groups"
+AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
+#: These would tell a model about the target or the split, so even a user's pipeline is spared them.
+LEAKS = COUNTER, TARGET, GROUPS
+#: A column keeps this many categories; its rarer ones are merged into one.
+MOST_CATEGORIES = 50
+
+
+def judged(
+    columns: list[Column], values: np.ndarray, given: Given, target: Target, rows: np.ndarray
+) -> list[Column]:
+    order = Rows(target, given.frame.index, rows)
+    # Most columns are cleared by a glance at their first rows, with no pass of their own.
+    head = values[rows[:50]]
+    with np.errstate(all="ignore"):
+        cleared = (head % 1 > 0).any(axis=0) & (np.ptp(head, axis=0) > 1e-9 * abs(head[0]))
+        cleared &= np.isfinite(np.ones(len(values)) @ values)
+    judged = [
+        column if cleared[i] else _judge(column, values[rows, i], order)
+        for i, column in enumerate(columns)
+    ]
+    for i, column in enumerate(judged):
+        reason = AMBIGUOUS_DATES if column.reading.ambiguous else ""
+        if given.groups is not None and column.name == given.groups.name:
+            reason = GROUPS
+        if column.name == given.y.name and given.frame.iloc[rows, i].equals(given.y.iloc[rows]):
+            reason = TARGET
+        if reason:
+            judged[i] = replace(column, left_out=reason)
+    return _keep_lone_number(judged, order)
+
+
+def _judge(column: Column, values: np.ndarray, rows: Rows) -> Column:
+    if column.levels is not None:
+        counts = np.bincount(values.astype(np.intp), minlength=len(column.levels))
+        filled = (counts > 0) & (column.levels != "(missing)")
+        distinct = int((counts > 0).sum())
+        reason = "" if distinct > 1 else CONSTANT if filled.any() else EMPTY
+        if not reason and _is_id_or_text(counts[filled], column.levels[filled]):
+            reason = TEXT
+        return replace(column, occurs=counts > 0, has_gaps=distinct > filled.sum(), left_out=reason)
+    known = ~np.isnan(values)
+    has_gaps, values, reason = not known.all(), values[known], ""
+    if not len(values):
+        reason = EMPTY
+    elif np.ptp(values) <= 1e-14 * abs(values[0]):
+        reason = CONSTANT
+    elif not (column.is_date or (values != np.rint(values)).any()):
+        reason = COUNTER if is_counter(column.name, values, known, rows) else ""
+    return replace(column, has_gaps=has_gaps, left_out=reason)
+
+
+def _is_id_or_text(counts: np.ndarray, levels: np.ndarray) -> bool:
+    """Whether hardly any value comes back. `counts` are the rows of each level that occurs."""
+    rows, distinct = counts.sum(), len(counts)
+    if distinct <= MOST_CATEGORIES:
+        return bool(distinct >= 8 and distinct > 0.9 * rows)
+    return bool(distinct > rows / 2 or np.mean([len(text.split()) for text in levels[:200]]) > 8)
+
+
+def _keep_lone_number(columns: list[Column], rows: Rows) -> list[Column]:
+    """x = 1, 2, 3, … is a feature if it is the only number, unless it is plainly a leak."""
+    counters = [i for i, column in enumerate(columns) if column.left_out == COUNTER]
+    used = [column for column in columns if not column.left_out]
+    if len(columns) > 1:
+        counters = [i for i in counters if not is_named_as_counter(columns[i].name)]
+    if not counters or any(column.is_number for column in used) or (used and rows.is_sorted):
+        return columns
+    return [replace(c, left_out="") if i == counters[-1] else c for i, c in enumerate(columns)]

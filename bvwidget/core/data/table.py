@@ -1,0 +1,141 @@
+"""The columns to predict from, as one matrix of float64 with categories as codes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.data.cleaning import as_text, read_column, read_text
+from bvwidget.core.data.column import Column
+from bvwidget.core.data.given import Given
+from bvwidget.core.data.reading import Reading, choose_reading, spellings
+from bvwidget.core.data.roles import judged
+from bvwidget.core.data.target import Target
+from bvwidget.core.rows.splits import thinned
+from bvwidget.core.words import listing, plain, unknown
+
+Features = tuple[Hashable, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    given: Given
+    values: np.ndarray
+    columns: tuple[Column, ...]
+    #: Whether each column has a gap in any row, even a test row.
+    gaps: np.ndarray
+    #: A few thousand rows from outside the test set, spread evenly.
+    sample: np.ndarray
+    #: How the columns were read, in sentences.
+    notes: tuple[str, ...]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.given.frame
+
+    @cached_property
+    def positions(self) -> dict[Hashable, int]:
+        return {column.name: i for i, column in enumerate(self.columns)}
+
+    def column(self, name: Hashable) -> Column:
+        return self.columns[self.positions[name]]
+
+    def numbers(self, features: Features) -> list[Column]:
+        """The numeric columns among these."""
+        return [column for column in map(self.column, features) if column.is_number]
+
+    def select(self, features: Iterable[Any]) -> Features:
+        """Check a choice of columns, and put it in the table's order."""
+        names = [features] if isinstance(features, str) or not np.iterable(features) else features
+        chosen = set()
+        for name in map(plain, names):
+            if not isinstance(name, Hashable) or name not in self.positions:
+                raise unknown("column in features:", name, self.positions)
+            chosen.add(name)
+        if not chosen:
+            raise ValueError("features is empty. Keep at least one column.")
+        return tuple(name for name in self.positions if name in chosen)
+
+
+def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
+    """Convert every column, and judge each by `rows` alone: those outside the test set."""
+    frame = given.frame
+    names = frame.columns.tolist()
+    numeric = np.array([isinstance(t, np.dtype) and t.kind in "iuf" for t in frame.dtypes])
+    columns = [Column(name, Reading("number")) for name in names]
+    remarks: dict[str, list[Any]] = defaultdict(list)
+    ours = isinstance(given.X, np.ndarray)  # a snapshot already
+    if numeric.all():
+        values = np.array(frame.to_numpy(), dtype=float, order="C", copy=None if ours else True)
+    else:
+        values = np.empty(frame.shape)
+        values[:, numeric] = frame.loc[:, numeric].to_numpy(dtype=float)
+        for i in np.flatnonzero(~numeric).tolist():
+            columns[i], values[:, i] = _read(names[i], frame.iloc[:, i], rows, remarks)
+    gaps = _gaps(values, target.rows, names)
+    for i in np.flatnonzero(gaps).tolist():
+        known = values[rows, i][~np.isnan(values[rows, i])]
+        if 0 < len(known) < 0.99 * len(rows) and not np.ptp(known):  # a flag: 1 or nothing
+            values = values.copy() if numeric.all() and ours else values
+            columns[i], values[:, i] = _read(
+                names[i], frame.iloc[:, i], rows, remarks, Reading("category")
+            )
+            gaps[i], ours = False, False
+    columns = judged(columns, values, given, target, rows)
+    notes = tuple(sentence.format(listing(found, 12)) for sentence, found in remarks.items())
+    return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000), notes)
+
+
+def _read(
+    name: Hashable,
+    cells: pd.Series,
+    rows: np.ndarray,
+    remarks: dict[str, list[Any]],
+    reading: Reading | None = None,
+) -> tuple[Column, np.ndarray]:
+    if getattr(cells.dtype, "kind", "") == "c":
+        raise ValueError(f"Column {name!r} holds complex numbers. Split it into real columns.")
+    reading = reading or choose_reading(cells.iloc[rows])
+    if reading.how.endswith("category"):
+        codes, text = as_text(cells)
+        read = read_text(text, reading.how)
+        levels, first, order = np.unique(read, return_index=True, return_inverse=True)
+        written = np.where(levels == "(missing)", "missing", text.to_numpy()[first])
+        seen = text.iloc[np.unique(codes[rows])[:1_000]]
+        if spellings(seen, reading.how):
+            remarks["Spellings that differ only in case or spaces are one value in {}."].append(
+                name
+            )
+        return Column(name, reading, levels, spellings=written), order[codes]
+    if reading.how.startswith("date") and not reading.ambiguous:
+        remarks["Dates are read as numbers of days: {}."].append(name)
+    elif reading.how == "decimal comma":
+        remarks["Text is read as numbers with a decimal comma: {}."].append(name)
+    elif reading.how == "number and unit":
+        remarks["Text is read as numbers, without their unit: {}."].append(name)
+    elif reading.how == "text number" and any(isinstance(cell, str) for cell in cells.iloc[rows]):
+        sentence = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
+        remarks[sentence].append(name)
+    if reading.odd:
+        escaped = repr(name).replace("{", "{{").replace("}", "}}")
+        remarks[f"In {escaped}, these cells cannot be read and count as gaps: {{}}."] += reading.odd
+    return Column(name, reading), read_column(cells, reading.how)
+
+
+def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        suspects = np.flatnonzero(~np.isfinite(np.ones(len(values)) @ values))
+    gaps = np.zeros(len(names), dtype=bool)
+    for i in suspects.tolist():
+        column = values[rows, i]
+        if np.isinf(column).any():
+            raise ValueError(
+                f"Column {names[i]!r} is infinite in row {rows[np.isinf(column).argmax()]}. "
+                "Replace such values with NaN, and they are filled in like any gap."
+            )
+        gaps[i] = np.isnan(column).any()
+    return gaps

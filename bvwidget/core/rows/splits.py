@@ -1,0 +1,75 @@
+"""What a split is, and the orders that rows are drawn in."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.data.target import Target
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Shuffled k-fold, repeated, and stratified for classes."""
+
+    folds: int
+    repeats: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.folds} folds" + (f" × {self.repeats}" if self.repeats > 1 else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row positions in X. Within one engine, equal keys mean equal rows."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    key: Hashable
+    #: For a subset: the key of its whole split, and of the order whose first rows it trains on.
+    whole: Hashable = None
+    order: Hashable = None
+
+
+@dataclass(frozen=True, eq=False)
+class Splitting:
+    splits: tuple[Split, ...]
+    #: The rows that the model for the test set is fitted on.
+    rows: np.ndarray
+    description: str
+    #: Whether we made the splits, in which case each one's training rows are in `mixed` order.
+    ours: bool
+
+
+def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:
+    """The rows shuffled so that any first few hold every class, each in its proportion."""
+    if not target.has_classes:
+        return rng.permutation(rows)
+    rows, sizes = by_class(rng.permutation(rows), target)
+    rank = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    place = np.where(rank == 0, 0, (rank + 0.5) / np.repeat(sizes, sizes))
+    return rows[np.argsort(place + 1e-9 * rng.random(len(rows)))]
+
+
+def by_class(rows: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
+    """The rows class by class, and the classes' sizes.
+
+    Classes come in the order that they are met, so that their names change no split.
+    """
+    met = pd.factorize(target.values[rows])[0].astype(np.int16)
+    return rows[np.argsort(met, kind="stable")], np.bincount(met)
+
+
+def without(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """`rows` less `others`, in the same order."""
+    return rows[~np.isin(rows, others, kind="table")] if len(others) else rows
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most `most` of the places 0 to `count` − 1, evenly apart."""
+    return np.arange(min(count, most)) * count // max(1, min(count, most))
+
+
+def thinned(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[evenly(len(rows), most)]

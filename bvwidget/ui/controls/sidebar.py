@@ -1,0 +1,64 @@
+"""The column of controls beside the charts."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from bvwidget.analysis.best import best
+from bvwidget.core.engine import Setting
+from bvwidget.ui.changes import reset
+from bvwidget.ui.controls import offers
+from bvwidget.ui.controls.bound import Group, Picker, Press, Slider
+from bvwidget.ui.state import State
+from bvwidget.ui.view import View
+from bvwidget.ui.widget_tree import assign, close_tree, flag, styled
+
+
+class Sidebar:
+    def __init__(self, state: State, search: Callable[[Callable[[View], Setting]], None]) -> None:
+        def reshuffle() -> None:
+            state.attempt({"reshuffles": state.view.evaluator.options.reshuffles + 1})
+
+        self._state = state
+        self._sliders: dict[str, Slider] = {}
+        self._knobs = widgets.VBox()
+        model = {"model": lambda: Picker(state, "model", "model", offers.models)}
+        pickers = {
+            "metric": lambda: Picker(state, "metric", "metric", offers.metrics),
+            "cv": lambda: Picker(state, "cv", "split", offers.splits),
+        }
+        buttons = {
+            "best": lambda: Press(
+                "Best", "Go to the lowest validation error.", lambda: search(_best)
+            ),
+            "reshuffle": lambda: Press(
+                "Reshuffle", "Split again. The test set stays sealed.", reshuffle
+            ),
+            "reset": lambda: Press(
+                "Reset", "Go back to the start.", lambda: state.show(reset(state.view, state.first))
+            ),
+        }
+        when = {"reshuffle": lambda view: view.study.splitting.ours}
+        self.groups = [
+            Group(widgets.VBox(), model),
+            Group(widgets.VBox(), pickers),
+            Group(styled(widgets.HBox(), "bv-buttons"), buttons, when),
+        ]
+        first, *rest = (group.widget for group in self.groups)
+        self.widget = styled(widgets.VBox([first, self._knobs, *rest]), "bv-controls")
+
+    def follow(self, view: View) -> None:
+        before, self._sliders = self._sliders, {}
+        for name in filter(view.shows, (*view.study.knobs, "rows")):
+            kept = name in before and before[name].suits(view)
+            self._sliders[name] = before.pop(name) if kept else Slider(self._state, name)
+            self._sliders[name].follow(view)
+        assign(self._knobs, children=tuple(slider.widget for slider in self._sliders.values()))
+        close_tree([slider.widget for slider in before.values()])
+        for group in self.groups:
+            group.follow(view)
+        flag(self.widget, "bv-hidden", not self._sliders and not any(g.shown for g in self.groups))
+
+
+def _best(view: View) -> Setting:
+    return best(view.study, view.setting)

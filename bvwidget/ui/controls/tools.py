@@ -1,0 +1,52 @@
+"""The teacher's tools: the choice of data, and the buttons beside the tabs."""
+
+import ipywidgets as widgets
+
+from bvwidget.ui.controls import offers
+from bvwidget.ui.controls.bound import Group, Makers, Picker, Press, Range, Steps, Switch
+from bvwidget.ui.state import State
+from bvwidget.ui.view import View
+from bvwidget.ui.widget_tree import styled
+
+DATASET_ROWS = 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000
+
+
+def data_tools(state: State) -> Group:
+    def new_sample() -> None:
+        assert state.view.dataset is not None
+        state.attempt({"sample": state.view.dataset.random_state + 1})
+
+    def noise(view: View) -> float:
+        return view.dataset.truth.noise if view.dataset and view.dataset.truth else 0
+
+    def generated(view: View) -> bool:
+        return view.dataset is not None and view.dataset.truth is not None
+
+    makers: Makers = {
+        "dataset": lambda: Picker(state, "dataset", "data", offers.datasets),
+        "noise": lambda: Range(state, "noise", "noise", (0, 2, 0.05), noise),
+        "dataset_rows": lambda: Steps(
+            state, "dataset_rows", "rows", DATASET_ROWS, lambda view: len(view.evaluator.given.y)
+        ),
+        "new_sample": lambda: Press("New sample", "Draw the data again.", new_sample),
+    }
+    when = {**dict.fromkeys(makers, generated), "dataset": lambda view: view.dataset is not None}
+    return Group(styled(widgets.HBox(), "bv-data"), makers, when)
+
+
+def chart_tools(state: State) -> Group:
+    many = "Overlay twenty fits on fresh or resampled rows, and their mean."
+    makers: Makers = {
+        "points": lambda: Picker(state, "points", "", offers.tools),
+        "many_fits": lambda: Switch(state, "many_fits", "Many fits", "One fit", many),
+        "play": lambda: Switch(
+            state, "playing", "Play", "Pause", "Sweep the knob that was moved last."
+        ),
+        "pin": lambda: Switch(
+            state, "pinned", "Pin", "Unpin", "Keep these curves, to compare with."
+        ),
+        "guess": lambda: Switch(state, "guess", "Guess", "Reveal", "Hide the validation errors."),
+    }
+    return Group(
+        styled(widgets.HBox(), "bv-tools"), makers, {"points": lambda view: view.is_editable}
+    )

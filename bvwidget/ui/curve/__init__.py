@@ -1,0 +1,1 @@
+"""The chart of train and validation error that every curve shares."""

@@ -1,0 +1,1 @@
+"""Plots and sheets as plain data, and the drawers that show them."""

@@ -1,0 +1,52 @@
+"""Dragging, adding and removing the points of a chart."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import bqplot as bq
+import numpy as np
+
+from bvwidget.ui.drawing.plot import Plot
+from bvwidget.ui.widget_tree import assign
+
+
+class Pointer:
+    """Tells the state of a (row, place): no place to remove the row, no row to add one."""
+
+    def __init__(
+        self, scales: Mapping[str, Any], change: Callable[[Mapping[str, Any]], None]
+    ) -> None:
+        self._scales, self._change = scales, change
+        self._rows: dict[Any, Sequence[int]] = {}
+        self._tool = ""
+        # Clicks on the background carry no position, but a Scatter can turn them into points.
+        self.mark = bq.Scatter(x=[], y=[], scales=scales, opacities=[0])
+        self.mark.observe(self._added, "x")
+
+    def follow(self, plot: Plot, rows: Mapping[Any, Sequence[int]]) -> None:
+        """`rows` are the table rows of each Scatter's points."""
+        for mark in rows.keys() - self._rows.keys():
+            mark.on_drag_end(self._dragged)
+            mark.on_element_click(self._clicked)
+        self._rows, self._tool = dict(rows), plot.tool
+        for mark in rows:
+            assign(mark, enable_move=plot.tool == "drag")
+        assign(self.mark, x=np.empty(0), y=np.empty(0))
+        assign(self.mark, interactions={"click": "add"} if plot.tool == "add" else {})
+
+    def _place(self, x: float, y: float) -> tuple[float, ...]:
+        sides = zip((x, y), self._scales.values(), strict=True)
+        return tuple(float(np.clip(value, scale.min, scale.max)) for value, scale in sides)
+
+    def _dragged(self, mark: Any, event: dict) -> None:
+        if event["index"] < len(self._rows.get(mark, ())):
+            place = self._place(event["point"]["x"], event["point"]["y"])
+            self._change({"pointer": (int(self._rows[mark][event["index"]]), place)})
+
+    def _clicked(self, mark: Any, event: dict) -> None:
+        if self._tool == "remove" and event["data"]["index"] < len(self._rows.get(mark, ())):
+            self._change({"pointer": (int(self._rows[mark][event["data"]["index"]]), None)})
+
+    def _added(self, _: Any) -> None:
+        if self._tool == "add" and len(self.mark.x) and len(self.mark.y):
+            self._change({"pointer": (None, self._place(self.mark.x[-1], self.mark.y[-1]))})

@@ -1,0 +1,1 @@
+"""What is written out: settings, reports and the notebook's picture."""

@@ -1,0 +1,1 @@
+"""Computing the panels while the kernel stays free."""

@@ -1,0 +1,204 @@
+"""Bringing the panels up to date, without blocking the kernel."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+
+import ipywidgets as widgets
+
+from bvwidget.core.engine import Setting
+from bvwidget.core.progress import Cancelled, peek, watched
+from bvwidget.core.runner import present_backend
+from bvwidget.core.words import reason
+from bvwidget.ui.board import Board
+from bvwidget.ui.box import PanelBox
+from bvwidget.ui.changes import next_frame
+from bvwidget.ui.panel import Content
+from bvwidget.ui.state import State
+from bvwidget.ui.view import View
+from bvwidget.ui.widget_tree import styled
+from bvwidget.ui.work.lookahead import look_ahead
+from bvwidget.ui.work.quiet import quietly
+from bvwidget.ui.work.worker import Job, Ticket, Worker
+
+#: Seconds between two drawings of a panel that is filling in.
+INTERVAL = 0.2
+#: Seconds that Play stays on each value, at least.
+FRAME = 0.5
+#: Seconds after which panels that are out of date fade.
+FADE = 0.15
+GO_ON = "Faded charts are out of date; move any control to go on."
+
+
+class Refresher:
+    def __init__(
+        self, state: State, board: Board, background: bool, on_busy: Callable[[bool], None]
+    ) -> None:
+        self._state, self._board, self._on_busy = state, board, on_busy
+        self._worker = Worker(background)
+        self._backend = present_backend()
+        self._search: tuple[Setting, Callable[[View], Setting]] | None = None
+        self._fading: threading.Timer | None = None
+        self._last: View | None = None
+        #: The view with which Stop ends Play. It must not start the work again.
+        self._stopped_at: View | None = None
+        self.idle = threading.Event()
+        self._progress = widgets.FloatProgress(max=1)
+        stop = styled(widgets.Button(description="Stop"), "bv-stop")
+        stop.on_click(lambda _: self.stop())
+        self.widget = styled(widgets.HBox([self._progress, stop]), "bv-working")
+
+    def refresh(self) -> None:
+        """Redraw each panel as its turn comes."""
+        view, active = self._state.view, self._board.active()
+        stopped_at, self._stopped_at = self._stopped_at, None
+        if view is stopped_at:
+            return
+        if self._search is not None and self._search[0] is not view.setting:
+            self._search = None
+        for _, box in active:
+            box.follow()
+        if not self._worker.background:
+            self._fade()
+        elif self._fading is None:  # most work ends sooner, and is spared two messages a panel
+            self._fading = threading.Timer(FADE, self._fade)
+            self._fading.daemon = True
+            self._fading.start()
+        charts = [(panel, box, True) for panel, box in active if panel.draft or not panel.is_advice]
+        advice = [(panel, box, False) for panel, box in active if panel.is_advice]
+
+        def job(ticket: Ticket) -> None:
+            due = time.monotonic() + FRAME
+            for panel, box, draft in charts + advice:
+                self._redraw(partial(panel.content, view, draft), panel.fills_in, box, ticket)
+            if self._search is not None:
+                self._finish_search(view, self._search[1], ticket)
+            elif view.playing:
+                self._play_on(view, ticket, due)
+
+        before, self._last = self._last, view
+        self._submit(job, partial(look_ahead, before, view, [panel for panel, _ in active]))
+
+    def search(self, find: Callable[[View], Setting]) -> None:
+        """Go to a setting that takes work to find. Any other change of setting overrules it."""
+        with self._state.lock:
+            self._search = self._state.view.setting, find
+            self.refresh()
+
+    def _finish_search(self, view: View, find: Callable[[View], Setting], ticket: Ticket) -> None:
+        with watched(self._watcher(ticket, lambda: None)):
+            found = find(view)
+        with self._state.lock:
+            ticket.check()
+            self._search = None
+            self._state.show(view.at(found))
+
+    def stop(self, sentence: str = "Stopped.") -> None:
+        with self._state.lock:
+            if not self.idle.is_set():
+                self._search = None
+                self._worker.cancel()
+                if self._state.view.playing:
+                    self._stopped_at = replace(self._state.view, playing=False)
+                    self._state.show(self._stopped_at)
+                self._state.problem = f"{sentence} {GO_ON}"
+                self._set_busy(False)
+
+    def close(self) -> None:
+        with self._state.lock:
+            self._worker.cancel()
+            self._cancel_fading()
+            self.idle.set()
+        self._worker.join()
+
+    def _fade(self) -> None:
+        with self._state.lock:
+            self._cancel_fading()
+            for _, box in self._board.active():
+                box.fade_if_stale()
+
+    def _cancel_fading(self) -> None:
+        if self._fading is not None:
+            self._fading.cancel()
+        self._fading = None
+
+    def _play_on(self, view: View, ticket: Ticket, due: float) -> None:
+        with self._state.lock:
+            ticket.check()
+            self._on_busy(False)
+        ticket.sleep(due - time.monotonic())
+        with self._state.lock:
+            ticket.check()
+            self._state.show(next_frame(view))
+
+    def _submit(self, job: Job, while_idle: Job) -> None:
+        backend = present_backend() or self._backend or nullcontext
+
+        def run(ticket: Ticket) -> None:
+            try:
+                with backend(), quietly():
+                    job(ticket)
+            except Cancelled:
+                raise
+            except BaseException as error:  # an interrupt, or a model that exits
+                with self._state.lock:
+                    ticket.check()
+                    self.stop(
+                        "Interrupted." if isinstance(error, KeyboardInterrupt) else reason(error)
+                    )
+            with self._state.lock:
+                ticket.check()
+                self._set_busy(False)
+            if self._worker.background:
+                while_idle(ticket)
+
+        with self._state.lock:
+            self._set_busy(True)
+            self._worker.submit(run)
+
+    def _set_busy(self, busy: bool) -> None:
+        if not busy:
+            self._fade()
+        self._progress.value = 0
+        self._on_busy(busy)
+        (self.idle.clear if busy else self.idle.set)()
+
+    def _redraw(
+        self, compute: Callable[[], Content], fills_in: bool, box: PanelBox, ticket: Ticket
+    ) -> None:
+        def publish(content: Content) -> None:
+            with self._state.lock:
+                ticket.check()
+                try:
+                    box.show(content)
+                except Exception as error:
+                    box.show(f"This could not be drawn. {reason(error)}")
+
+        def fill_in() -> None:
+            if fills_in:
+                with peek():
+                    publish(compute())
+
+        ticket.check()
+        with watched(self._watcher(ticket, fill_in)):
+            publish(compute())
+
+    def _watcher(
+        self, ticket: Ticket, fill_in: Callable[[], None]
+    ) -> Callable[[float | None], None]:
+        due, shown = time.monotonic() + INTERVAL, 0.0
+
+        def watch(share_done: float | None) -> None:
+            nonlocal due, shown
+            ticket.check()
+            if share_done and share_done != shown and time.monotonic() > due:
+                fill_in()
+                with self._state.lock:
+                    ticket.check()
+                    self._progress.value = share_done
+                due, shown = time.monotonic() + INTERVAL, share_done
+
+        return watch
