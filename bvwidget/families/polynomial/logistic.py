@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from bvwidget.core import limits
 from bvwidget.core.prediction import Prediction, of_classes
 from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings
 from bvwidget.families.polynomial.design import TermSolver
-from bvwidget.families.polynomial.newton import Problem
+from bvwidget.families.polynomial.likelihood import Likelihood, ManyClasses, TwoClasses
+from bvwidget.families.polynomial.newton import solve
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,20 @@ class LogisticSolver(TermSolver):
         if len(seen) < 2:
             raise ValueError("these training rows hold only one class.")
         scaled = self._scaled(split, degree)
-        found = _path(Problem(scaled.A, y, len(seen)), {params["lam"] for params in settings})
+        loss = TwoClasses(scaled.A, y) if len(seen) == 2 else ManyClasses(scaled.A, y, len(seen))
+        found = _path(loss, {params["lam"] for params in settings})
         weights = scaled.unscaled(np.array([found[params["lam"]][0] for params in settings]))
 
         def predict(X: np.ndarray) -> Prediction:
             design = self.design(X.T, scaled.shift, scaled.scale, degree)
             Z = (weights.reshape(-1, len(design)) @ design).reshape(len(weights), -1, len(X))
             if len(seen) == 2:
-                second = expit(Z[:, 0])
-                chosen, shares = (Z[:, 0] > 0).view(np.int8), np.stack([1 - second, second], 2)
+                chosen, shares = (Z[:, 0] > 0).view(np.int8), np.empty((len(Z), 2, len(X)))
+                np.divide(1, 1 + np.exp(np.minimum(-Z[:, 0], 700)), out=shares[:, 1])
+                np.subtract(1, shares[:, 1], out=shares[:, 0])
             else:
-                chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1).transpose(0, 2, 1)
+                chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1)
+            shares = shares.transpose(0, 2, 1)
             return of_classes(seen[chosen], shares, seen, len(self.target.classes))
 
         return Models(predict, [found[params["lam"]][1] for params in settings])
@@ -86,17 +90,17 @@ class LogisticSolver(TermSolver):
         return Scaled(shift, scale, means, term_scale, basis, A)
 
 
-def _path(problem: Problem, lams: set[float]) -> dict[float, tuple[np.ndarray, str]]:
+def _path(likelihood: Likelihood, lams: set[float]) -> dict[float, tuple[np.ndarray, str]]:
     """Weights and a mark for each λ, solved from large to small."""
     found: dict[float, tuple[np.ndarray, str]] = {}
     trail: list[tuple[float, np.ndarray]] = []
     for lam in sorted(lams, reverse=True):
         # λ = 0 may have no optimum; starting afresh keeps its answer the same on every path.
-        start = trail[-1][1] if trail and lam else problem.start
+        start = trail[-1][1] if trail and lam else likelihood.start
         if lam and len(trail) > 1:  # go on along the line through the last two, in log λ
             (x0, W0), (x1, W1) = trail[-2:]
             start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
-        found[lam] = problem.solve(lam, start)
+        found[lam] = solve(likelihood, lam, start)
         if lam and not (trail and trail[-1][0] - np.log(lam) < 0.05):  # too near to steer by
             trail.append((np.log(lam), found[lam][0]))
     return found

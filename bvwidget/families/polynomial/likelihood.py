@@ -1,0 +1,136 @@
+"""The loss of logistic regression, Σ −log p(y), with its gradient and Hessian.
+
+A is the design with terms as rows, ones first. W has one row for two classes, else one for each.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.linalg import lapack
+
+from bvwidget.core.progress import checkpoint
+
+#: Up to this many weights the whole Hessian is factored; above, conjugate gradients are faster.
+DIRECT_WEIGHTS = 150
+
+Inverse = Callable[[np.ndarray], np.ndarray]
+
+
+class Likelihood(ABC):
+    def __init__(self, A: np.ndarray, intercepts: np.ndarray) -> None:
+        self.A, self.start = A, np.zeros((len(intercepts), len(A)))
+        self.start[:, 0] = intercepts
+        self.penalised = np.sign(np.arange(len(A), dtype=float))
+
+    @abstractmethod
+    def at(self, W: np.ndarray) -> tuple[np.ndarray, Callable[[], float]]:
+        """The probabilities P that the other methods take, and a function that gives the loss."""
+
+    @abstractmethod
+    def gradient(self, P: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
+        """Solves (H + diag(penalty))·step = gradient."""
+
+    def _block(self, share: np.ndarray, penalty: np.ndarray) -> Inverse:
+        B = self.A * np.sqrt(share * (1 - share))
+        return _factored(B @ B.T, penalty)
+
+
+class TwoClasses(Likelihood):
+    """Rows of class 1 are negated, so that W·A is the log-odds against each row's own class."""
+
+    def __init__(self, A: np.ndarray, y: np.ndarray) -> None:
+        super().__init__(A * (1 - 2.0 * y), np.log([y.mean() / (1 - y.mean())]))
+
+    def at(self, W: np.ndarray) -> tuple[np.ndarray, Callable[[], float]]:
+        wrong = W @ self.A
+        capped = np.minimum(wrong, 700)
+        odds = np.exp(capped)
+        total = 1 + odds
+        return odds / total, lambda: float((np.log(total) + (wrong - capped)).sum())
+
+    def gradient(self, P: np.ndarray) -> np.ndarray:
+        return P @ self.A.T
+
+    def inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
+        return self._block(P, penalty)
+
+
+class ManyClasses(Likelihood):
+    """Block (k, l) of the Hessian is A·diag(Pk·(δkl − Pl))·Aᵀ, so each row of blocks sums to 0."""
+
+    def __init__(self, A: np.ndarray, y: np.ndarray, classes: int) -> None:
+        self.Y = (y == np.arange(classes)[:, None]).astype(float)
+        super().__init__(A, np.log(self.Y.mean(axis=1)))
+
+    def at(self, W: np.ndarray) -> tuple[np.ndarray, Callable[[], float]]:
+        Z = W @ self.A
+        Z -= Z.max(axis=0)
+        P = np.exp(Z)
+        total = P.sum(axis=0)
+        P /= total
+        return P, lambda: float(np.log(total).sum() - np.vdot(self.Y, Z))
+
+    def gradient(self, P: np.ndarray) -> np.ndarray:
+        return (P - self.Y) @ self.A.T
+
+    def inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
+        classes, terms, own = len(P), len(self.A), np.arange(len(P))
+        if classes * terms > DIRECT_WEIGHTS:
+            checkpoint()
+            blocks = [self._block(share, penalty) for share in P]
+            return partial(self._conjugate_gradients, P, penalty, blocks)
+        B = (P[:, None] * self.A).reshape(classes * terms, -1)
+        H = -(B @ B.T).reshape(classes, terms, classes, terms)
+        H[own, :, own] = 0
+        H[own, :, own] = -H.sum(axis=2)
+        whole = _factored(H.reshape(len(B), -1), np.tile(penalty, classes))
+        return lambda gradient: _centred(whole(gradient))
+
+    def _conjugate_gradients(
+        self, P: np.ndarray, penalty: np.ndarray, blocks: list[Inverse], gradient: np.ndarray
+    ) -> np.ndarray:
+        """H is only multiplied by, never built. Its diagonal blocks are the preconditioner."""
+
+        def precondition(residual: np.ndarray) -> np.ndarray:
+            return _centred(
+                np.array([solve(row) for solve, row in zip(blocks, residual, strict=True)])
+            )
+
+        step, residual = np.zeros_like(gradient), _centred(gradient)
+        direction = precondition(residual)
+        size = first = np.vdot(residual, direction)
+        for _ in range(100):
+            if size <= 1e-4 * first:
+                break
+            moved = P * (direction @ self.A)
+            bent = (moved - P * moved.sum(axis=0)) @ self.A.T + penalty * direction
+            curvature = np.vdot(direction, bent)
+            if curvature <= 0:
+                break
+            step += size / curvature * direction
+            residual = residual - size / curvature * bent
+            guess = precondition(residual)
+            size, before = np.vdot(residual, guess), size
+            direction = guess + size / before * direction
+        return step
+
+
+def _centred(W: np.ndarray) -> np.ndarray:
+    """The best weights sum to 0 over the classes, and so may every step."""
+    return W - W.sum(axis=0) / len(W)
+
+
+def _factored(H: np.ndarray, penalty: np.ndarray) -> Inverse:
+    diagonal = H.reshape(-1)[:: len(H) + 1]
+    # Terms may be dependent, and adding to every class's intercept changes nothing.
+    diagonal += penalty + 1e-12 * diagonal + 1e-100
+    factor, failed = lapack.dpotrf(H.T, clean=False)
+    if failed:  # by rounding alone
+        inverse = np.linalg.pinv(H, hermitian=True)
+        return lambda gradient: (inverse @ gradient.ravel()).reshape(gradient.shape)
+    return lambda gradient: lapack.dpotrs(factor, gradient.ravel())[0].reshape(gradient.shape)
