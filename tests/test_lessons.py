@@ -63,7 +63,9 @@ def learning_curves(few, line, starved, fed):
 
 def baseline(line, noisy, expert):
     assert [line.validation, noisy.validation] == pytest.approx([0.2, 0.2], abs=0.015)
-    assert line.noise < line.train / 5 and noisy.validation == pytest.approx(noisy.noise, rel=0.15)
+    assert line.noise == pytest.approx(0.02) and noisy.validation == pytest.approx(
+        noisy.noise, rel=0.15
+    )
     assert [step.diagnose().verdict for step in (line, noisy, expert)] == ["bias", "good", "bias"]
 
 
@@ -73,7 +75,9 @@ def remedies(first, first_answer, second, second_answer):
     assert first.ev.given.dataset.truth.weights.count(0) == 18
     assert second.validation < 1.1 * second.train and second.train > 4 * second.noise
     assert second_answer.diagnose().verdict == "bias"
-    assert second_answer.remedies().remedy[0] == "lower λ"
+    assert second_answer.remedies().remedy[:2].tolist() == ["lower λ", "more rows"]
+    assert abs(second.ev.forecast(degree=5, lam=0).gain) < 0.05
+    assert 15 < first.ev.learning_curve(**first.view.setting.params).validation.idxmax() < 25
 
 
 def bias_variance(*steps):
@@ -116,7 +120,8 @@ def test_every_step_draws_and_the_question_has_its_answer(name):
         one(lesson, "bv-button-next").click()
     answer = lesson.lesson.answer.split("'")[0][:25]
     assert answer not in text(lesson)
-    one(lesson, "bv-button-show-answer").click()
+    assert one(lesson, "bv-button-next").description == "Show answer"
+    one(lesson, "bv-button-next").click()
     assert answer in text(lesson)
     lesson.close()
 
@@ -142,6 +147,8 @@ def test_a_teacher_writes_a_lesson_in_a_file(tmp_path):
         ("text =", "txt =", "Did you mean 'text'"),
         ("title", "# title", "needs 'title'"),
         ("[[steps]]", "[[steps", "mine.toml"),
+        ("set =", 'formula = "J_\\text{train}"\nset =', "single quotes"),
+        ("2 }", '2 }\n[[steps]]\ntext = ""\nset.model = "knn"', "step 2.*unset list"),
     ]:
         (tmp_path / "mine.toml").write_text(OWN.replace(old, new))
         with pytest.raises(ValueError, match=message):
@@ -162,3 +169,11 @@ def test_a_pin_holds_the_step_that_set_it(tmp_path):
     layers = lesson.explorer.panels["lam"].content.layers
     assert layers["pinned train"].y[0] == pytest.approx(before[0]) != layers["train"].y[0]
     lesson.close()
+
+
+@pytest.mark.parametrize("name", lessons.names())
+def test_play_sweeps_a_knob_whose_curve_is_on_screen(name):
+    for step in read(name).steps:
+        view = opened(None, None, step.settings)
+        curve = "learning" if view.focus == "rows" else view.focus
+        assert not view.shows("play") or {curve, "decomposition"} & set(view.panels)

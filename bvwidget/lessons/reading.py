@@ -1,5 +1,6 @@
 """A lesson file, read and checked. docs/teaching.md describes the format."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,9 @@ import pandas as pd
 from bvwidget.core.words import unknown
 from bvwidget.ui.changes import opened
 from bvwidget.ui.names import check_names
+
+#: What TOML makes of \beta, \frac, \rho, \text or \nabla between double quotes.
+_SWALLOWED = re.compile(r"[\b\f]|\r[a-z]|\t(ext|heta|imes|ilde|frac|au|op?\b)|\n(abla|eq|u\b)")
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,13 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         try:  # now, rather than in front of the class
             check_names(opened(*data, settings), settings)
         except ValueError as error:
-            raise ValueError(f"step {number}: {error}") from None
+            left = isinstance(step.get("set", {}).get("model"), str) and "param" in str(error)
+            hint = " Name the last model's knobs in this step's unset list." * left
+            raise ValueError(f"step {number}: {error}{hint}") from None
+        if _SWALLOWED.search(step.get("formula", "")):
+            raise ValueError(
+                f"step {number}: double quotes swallow a formula's backslashes. Use single quotes."
+            )
         pins = "pinned" in step.get("set", {}) or not steps
         pinned = (settings if pins else steps[-1].pinned) if settings.get("pinned") else None
         steps.append(Step(step["text"], step.get("formula", ""), settings, pinned))

@@ -27,14 +27,10 @@ class LessonWidget(widgets.VBox):
             *lesson.data, projector=projector, background=background, **first
         )
         self._title, self._text, self._formula = widgets.HTML(), widgets.HTML(), widgets.HTMLMath()
-        self._back = button("Back", "The step before.", lambda: self.go(max(self.step - 1, 1)))
-        self._next = button(
-            "Next", "The next step.", lambda: self.go(min(self.step + 1, self.pages))
-        )
-        self._answer = button("Show answer", "", lambda: self._write(answered=True))
-        bar = styled(
-            widgets.HBox([self._title, self._answer, self._back, self._next]), "bv-lesson-bar"
-        )
+        self._back = button("Back", "The step before.", self._go_back)
+        self._next = button("Next", "", self._go_on)
+        self._answered = False
+        bar = styled(widgets.HBox([self._title, self._back, self._next]), "bv-lesson-bar")
         text = styled(widgets.HBox([self._text, self._formula]), "bv-lesson-text")
         super().__init__([bar, text, self.explorer])
         styled(self, "bv-lesson", *["bv-projector"] * projector)
@@ -48,7 +44,7 @@ class LessonWidget(widgets.VBox):
 
     def go(self, step: int) -> None:
         """Show a step, with its settings."""
-        self.step = whole(1, self.pages)("step", step)
+        self.step, self._answered = whole(1, self.pages)("step", step), False
         self._write()
         shown = self.lesson.steps[min(step, len(self.lesson.steps)) - 1]
         pinned = {"pinned": opened(*self.lesson.data, shown.pinned)} if shown.pinned else {}
@@ -64,16 +60,29 @@ class LessonWidget(widgets.VBox):
             self.explorer.close()
             close_tree(self)
 
-    def _write(self, answered: bool = False) -> None:
+    def _go_back(self) -> None:
+        if self.step > 1:
+            self.go(self.step - 1)
+
+    def _go_on(self) -> None:
+        if self.step < self.pages:
+            self.go(self.step + 1)
+        else:
+            self._answered = True
+            self._write()
+
+    def _write(self) -> None:
         lesson, asking = self.lesson, self.step > len(self.lesson.steps)
         place = "question" if asking else f"step {self.step} of {len(lesson.steps)}"
         self._title.value = f"<b>{html.escape(lesson.title)}</b> · {place}"
         if asking:
             text, formula = f"<p><b>{html.escape(lesson.question)}</b></p>", ""
-            text += f"<p>{html.escape(lesson.answer)}</p>" * answered
+            text += f"<p>{html.escape(lesson.answer)}</p>" * self._answered
         else:
             step = lesson.steps[self.step - 1]
             text, formula = f"<p>{html.escape(step.text)}</p>", html.escape(step.formula)
         self._text.value, self._formula.value = text, formula and rf"\(\displaystyle {formula}\)"
-        self._back.disabled, self._next.disabled = self.step == 1, self.step == self.pages
-        flag(self._answer, "bv-hidden", not asking or answered)
+        self._next.description = "Show answer" if asking else "Next"
+        # Faded, not disabled: a disabled button would drop the keyboard's focus.
+        flag(self._back, "bv-spent", self.step == 1)
+        flag(self._next, "bv-spent", self._answered if asking else self.step == self.pages)

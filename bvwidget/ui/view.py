@@ -59,9 +59,8 @@ class View:
     @property
     def focus(self) -> str:
         """The knob that Play sweeps, and that bias² and variance are drawn against."""
-        if self.moved in self.study.knobs or self.moved == "rows":
-            return self.moved
-        return next(iter(self.study.knobs), "rows")
+        knobs = *self.study.knobs, "rows"
+        return next(name for name in (self.moved, *(self.controls or ()), *knobs) if name in knobs)
 
     @property
     def is_editable(self) -> bool:

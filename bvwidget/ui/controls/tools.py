@@ -24,7 +24,7 @@ def data_tools(state: State) -> Group:
 
     makers: Makers = {
         "dataset": lambda: Picker(state, "dataset", "data", offers.datasets),
-        "noise": lambda: Range(state, "noise", "noise", (0, 2, 0.05), noise),
+        "noise": lambda: Range(state, "noise", "noise SD", (0, 2, 0.05), noise),
         "dataset_rows": lambda: Steps(
             state, "dataset_rows", "rows", DATASET_ROWS, lambda view: len(view.evaluator.given.y)
         ),

@@ -50,11 +50,11 @@ def error_plot(
     here = np.isfinite(shown[now])
     layers: dict[str, Layer] = {
         "now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5),
-        **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
         **(forecast.layers(scale) if knob.name == "rows" else {}),
         **_bands(curve, places, ordered, scale),
         **(ghost.layers(scale) if ghost else {}),
         **_lines(places, shown, ordered),
+        **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
         "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
         "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
         **_best(places, heights, best),

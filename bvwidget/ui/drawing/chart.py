@@ -28,6 +28,7 @@ class Chart:
         self._tip = widgets.HTML()
         self._marks: dict[tuple[str, type], Any] = {}
         self._tips: dict[Any, Sequence[str]] = {}
+        self._spare_image: widgets.Image | None = None
         self._cells: Cells | None = None
         self._grid: Any = None
         self._pointer: Pointer | None = None
@@ -57,7 +58,7 @@ class Chart:
             close_tree(before[key], keep=[*self._scales.values(), self._tip])
 
     def close(self) -> None:
-        close_tree([self.widget, self._tip, self._grid])
+        close_tree([self.widget, self._tip, self._grid, self._spare_image])
 
     def _draw_axes(self, x: Axis, y: Axis) -> None:
         longest = max(map(len, tick_names(y)), default=0)
@@ -67,16 +68,16 @@ class Chart:
         assign(self.widget, fig_margin={**margin, "left": left})
         assign(self._y, label_offset=f"{left - round(14 * self._scale)}px")
         for side, drawn, axis in ("x", self._x, x), ("y", self._y, y):
-            assign(self._scales[side], min=float(axis.low), max=float(axis.high))
             names = axis.names and dict(zip(map(int, axis.ticks), axis.names, strict=True))
-            assign(
-                drawn,
-                label=axis.label,
-                tick_values=np.array(axis.ticks, dtype=float),
-                tick_labels=names or None,
-                tick_format=tick_format(axis),
-                grid_lines="solid" if axis.grid else "none",
-            )
+            words = {"tick_labels": names or None, "tick_format": tick_format(axis)}
+            ticks = np.array(axis.ticks, dtype=float)
+            # bqplot writes moved ticks a frame later, in the words that they had when they moved.
+            # So after new words the ticks must move, if only from their own reverse order.
+            if any(getattr(drawn, name) != value for name, value in words.items()):
+                assign(drawn, **words, tick_values=ticks[::-1].copy())
+            assign(self._scales[side], min=float(axis.low), max=float(axis.high))
+            grid = "solid" if axis.grid else "none"
+            assign(drawn, label=axis.label, tick_values=ticks, grid_lines=grid)
 
     def _mark(self, drawn: Any, mark: Mark) -> Any:
         traits = dict(mark.traits)
@@ -86,8 +87,11 @@ class Chart:
                 traits["image"] = widgets.Image(value=png, format="png")
             drawn = mark.kind(scales=self._scales, **traits)
         assign(drawn, **traits)
-        if png is not None:
-            drawn.image.value = png
+        if png is not None and png != drawn.image.value:
+            # bqplot looks only when it gets another widget, so two take turns.
+            image = self._spare_image or widgets.Image(format="png")
+            image.value = png
+            drawn.image, self._spare_image = image, drawn.image
         if mark.tips and drawn.tooltip is None:
             drawn.tooltip = self._tip
             drawn.on_hover(

@@ -40,13 +40,17 @@ def _reasons(view: View) -> Sheet:
 
 def _top_remedy(view: View) -> Sheet:
     undo = [UNDO] if view.undo else []
-    for remedy in remedies(view.study, view.setting):
-        if remedy.is_advised and remedy.params:
-            text = f"{change_text(view, remedy)}: error {gain_text(remedy.gain)}"
-            return Sheet(lines=[text], buttons=[apply(view, remedy), *undo], tip=remedy.remedy)
-        if remedy.is_advised:
-            return Sheet(lines=[f"twice the rows: error {gain_text(remedy.gain)}"], buttons=undo)
-    return Sheet(lines=["no remedy shown to help"], buttons=undo)
+    advised = [remedy for remedy in remedies(view.study, view.setting) if remedy.is_advised]
+    if diagnose(view.study, view.setting).verdict == "bias":
+        # More rows then help by weakening a penalty, which its own knob does for nothing.
+        advised.sort(key=lambda remedy: not remedy.params)
+    if not advised:
+        return Sheet(lines=["no remedy shown to help"], buttons=undo)
+    top = advised[0]
+    if not top.params:
+        return Sheet(lines=[f"twice the rows: error {gain_text(top.gain)}"], buttons=undo)
+    text = f"{change_text(view, top)}: error {gain_text(top.gain)}"
+    return Sheet(lines=[text], buttons=[apply(view, top), *undo], tip=top.remedy)
 
 
 def _target_error(state: State) -> list[Control]:
