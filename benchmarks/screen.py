@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks.common import machine, table
 from tests.browser.jupyter import Notebook, Server, browser
 
+ROUNDS = 5
 DATA = {
     "demo": "datasets.load('wave')",
     "demo, classes": "datasets.load('moons')",
@@ -75,7 +76,7 @@ def visit(chromium, server, name, pause):
     with Notebook(chromium, server, cells) as notebook:
         notebook.run(0)
         ours(notebook, 1, pause)  # the browser's own first use is slower, whatever is shown
-        rounds = [ours(notebook, cell, pause) for cell in (1, 2, 1, 2)]
+        rounds = [ours(notebook, cell, pause) for cell in (1, 2) * ROUNDS]
         notebook.run(3)
         notebook.page.wait_for_selector(".widget-interact img")
         rival = np.median(notebook.page.evaluate(STEPS, [[""], [2], pause]))

@@ -30,8 +30,8 @@ def remedies(study: Study, setting: Setting) -> list[Remedy]:
     """Those that are advised come first; within each kind, the greatest gain."""
 
     def compute() -> list[Remedy]:
-        data = [_more_rows(study, setting), _fewer_features(study, setting)]
         found = [*knob_remedies(study, setting), _more_features(study, setting)]
+        data = [_more_rows(study, setting, found), _fewer_features(study, setting)]
         if not has_signal(study, setting):
             # Any change then only brings the model nearer to the constant prediction.
             data = [replace(r, outcome=NOT_SHOWN) if r.is_advised else r for r in data]
@@ -49,7 +49,7 @@ def as_table(found: list[Remedy]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _more_rows(study: Study, setting: Setting) -> Remedy:
+def _more_rows(study: Study, setting: Setting, others: list[Remedy]) -> Remedy:
     if setting.rows < study.subsets.most:
         return tried(study, setting, "more rows", {"rows": study.subsets.most})
     ahead = forecast(study, setting, 2)
@@ -58,7 +58,10 @@ def _more_rows(study: Study, setting: Setting) -> Remedy:
         1 - ahead.error / max(forecast(study, setting, 1).error, 1e-300) if ahead.error > 0 else 0
     )
     se = (1 - gain) * np.log(ahead.high / ahead.error) / Z80 if ahead.error > 0 else 0
-    worth_it = gain >= FORECAST_GAIN and diagnose(study, setting).verdict != "good"
+    # Against bias, rows only help by weakening a penalty, so that has to be seen to help.
+    verdict = diagnose(study, setting).verdict
+    looser_helps = any(remedy.is_advised and remedy.flexibility > 0 for remedy in others)
+    worth_it = gain >= FORECAST_GAIN and verdict != "good" and (verdict != "bias" or looser_helps)
     outcome = PROBABLY if worth_it else NOT_SHOWN
     return Remedy("more rows", None, gain, min(se, abs(gain)), outcome, note="2× (a forecast)")
 

@@ -183,7 +183,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def _set_busy(self, busy: bool) -> None:
         flag(self, "bv-busy", busy)
-        (self.keepsake.cancel if busy else self.keepsake.schedule)()
+        (self.keepsake.give_way if busy else self.keepsake.schedule)()
 
     def _picture(self) -> bytes:
         with self._state.lock:

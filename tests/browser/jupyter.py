@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from importlib.metadata import version
 
 import nbformat
 from playwright.sync_api import sync_playwright
@@ -44,6 +45,8 @@ class Server:
         names = "JUPYTER_CONFIG_DIR JUPYTER_RUNTIME_DIR JUPYTER_DATA_DIR IPYTHONDIR"
         names += " JUPYTERLAB_SETTINGS_DIR JUPYTERLAB_WORKSPACES_DIR"
         env = {**os.environ, **{name: str(folder / f".{name}") for name in names.split()}}
+        # The order of traits in a message follows the seed. This one sends ticks before labels.
+        env["PYTHONHASHSEED"] = "2"
         if app == "voila":
             command = ["bvwidget.lessons", *arguments, "--Voila.ip=127.0.0.1"]
         else:
@@ -56,8 +59,9 @@ class Server:
                 f"{prefix}.expose_app_in_browser=True",
                 "--LabApp.news_url=None",
                 "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-                "--LabApp.extension_manager=readonly",
             ]
+            if not version("jupyterlab").startswith("3."):
+                command.append("--LabApp.extension_manager=readonly")
         settings = folder / ".JUPYTERLAB_SETTINGS_DIR/@jupyterlab/apputils-extension"
         settings.mkdir(parents=True, exist_ok=True)
         (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')

@@ -48,8 +48,9 @@ def test_the_next_place_of_a_slider_is_computed_while_idle(explore, monkeypatch)
             thread.join(60)
     monkeypatch.setattr(lookahead, "BUDGET", -1)
     monkeypatch.setattr(LogisticSolver, "fit", lambda *given: fitted.append(1) or fit(*given))
-    explorer.update(degree=3)
-    assert explorer.wait(60) and not fitted
+    for near in {"degree": 3}, {"degree": 2, "lam": 2}, {"degree": 1, "lam": 1}:
+        explorer.update(**near)
+        assert explorer.wait(60) and not fitted
     explorer.update(degree=7)
     assert explorer.wait(60) and fitted
 

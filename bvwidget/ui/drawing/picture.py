@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bvwidget.core.progress import checkpoint
 from bvwidget.ui.drawing.axes import tick_names
 from bvwidget.ui.drawing.plot import Band, Key, Layer, Line, Plot, Points, Raster, Text
 from bvwidget.ui.drawing.theme import INK
@@ -19,6 +20,14 @@ MARKERS = {"circle": "o", "diamond": "d", "triangle-up": "^"}
 #: Inches: a chart, the room for its labels and heading, and a line of text.
 WIDTH, HEIGHT, LEFT, RIGHT, BOTTOM, TOP, LINE = 3.8, 3.0, 0.7, 0.15, 0.5, 0.55, 0.21
 POINTS_PER_PIXEL = 0.8
+
+
+class _Yielding(Axes):
+    """Axes before which a watcher can cancel the drawing."""
+
+    def draw(self, renderer: Any) -> None:
+        checkpoint()
+        super().draw(renderer)
 
 
 def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 150) -> bytes:
@@ -38,13 +47,14 @@ def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 1
             ((rows - 1 - row) * HEIGHT + BOTTOM) / height,
         )
         size = (width / columns - left - RIGHT) / width, (HEIGHT - BOTTOM - TOP) / height
-        _draw(figure.add_axes((*corner, *size), facecolor="white"), plot)
+        _draw(figure.add_axes((*corner, *size), facecolor="white", axes_class=_Yielding), plot)
     data = io.BytesIO()
     figure.savefig(data, format=form, dpi=dpi, facecolor="white")
     return data.getvalue()
 
 
 def _draw(axes: Axes, plot: Plot) -> None:
+    checkpoint()
     for order, layer in enumerate(plot.layers.values(), 2):
         if isinstance(layer, Raster) or len(layer.x):
             _layer(axes, plot, layer, order)

@@ -7,6 +7,7 @@ import base64
 import os
 import sys
 import threading
+import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +16,9 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 from IPython.display import display, update_display
 
-#: The picture is redrawn once the explorer has been left alone for this many seconds.
+from bvwidget.core.progress import Cancelled, watched
+
+#: The picture is redrawn once every explorer has been left alone for this many seconds.
 QUIET = 1.5
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _ROW = ".jp-OutputArea-child"
@@ -29,6 +32,9 @@ def widget_bundle(widget: Any, text: str) -> dict[str, Any]:
 
 
 class Keepsake:
+    #: When any explorer last began to work. Drawing would slow it down, and so gives way.
+    _disturbed = 0.0
+
     def __init__(
         self, draw: Callable[[], bytes], wait: Callable[[float], bool], threads: bool
     ) -> None:
@@ -58,13 +64,31 @@ class Keepsake:
     def schedule(self) -> None:
         self.cancel()
         if self._shown and self._threads:
-            self._timer = threading.Timer(QUIET, self._update)
+            self._timer = threading.Timer(QUIET, self._update_if_quiet)
             self._timer.daemon = True
             self._timer.start()
 
+    def give_way(self) -> None:
+        Keepsake._disturbed = time.monotonic()
+        self.cancel()
+
     def cancel(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
+        timer, self._timer = self._timer, None
+        if timer is not None:
+            timer.cancel()
+
+    def _update_if_quiet(self) -> None:
+        def watch(_: float | None) -> None:
+            if time.monotonic() < Keepsake._disturbed + QUIET:
+                raise Cancelled
+
+        try:
+            with watched(watch):
+                watch(None)
+                self._update()
+        except Cancelled:
+            if self._timer is threading.current_thread():  # else its own explorer will ask again
+                self.schedule()
 
     def _update(self) -> None:
         with suppress(Exception):  # the live charts matter more than their picture

@@ -1,8 +1,9 @@
-"""Filling the cache for where a slider is likely to go next."""
+"""Filling the cache for where the sliders are likely to go next."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from bvwidget.core.progress import Cancelled, watched
 from bvwidget.ui.changes import changed
@@ -10,20 +11,17 @@ from bvwidget.ui.panel import Panel
 from bvwidget.ui.view import View
 from bvwidget.ui.work.worker import Ticket
 
-#: The most seconds to spend after one move. Then the explorer rests.
+#: The most seconds to spend after one change. Then the explorer rests.
 BUDGET = 0.4
+#: Seconds to let the last change reach the screen first, which needs this process too.
+PAUSE = 0.02
 
 
 def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket: Ticket) -> None:
     """Compute, and draw nothing. Any request cancels it between two fits."""
-    name, study = view.moved, view.study
-    if before is None or before.study is not study or name not in (*study.knobs, "rows"):
+    if not view.study.solver(view.setting).is_quick(view.setting.rows):
         return
-    knob, value = view.knob(name).including(before.params[name]), view.params[name]
-    here = knob.position(value)
-    onward = 1 if here > knob.position(before.params[name]) else -1
-    if before.params[name] is value or not study.solver(view.setting).is_quick(view.setting.rows):
-        return
+    ticket.sleep(PAUSE)
     end = time.monotonic() + BUDGET
 
     def watch(_: float | None) -> None:
@@ -31,8 +29,26 @@ def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket:
         if time.monotonic() > end:
             raise Cancelled
 
-    with watched(watch), suppress(ValueError):  # a neighbour may be past a limit
-        for place in here + onward, here + 2 * onward, here - onward:
-            for panel in panels if 0 <= place < len(knob.values) else ():
-                watch(None)
-                panel.content(changed(view, {name: knob.values[place]}))
+    with watched(watch):
+        for change in _likely(before, view):
+            with suppress(ValueError):  # a neighbour may be past a limit
+                ahead = changed(view, change)
+                for panel in panels:
+                    watch(None)
+                    panel.content(ahead)
+
+
+def _likely(before: View | None, view: View) -> Iterator[dict[str, Any]]:
+    """Two places on for the slider that is moving, then a place each way for every slider."""
+    moves = [(name, by) for by in (+1, -1) for name in (*view.study.knobs, "rows")]
+    name = view.moved
+    if before is not None and before.study is view.study and name == view.focus:
+        knob = view.knob(name).including(before.params[name])
+        onward = knob.position(view.params[name]) - knob.position(before.params[name])
+        if onward:
+            moves = [(name, by if onward > 0 else -by) for by in (1, 2)] + moves
+    for name, by in dict.fromkeys(moves):
+        knob = view.knob(name)
+        place = knob.position(view.params[name]) + by
+        if view.shows(name) and 0 <= place < len(knob.values):
+            yield {name: knob.values[place]}
