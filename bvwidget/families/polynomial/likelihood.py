@@ -44,7 +44,8 @@ class TwoClasses(Likelihood):
     """Rows of class 1 are negated, so that W·A is the log-odds against each row's own class."""
 
     def __init__(self, A: np.ndarray, y: np.ndarray) -> None:
-        super().__init__(A * (1 - 2.0 * y), np.log([y.mean() / (1 - y.mean())]))
+        ones = np.count_nonzero(y)
+        super().__init__(A * (1 - 2.0 * y), np.log([ones / (len(y) - ones)]))
 
     def at(self, W: np.ndarray) -> tuple[np.ndarray, Callable[[], float]]:
         wrong = W @ self.A

@@ -51,7 +51,9 @@ class LogisticSolver(TermSolver):
 
     def fit(self, split: Split, settings: Settings) -> Models:
         degree = settings[0]["degree"]
-        seen, y = np.unique(self.target.values[split.train], return_inverse=True)
+        y = self.target.values[split.train]
+        seen = np.flatnonzero(np.bincount(y))
+        y = np.searchsorted(seen, y)
         if len(seen) < 2:
             raise ValueError("these training rows hold only one class.")
         scaled = self._scaled(split, degree)
@@ -76,18 +78,23 @@ class LogisticSolver(TermSolver):
     def _scaled(self, split: Split, degree: int) -> Scaled:
         X, rows = self.inputs.encoded(split, "train").T, len(split.train)
         numbers = np.ascontiguousarray(X[: self.numbers])
-        shift, scale = self.scaler(numbers.mean(axis=1), numbers.var(axis=1), rows)
+        mean = numbers.sum(axis=1) / rows
+        shift, scale = self.scaler(mean, _variance(numbers - mean[:, None]), rows)
         A = self.design(X, shift, scale, degree)
         terms = A[1:]
-        means = terms.mean(axis=1)
+        means = terms.sum(axis=1) / rows
         terms -= means[:, None]
-        term_scale = self.term_scale(means, np.einsum("ij,ij->i", terms, terms) / rows, rows)
+        term_scale = self.term_scale(means, _variance(terms), rows)
         terms *= term_scale[:, None]
         basis = None
         if len(terms) > rows:  # the penalty keeps the weights in the span of the rows
             basis, coordinates = np.linalg.qr(terms)
             A = np.vstack([A[:1], coordinates])
         return Scaled(shift, scale, means, term_scale, basis, A)
+
+
+def _variance(centred: np.ndarray) -> np.ndarray:
+    return np.vecdot(centred, centred) / centred.shape[1]
 
 
 def _path(likelihood: Likelihood, lams: set[float]) -> dict[float, tuple[np.ndarray, str]]:

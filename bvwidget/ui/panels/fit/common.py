@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -45,7 +46,9 @@ def answers(shown: Shown, points: np.ndarray) -> Iterator[Answer]:
         yield Answer(f"{MANY} fits", fits, SPRAY, width=1.2, opacity=0.55)
     if study.truth is not None and len(study.table.columns) == points.shape[1]:
         colour = GREY if study.target.has_classes else TRUTH  # a class may have that colour
-        yield Answer("truth", study.truth.mean(points)[None], colour, "dashed", 2)
+        key = "truth", hash(points.tobytes())
+        truth = study.engine.arrays.remember(key, partial(study.truth.mean, points))
+        yield Answer("truth", truth[None], colour, "dashed", 2)
     if view.many_fits:
         yield Answer("mean", fits.mean(axis=0)[None], INK)
     else:
