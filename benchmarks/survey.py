@@ -2,20 +2,23 @@
 
 python -m benchmarks.survey [--limit SECONDS] [--csv PATH] [family ...]
 
-Methods start from a new Evaluator, and panels from a new view. A control is timed from its change
-to the redrawing of the fitted model. Work is cut off at the limit, ten times it for polynomials.
+Methods start from a new Evaluator, and panels from an empty cache. A control is timed from its
+change to the redrawing of the fitted model. Each is cut off at the limit, ten times it for
+polynomials. The first screen, with its advice, is never cut off.
 """
 
 import argparse
 import time
 import warnings
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.common import classes, duration, machine, raw, regression, table
-from bvwidget import Evaluator
+from bvwidget import BiasVarianceExplorer, Evaluator
+from bvwidget.analysis.best import best
 from bvwidget.core.progress import Cancelled, watched
 from bvwidget.families import FAMILIES
 from bvwidget.ui.box import PanelBox
@@ -23,6 +26,7 @@ from bvwidget.ui.changes import changed, opened
 from bvwidget.ui.panels import panels_for
 from bvwidget.ui.state import State
 
+SEED = 12
 ROWS, COLUMNS = (200, 5_000, 100_000), {"narrow": 3, "wide": 40}
 METHODS = "learning_curve", "best", "estimator", "test_error", "code", "diagnose", "remedies"
 METHODS += "forecast", "decompose", "mistakes", "slices"
@@ -56,40 +60,70 @@ def work(X, y, model):
     for name in METHODS + ("confusion", "scores") * view.study.target.has_classes:
         yield "method", name, method(name)
 
-    def draw(panel, view):
-        box = PanelBox(panel, State(view), 1)
-        box.show(panel.content(view))
-        box.dispose()
-
     panels = panels_for(view)
     for panel in panels:
         view.study.engine.clear()
-        yield "panel", panel.name, lambda panel=panel: draw(panel, view)
-    controls = {name: values[len(values) // 2 + 1] for name, values in knobs.items()}
-    controls |= {"rows": view.setting.rows // 2, "cv": "holdout", "reshuffles": 1, "pinned": True}
-    controls |= {
-        "metric": list(view.study.scoring.offered)[-1],
-        "features": view.setting.features[1:],
-    }
-    for name, value in controls.items():
-        yield "control", name, lambda c={name: value}: draw(panels[0], changed(view, c))
+        yield "panel", panel.name, partial(draw, panel, view)
+    yield from controls(view, changes(view))
+    yield "control", "best", lambda: draw(panels[0], view.at(best(view.study, view.setting)))
+
+
+def draw(panel, view):
+    box = PanelBox(panel, State(view), 1)
+    box.show(content := panel.content(view))
+    box.dispose()
+    assert not isinstance(content, str), content
+
+
+def first_screen(X, y, model):
+    BiasVarianceExplorer(X, y, model=model, background=False).close()
+
+
+def changes(view):
+    """What each control changes."""
+    found = {name: values[len(values) // 2 + 1] for name, values in view.evaluator.knobs.items()}
+    found |= {"rows": view.setting.rows // 2, "cv": "holdout", "reshuffles": 1, "target_error": 0.1}
+    found |= {"metric": list(view.study.scoring.offered)[-1], "features": view.setting.features[1:]}
+    found |= dict.fromkeys(("pinned", "playing", "many_fits", "guess"), True)
+    found["model"] = "tree" if view.evaluator.options.model == "polynomial" else "polynomial"
+    if view.study.target.has_classes:
+        found |= {"task": "regression", "threshold": 0.3, "positive": 0, "cell": (0, 1)}
+    return found
+
+
+def controls(view, found):
+    fit = panels_for(view)[0]
+    for name, value in found.items():
+        yield "control", name, lambda change={name: value}: draw(fit, changed(view, change))
+
+
+def teaching(rows, model):
+    """The controls that only the built-in datasets have."""
+    view = opened(None, None, {"dataset": "moons", "dataset_rows": rows, "model": model})
+    found = {"dataset": "wave", "noise": 0.5, "dataset_rows": rows // 2, "sample": 1}
+    return controls(view, found | ({"pointer": (3, (0.5, 0.5))} if view.is_editable else {}))
 
 
 def measure(families, limit):
-    shapes = product(ROWS, COLUMNS.items(), ("numeric", "raw"))
-    for (rows, (width, columns), kind), model in product(shapes, families):
-        # Each task meets each width and each kind of table.
-        task = classes if (width == "wide") == (kind == "numeric") else regression
-        X, y = task(rows, columns, 6)
-        X = raw(X, 6) if kind == "raw" else X
-        for sort, name, run in work(X, y, model):
-            seconds = timed(run, limit * (10 if model == "polynomial" else 1))
-            yield model, rows, f"{width}, {kind}, {task.__name__}", sort, name, seconds
+    for model, rows in product(families, ROWS):
+        allowed = limit * (10 if model == "polynomial" else 1)
+        for (width, columns), kind in product(COLUMNS.items(), ("numeric", "raw")):
+            # Each task meets each width and each kind of table.
+            task = classes if (width == "wide") == (kind == "numeric") else regression
+            X, y = task(rows, columns, SEED)
+            X, data = raw(X, SEED) if kind == "raw" else X, f"{width}, {kind}, {task.__name__}"
+            seconds = timed(partial(first_screen, X, y, model), np.inf)
+            yield model, rows, data, "screen", "first", seconds
+            for sort, name, run in work(X, y, model):
+                yield model, rows, data, sort, name, timed(run, allowed)
+        for sort, name, run in teaching(rows, model):
+            yield model, rows, "moons", sort, name, timed(run, allowed)
 
 
 def summary(found):
-    for (model, rows), part in found.groupby(["family", "rows"], sort=True):
-        cells = []
+    for (model, rows), part in found.groupby(["family", "rows"], sort=False):
+        screens = part.seconds[part.kind == "screen"]
+        cells = [f"{duration(screens.min())} to {duration(screens.max())}"]
         for sort in "control", "panel", "method":
             seconds = part.seconds[part.kind == sort]
             middle = seconds.quantile(0.5, interpolation="lower")
@@ -101,7 +135,7 @@ def summary(found):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=list(FAMILIES))
-    parser.add_argument("--limit", type=float, default=0.25)
+    parser.add_argument("--limit", type=float, default=1)
     parser.add_argument("--csv")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -110,4 +144,4 @@ if __name__ == "__main__":
     if arguments.csv:
         found.to_csv(arguments.csv, index=False)
     print(machine(), "\n\nEach cell: the median time; how many were cut off.\n")
-    table(("Family", "Rows", "Controls", "Panels", "Methods"), summary(found))
+    table(("Family", "Rows", "First screen", "Controls", "Panels", "Methods"), summary(found))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.curves import sweep
-from bvwidget.analysis.floor import between, floor, limit, squared
+from bvwidget.analysis.floor import between, floor, limit
 from bvwidget.analysis.forecast import trained_share
-from bvwidget.analysis.reference import constant_error
+from bvwidget.analysis.reference import constant_error, squared
 from bvwidget.analysis.trials import Remedy, knob_remedies, mean_errors, split_errors
 from bvwidget.analysis.wording import Facts, explanation, summary
 from bvwidget.core.engine import Setting

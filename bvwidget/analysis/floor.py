@@ -12,9 +12,9 @@ import numpy as np
 from bvwidget.analysis.curves import mean_and_se
 from bvwidget.analysis.predictions import at_places, covering
 from bvwidget.analysis.reference import Reference, constant_error, reference
-from bvwidget.analysis.trials import curve_errors, mean_errors
+from bvwidget.analysis.trials import along, curve_errors, mean_errors
 from bvwidget.core.engine import KEPT_CELLS, Setting
-from bvwidget.core.metrics import BRIER, MSE, Metric
+from bvwidget.core.metrics import Metric
 from bvwidget.core.rows.splits import evenly
 from bvwidget.core.study import Study
 
@@ -28,17 +28,12 @@ TYPICAL_POWER = 1.3
 class Floor:
     #: The estimated least error of any model of these columns.
     error: float
-    #: The lowest validation error that was measured.
+    #: The lowest validation error of anything that was tried.
     best: float
     #: Whether flexible learners could be tried, or only the model's own knobs.
     is_probed: bool
     #: Whether the best was a setting of the model itself.
     is_own: bool
-
-
-def squared(study: Study) -> Metric:
-    """The metric in which error splits into bias and variance."""
-    return BRIER if study.target.has_classes else MSE
 
 
 def between(metric: Metric, train: float, validation: float) -> float:
@@ -61,7 +56,13 @@ def _floor(study: Study, setting: Setting, metric: Metric) -> Floor:
     tried += [mean_errors(study, [setting], metric), np.full((2, 1), constant_error(study, metric))]
     own, flexible = sum(errors.shape[1] for errors in tried), reference(study, setting.features)
     if flexible.splits:
-        tried.append(flexible.errors(study, metric) * _hardness(study, setting, metric, flexible))
+        harder = 1.0
+        if flexible.is_partial:  # asked of the best setting, as a wild fit has outliers of its own
+            points = [p for knob in study.knobs.values() for p in along(study, setting, knob)]
+            errors = np.nan_to_num(np.hstack(tried[:-1])[1], nan=np.inf)
+            steadiest = [*points, setting][errors.argmin()]
+            harder = _hardness(study, steadiest, metric, flexible, errors.min())
+        tried.append(flexible.errors(study, metric) * harder)
     train, validation = np.hstack(tried)
     best = np.nan_to_num(validation, nan=np.inf).argmin()
     least = max(between(metric, train[best], validation[best]), LOWEST_SHARE * validation[best])
@@ -73,14 +74,13 @@ def _floor(study: Study, setting: Setting, metric: Metric) -> Floor:
     )
 
 
-def _hardness(study: Study, setting: Setting, metric: Metric, flexible: Reference) -> float:
-    """How much harder all the validation rows are than those that the learners were scored on.
+def _hardness(
+    study: Study, setting: Setting, metric: Metric, flexible: Reference, whole: float
+) -> float:
+    """How many times harder all the validation rows are than those that the learners met.
 
-    A few outliers can rule a mean error, so the model is asked about both.
+    A few outliers can rule a mean error. `whole` is the setting's error on all of them.
     """
-    whole = mean_errors(study, [setting], metric)[1, 0]
-    if not flexible.is_partial or np.isnan(whole):
-        return 1.0
     errors = []
     for split, scored in zip(covering(study.plan(setting).splits), flexible.splits, strict=False):
         places = evenly(len(split.validation), len(scored.validation))
@@ -88,7 +88,7 @@ def _hardness(study: Study, setting: Setting, metric: Metric, flexible: Referenc
             some = at_places(study, setting, split, places[:0], places)
             errors.append(metric.error(some.y, some.prediction)[0])
     part = mean_and_se(np.array(errors), 0)[0]
-    return float(whole / part) if part > 0 and whole > 0 else 1.0
+    return float(whole / part) if 0 < part < whole < np.inf else 1.0
 
 
 def limit(study: Study, setting: Setting, metric: Metric, train: float, validation: float) -> float:

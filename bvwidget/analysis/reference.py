@@ -14,15 +14,16 @@ from bvwidget.core.cache import Cache
 from bvwidget.core.data import roles
 from bvwidget.core.data.table import Features
 from bvwidget.core.inputs import Inputs
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.prediction import Prediction, join, of_classes
 from bvwidget.core.progress import checkpoint
 from bvwidget.core.rows.splits import Split, evenly, thinned
 from bvwidget.core.study import Study
 from bvwidget.core.threads import one_blas_thread, one_openmp_thread
 
-#: Splits are added until there are this many, or this many rows have been validated.
-MOST_SPLITS, ENOUGH_ROWS = 5, 8_000
+MOST_SPLITS = 5
+#: No split is added after one with this many validation rows, and a standard error of this share.
+ENOUGH_ROWS, PRECISE = 8_000, 0.03
 #: Rows of each side of a split, at most, and fewer where they would hold more than MOST_CELLS.
 MOST_ROWS, SMOOTHED_ROWS, MOST_CELLS = 10_000, 1_500, 1_000_000
 #: Boosting joins in from this many training rows and columns.
@@ -36,7 +37,7 @@ class Reference:
     splits: list[Split]
     train: list[Prediction]
     validation: list[Prediction]
-    #: Whether some validation rows are not among these.
+    #: Whether validation rows were left out because there are so many.
     is_partial: bool = False
 
     def errors(self, study: Study, metric: Metric) -> np.ndarray:
@@ -49,6 +50,11 @@ class Reference:
             )
         ]
         return mean_and_se(np.moveaxis(np.array(found), 0, -1), 0)[0]
+
+
+def squared(study: Study) -> Metric:
+    """The metric in which error splits into bias and variance."""
+    return BRIER if study.target.has_classes else MSE
 
 
 def constant_error(study: Study, metric: Metric) -> float:
@@ -90,9 +96,7 @@ def reference(study: Study, features: Features) -> Reference:
             return found
         inputs = Inputs(study.table, features, Cache(2**24))
         most = max(200, min(MOST_ROWS, MOST_CELLS // inputs.width))
-        every = covering(study.splitting.splits)
-        validated = np.cumsum([min(len(split.validation), most) for split in every])
-        splits = every[: min(MOST_SPLITS, 1 + int((validated < ENOUGH_ROWS).sum()))]
+        splits = covering(study.splitting.splits)[:MOST_SPLITS]
         boosted = min(len(split.train) for split in splits) >= BOOSTED_ROWS
         boosted &= inputs.width >= BOOSTED_COLUMNS or len(splits[0].train) > SMOOTHED_ROWS
         boosted &= inputs.width * max(1, len(study.target.classes) - 1) <= BOOSTED_WORK
@@ -105,10 +109,18 @@ def reference(study: Study, features: Features) -> Reference:
             found.splits.append(Split(thinned(split.train, SMOOTHED_ROWS), split.validation, None))
             found.train.append(join([as_prediction(train) for train, _ in sides], axis=0))
             found.validation.append(join([as_prediction(new) for _, new in sides], axis=0))
-        all_rows = sum(len(split.validation) for split in every)
-        return replace(found, is_partial=bool(validated[len(splits) - 1] < all_rows))
+            if _is_enough(study, split, found.validation[-1]):
+                break
+        scored, there = (sum(len(s.validation) for s in some) for some in (found.splits, splits))
+        return replace(found, is_partial=scored < there)
 
     return study.engine.arrays.remember(("reference", features), compute)
+
+
+def _is_enough(study: Study, split: Split, prediction: Prediction) -> bool:
+    metric, y = squared(study), study.target.values[split.validation]
+    errors, se = metric.error(y, prediction), metric.standard_error(y, prediction)
+    return len(y) >= ENOUGH_ROWS and bool((se <= PRECISE * errors).all())
 
 
 def _learners(

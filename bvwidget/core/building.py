@@ -43,22 +43,20 @@ def build_study(
     task = _task(options) or (read_target(given.y, None).task if options.edits else None)
     edited = editing.edited(given.grouped(options.groups), options.edits)
     target, groups = read_target(edited.y, task), Groups.of(edited.groups)
-    unedited, added, gone = target, target.rows[target.rows >= len(given.y)], target.rows[:0]
-    if options.edits:
-        gone = editing.removed(options.edits)
-        unedited = replace(target, rows=without(target.rows, added))
-        target = replace(target, rows=without(target.rows, gone))
+    added, gone = target.rows[target.rows >= len(given.y)], editing.removed(options.edits)
+    unedited = replace(target, rows=without(target.rows, added))
+    target = replace(target, rows=without(target.rows, gone))
 
     seed = options.random_state
     if before is None or _reseals(before, options, changed):
         test = seal(unedited, groups, options.cv, options.test_size, options.test_rows, seed)
-        before = None
     else:
         test = before.test_rows
     unsealed = without(target.rows, test)
     refusals.require_variety(target, unsealed)
 
-    if before is not None and "edits" not in changed and target.task == before.target.task:
+    same_rows = before is not None and test is before.test_rows and "edits" not in changed
+    if before is not None and same_rows and target.task == before.target.task:
         table = before.table
     else:
         table = read_table(edited, target, unsealed)

@@ -27,6 +27,7 @@ class Inputs:
         self.categories = [c for c in map(table.column, features) if not c.is_number]
         self._positions = [table.positions[c.name] for c in (*self.numbers, *self.categories)]
         self._all = self._positions == list(range(len(table.columns)))
+        #: Whether any row has a gap to fill, be it a test row; and the columns where others do.
         self._fills = fill and bool(table.gaps[self._positions].any())
         self.filled = [column for column in self.numbers if column.has_gaps and fill]
         #: Whether the training and validation rows reach the model's own steps as they are.

@@ -5,6 +5,7 @@ from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import Evaluator
+from bvwidget.analysis.floor import floor
 from bvwidget.families import FAMILIES
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses, real
@@ -201,3 +202,11 @@ def test_outliers_that_the_flexible_learners_did_not_meet_are_not_bias(seed):
     y = X @ [1, 2, 3] + rng.standard_t(2.1, len(X))
     assert Evaluator(X, y).diagnose().verdict == "good"
     assert Evaluator(X, y + 6 * np.sin(2 * X[:, 0])).diagnose().verdict == "bias"
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_wild_fit_does_not_move_the_floor_of_a_large_table(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.standard_t(3, 60_000)
+    study = Evaluator(x, np.sin(2 * x) + rng.normal(0, 0.5, len(x)), metric="mse").study
+    assert 0.24 < floor(study, study.setting({"degree": 7}), study.metric).best < 0.3

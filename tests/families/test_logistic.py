@@ -74,3 +74,11 @@ def test_no_penalty_on_separable_classes_is_marked(kept):
     alone = Evaluator(X[:, 2:], y, cv=3, metric="log_loss").grid(lam=0)
     on_path = ev.with_options(metric="log_loss").validation_curve("lam")
     np.testing.assert_allclose(alone.iloc[0], on_path.loc[0])
+
+
+def test_a_path_that_goes_astray_changes_no_answer():
+    X = np.random.default_rng(5).lognormal(size=(150, 2))
+    y = np.digitize(X.sum(axis=1), [1.8, 3.2])
+    used, fresh = (Evaluator(X, y, metric="log_loss", cv=2, scaling="none") for _ in range(2))
+    on_path = used.validation_curve("lam", degree=8).train[1]
+    assert on_path == pytest.approx(fresh.grid(degree=8, lam=1).train[0], abs=1e-3)

@@ -71,3 +71,12 @@ def test_folds_share_their_rows(monkeypatch, extra, most):
     X, y = table(4_000, ["whole", "few gaps", "category"], extra)
     Evaluator(X, y, cv=5, test_size=0).validation_curve("degree", [1, 2, 3])
     assert 4_000 <= sum(reduced) <= most * 4_000
+
+
+@pytest.mark.parametrize("lam", [0, 1])
+def test_a_column_that_starts_after_the_training_rows_takes_no_part(lam):
+    X, y = table(300, ["early gaps", "whole", "category"], extra=1)
+    X["early gaps"] *= 1e4
+    ev = Evaluator(X, y, cv=TimeSeriesSplit(2))
+    ours = ev.grid(degree=4, lam=lam).iloc[0, :2]
+    np.testing.assert_allclose(ours, expected(ev, X, y, degree=4, lam=lam), rtol=1e-6)

@@ -88,3 +88,15 @@ def test_a_panel_that_comes_back_is_not_said_to_be_missing(explore):
     assert gate.reached.wait(60) and "Computing…" in text(box)
     gate.open.set()
     assert content(explorer, "level").title and "bv-retired" not in box._dom_classes
+
+
+def test_looking_ahead_shows_no_warning(explore, monkeypatch):
+    def noisy(actual, predicted):
+        warnings.warn("undefined", UserWarning, stacklevel=1)
+        return np.abs(actual - predicted).mean()
+
+    monkeypatch.setattr(lookahead, "BUDGET", 60)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        explore(*wave(), metric=noisy, cv=2)._refresher._worker.join()
+    assert not [w for w in caught if w.category is UserWarning]

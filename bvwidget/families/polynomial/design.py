@@ -25,11 +25,12 @@ class TermSolver(Solver):
     def __init__(self, family: "Family", inputs: Inputs) -> None:
         super().__init__(family, inputs)
         self.numbers = len(inputs.numbers)
+        #: The place of the first term in the design, after the ones and the categories.
+        self.first_term = 1 + inputs.width - self.numbers
 
     def terms(self, degree: int | None = None) -> int:
         """The most columns that the design can have, by default at the top degree."""
-        built = count_terms(self.numbers, degree or top_degree(self.numbers))
-        return 1 + self.inputs.width - self.numbers + built
+        return self.first_term + count_terms(self.numbers, degree or top_degree(self.numbers))
 
     def scaler(
         self, mean: np.ndarray, variance: np.ndarray, rows: np.ndarray | int

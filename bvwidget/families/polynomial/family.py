@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import (
@@ -59,6 +60,10 @@ class Polynomial(Family):
         if steps and inputs.width > len(inputs.numbers):
             numbers = ("numbers", Pipeline(steps), slice(len(inputs.numbers)))
             steps = [("expand", ColumnTransformer([numbers], remainder="passthrough"))]
+        if steps and inputs.filled and inputs.width > 1 and not self.target.has_classes:
+            # A column with no value in training is filled with 0. The weights of its terms are
+            # rounding dust, which the powers of its real values would blow up.
+            steps.append(("drop_constant", VarianceThreshold()))
         if self.scaling != "none":
             steps.append(("scale_terms", StandardScaler()))
         terms = count_terms(len(inputs.numbers), params["degree"]) + inputs.width

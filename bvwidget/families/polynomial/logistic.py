@@ -108,6 +108,8 @@ def _path(likelihood: Likelihood, lams: set[float]) -> dict[float, tuple[np.ndar
             (x0, W0), (x1, W1) = trail[-2:]
             start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
         found[lam] = solve(likelihood, lam, start)
+        if found[lam][1] and start is not likelihood.start:  # the path has led astray
+            found[lam] = solve(likelihood, lam, likelihood.start)
         if lam and not (trail and trail[-1][0] - np.log(lam) < 0.05):  # too near to steer by
             trail.append((np.log(lam), found[lam][0]))
     return found

@@ -65,7 +65,7 @@ def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray
         # Steps with the same Hessian are cheap, the more so as their loss is left for the end.
         while lam:
             before, (step, promise) = promise, trial.step(inverse)
-            if not promise < before / KEPT_HESSIAN:
+            if not 0 <= promise < before / KEPT_HESSIAN:
                 break
             if promise <= TOLERANCE**2 * loss and trial.is_still(step):
                 return trial.W - step, ""

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from bvwidget.core.data.encoding import Encoding
 from bvwidget.core.rows.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
-from bvwidget.families.polynomial.terms import count_terms, cross_degree
+from bvwidget.families.polynomial.terms import cross_degree
 from bvwidget.families.polynomial.triangles import extended, parts, triangle
 
 
@@ -63,8 +63,8 @@ class Recoding:
     def _change(self, own: Encoding) -> csr_array:
         """T. In both designs, the column of ones takes the place of the numeric columns."""
         numbers, common, marked = self._solver.numbers, self._common, self._marked
-        first_mark, first_term = 1 + common.width - numbers, 1 + self._solver.inputs.width - numbers
-        columns = first_term + count_terms(numbers, self._degree) + 1
+        first_mark, first_term = 1 + common.width - numbers, self._solver.first_term
+        columns = self._solver.terms(self._degree) + 1
         known, terms = (common.slots >= 0) & (own.slots >= 0), np.arange(first_term, columns)
         entries = [
             ([0], [0], 1.0),

@@ -41,7 +41,7 @@ def reduce_shared(solver: TermSolver, splits: Sequence[Split], degree: int) -> T
     if solver.family.scaling != "standard" or not solver.numbers:
         return Triangles(degree, train, validation, rows, shift, scale, level)
 
-    first = solver.terms(1) - solver.numbers
+    first = solver.first_term
     columns = train[:, :, first : first + solver.numbers]
     terms = np.r_[0, first : solver.terms(degree)]
     mean = (columns[:, 0] / train[:, 0, :1]).T

@@ -18,7 +18,7 @@ from IPython.display import display, update_display
 
 from bvwidget.core.progress import Cancelled, watched
 
-#: The picture is redrawn once every explorer has been left alone for this many seconds.
+#: The picture is redrawn once no explorer has been used for this many seconds.
 QUIET = 1.5
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _ROW = ".jp-OutputArea-child"

@@ -31,7 +31,7 @@ def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket:
 
     with watched(watch):
         for change in _likely(before, view):
-            with suppress(ValueError):  # a neighbour may be past a limit
+            with suppress(Exception):  # a neighbour may be past a limit; nobody has asked for it
                 ahead = changed(view, change)
                 for panel in panels:
                     watch(None)

@@ -153,7 +153,8 @@ class Refresher:
                 ticket.check()
                 self._set_busy(False)
             if self._worker.background:
-                while_idle(ticket)
+                with backend(), quietly():
+                    while_idle(ticket)
 
         with self._state.lock:
             self._set_busy(True)
