@@ -13,9 +13,13 @@ from bvwidget.core.data.dataset import Truth
 from bvwidget.core.engine import Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.prediction import join
+from bvwidget.core.rows.splits import Split
+from bvwidget.core.rows.subsets import Plan
 from bvwidget.core.study import Study
 
 MOST_SPLITS = 5
+#: A variance under this share of the training error is smaller than the noise of its bounds.
+SLIGHT = 0.05
 #: Refits in all, for quick models on small data and for the rest.
 MANY_REFITS, FEW_REFITS = 50, 10
 #: Where the truth is known: the rows that fits are scored on, and the training rows to spend.
@@ -88,7 +92,8 @@ def _exact(study: Study, truth: Truth, settings: list[Setting]) -> list[Decompos
 
 
 def _resampled(study: Study, settings: Sequence[Setting]) -> list[Decomposition]:
-    splits = covering(study.plan(settings[0]).splits)[:MOST_SPLITS]
+    every = covering(study.plan(settings[0]).splits)
+    splits = every[:MOST_SPLITS]
     rows = settings[0].rows
     refits = (
         MANY_REFITS if study.solver(settings[0]).is_quick(rows) and rows <= 2_000 else FEW_REFITS
@@ -108,15 +113,30 @@ def _resampled(study: Study, settings: Sequence[Setting]) -> list[Decomposition]
                 )
     total, variance = parts.mean(axis=1).T
     train, validation = mean_errors(study, list(settings), unit(study))
+    scored = [resampled.validation for resampled in drawn[::each]]
+    if sum(map(len, scored)) < sum(len(split.validation) for split in every):
+        # These rows may be harder or easier than the rest. The models on all the training rows
+        # tell by how much.
+        plan = Plan(
+            tuple(
+                Split(s.train, r, ("scored", s.key)) for s, r in zip(splits, scored, strict=True)
+            ),
+            ("scored", rows),
+            single=False,
+        )
+        here = study.engine.scores(plan, settings, unit(study)).errors[1].mean(axis=1)
+        total = np.maximum(total + validation - here, variance)
+
     found = []
     for i, setting in enumerate(settings):
         # Wild refits make total − variance a difference of huge numbers. But bias² + noise lies
         # between the training error and, near enough, the error with endless rows.
-        most = validation[i]
-        if study.family.is_parametric and variance[i] > train[i]:
+        wild = variance[i] > train[i]
+        least, most = train[i] * wild, validation[i] if variance[i] > SLIGHT * train[i] else np.inf
+        if wild and study.family.is_parametric:
             most = min(most, limit(study, setting, unit(study), train[i], validation[i]))
         bias2 = float(
-            np.minimum(np.clip(total[i] - variance[i], train[i], max(most, train[i])), total[i])
+            np.clip(total[i] - variance[i], least, max(most, train[i])).clip(max=total[i])
         )
         found.append(Decomposition(bias2, float(total[i] - bias2), None))
     return found

@@ -33,6 +33,8 @@ DECISIVE_GAIN = 0.2
 #: Ratios of the median split's validation error to the mean's, and to the training error; and of
 #: the training error to the floor.
 WILD, WIDE_GAP, HIGH_TRAIN = 0.69, 1.75, 1.16
+#: From this many rows, bias needs something to get under this share of the validation error.
+PRECISE_ROWS, NO_BETTER = 2_000, 0.95
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,10 @@ def _diagnose(study: Study, setting: Setting) -> Diagnosis:
         and validation > 0.9 * constant
     )
     verdict = "bias" if blind else verdict
-    facts = Facts(verdict, doubt, train, validation, constant, known, goal, signal, blind, advised)
+    in_time = study.splitting.in_time
+    facts = Facts(
+        verdict, doubt, train, validation, constant, known, goal, signal, blind, advised, in_time
+    )
     return Diagnosis(verdict, summary(facts), explanation(facts))
 
 
@@ -167,7 +172,7 @@ def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tupl
 def _checked(
     study: Study, setting: Setting, verdict: str, doubt: str, tried: list[Remedy]
 ) -> tuple[str, str]:
-    """Three patterns in which the parts alone were often wrong, or needlessly unsure."""
+    """Patterns in which the parts alone were often wrong, or needlessly unsure."""
     metric = squared(study)
     train, validation = split_errors(study, [setting], metric)[:, 0]
     trained, typical = np.nanmean(train), np.nanmedian(validation)
@@ -175,6 +180,12 @@ def _checked(
         return "unsure", "wild fits on a few splits hide how much of the error is bias"
     if verdict == "bias" and typical > WIDE_GAP * trained and study.family.is_parametric:
         return "unsure", "there seems to be bias, but the gap between them is wide too"
+    measured = len(study.splitting.rows) >= PRECISE_ROWS and study.scoring.target_error is None
+    if measured and floor(study, setting, metric).best > NO_BETTER * np.nanmean(validation):
+        # The floor then rests on a learner's training error alone.
+        if verdict in ("bias", "both"):
+            return "unsure", "there may be bias, but nothing that was tried does much better"
+        return verdict, doubt
     stiffer_helps = any(remedy.flexibility < 0 and remedy.gain > 0.03 for remedy in tried)
     high = trained > HIGH_TRAIN * floor(study, setting, metric).error
     if verdict == "unsure" and high and not stiffer_helps:

@@ -48,11 +48,14 @@ def _forecast(study: Study, setting: Setting, factor: float) -> Forecast:
 
     end = max(limit(study, later, metric, train, validation), floor(study, setting, metric).error)
     end = min(end, validation)
-    if study.family.is_parametric:  # the usual variance falls as 1/rows, wild fits far faster
+    if study.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
+        variance = (validation - end) * share ** _seen_rate(study, setting, now, end)
+    elif study.family.is_parametric:  # the usual variance falls as 1/rows, wild fits far faster
         usual = min(validation - end, max(end - train, 0))
         variance = usual * share + (validation - end - usual) * share**2
     else:
-        variance = (validation - end) * share ** _rate(study, setting, now, end)
+        rate = USUAL_RATE / 4 + 0.75 * _seen_rate(study, setting, now, end)
+        variance = (validation - end) * share**rate
     error = end + variance
 
     by_split = split_errors(study, [later], metric)[1, 0]
@@ -67,16 +70,16 @@ def _forecast(study: Study, setting: Setting, factor: float) -> Forecast:
     return Forecast(error, low, high, float(1 - error / now))
 
 
-def _rate(study: Study, setting: Setting, now: float, end: float) -> float:
-    """The power of the rows by which the excess falls: mostly as it did over the last doubling.
+def _seen_rate(study: Study, setting: Setting, now: float, end: float) -> float:
+    """The power of the rows by which the excess fell over the last doubling.
 
     It can be 0: one nearest neighbour is just as noisy on any number of rows.
     """
     half = study.change(setting, {"rows": max(1, setting.rows // 2)})
     before = mean_errors(study, [half], study.metric)[1, 0]
     if not (before > end and now > end):
-        return USUAL_RATE / 4
-    return float(USUAL_RATE / 4 + 0.75 * np.clip(np.log2((before - end) / (now - end)), 0, 1))
+        return 0.0
+    return float(np.clip(np.log2((before - end) / (now - end)), 0, 1))
 
 
 def trained_share(study: Study, setting: Setting) -> float:

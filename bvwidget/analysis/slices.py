@@ -21,6 +21,9 @@ FAR_MORE = 1.5
 SHUFFLES, FALSE_ALARMS = 300, 0.01
 _CUTS = (0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1)
 
+#: The lowest and the highest value in a slice, or None for the gaps.
+Span = tuple[float, float] | None
+
 
 @dataclass(frozen=True)
 class Slice:
@@ -36,25 +39,25 @@ def slices(study: Study, setting: Setting, threshold: float = 0.5) -> list[Slice
     predicted, rng = out_of_fold(study, setting), np.random.default_rng(study.family.seed)
     table, used = study.table, set(setting.features)
     columns = [column for column in table.columns if column.name in used or not column.left_out]
-    predicted = predicted[
-        rng.permutation(len(predicted.y))[: min(MOST_ROWS, MOST_CELLS // len(columns))]
-    ]
     if study.target.has_classes:
-        loss = (decided(study, predicted, threshold) != predicted.y).astype(float)
+        losses = (decided(study, predicted, threshold) != predicted.y).astype(float)
     else:
-        loss = np.abs(predicted.values - predicted.y) ** (1 if study.metric.name == "mae" else 2)
-    found = [
-        (column, name, inside)
-        for column in columns
-        for name, inside in _candidates(
-            column, table.values[predicted.rows, table.positions[column.name]]
-        )
-        if FEWEST_ROWS <= inside.sum() <= len(loss) / FAR_MORE
-    ]
-    if not found or np.ptp(loss) <= 1e-20 * np.abs(predicted.y).max() ** 2:
+        losses = np.abs(predicted.values - predicted.y) ** (1 if study.metric.name == "mae" else 2)
+    if np.ptp(losses) <= 1e-20 * np.abs(predicted.y).max() ** 2:
+        return []
+
+    # Slices are searched for in a sample, and then counted in all the rows.
+    sample = rng.permutation(len(losses))[: min(MOST_ROWS, MOST_CELLS // len(columns))]
+    loss, rows, found = losses[sample], predicted.rows[sample], []
+    for column in columns:
+        values = table.values[rows, table.positions[column.name]]
+        for name, span in _candidates(column, values):
+            if FEWEST_ROWS <= (inside := _within(values, span)).sum() <= len(loss) / FAR_MORE:
+                found.append((column, name, span, inside))
+    if not found:
         return []
     checkpoint()
-    members = np.array([inside for _, _, inside in found], dtype=np.float32)
+    members = np.array([inside for *_, inside in found], dtype=np.float32)
     share = members.mean(axis=1)
     # The root keeps one wild row from making a slice of its neighbours.
     tamed = (
@@ -68,12 +71,14 @@ def slices(study: Study, setting: Setting, threshold: float = 0.5) -> list[Slice
     by_chance = np.quantile(scores[:, 1:].max(axis=0), 1 - FALSE_ALARMS) * (1 + 1e-4)
     named: dict[Hashable, Slice] = {}
     for i in np.argsort(-scores[:, 0])[: (scores[:, 0] > by_chance).sum()].tolist():
-        column, name, inside = found[i]
-        held = float(loss[inside].sum() / loss.sum())
-        if held >= FAR_MORE * share[i]:
-            named.setdefault(
-                column.name, Slice(column.name, name, int(inside.sum()), float(inside.mean()), held)
-            )
+        column, name, span, _ = found[i]
+        if column.name in named:
+            continue
+        inside = _within(table.values[predicted.rows, table.positions[column.name]], span)
+        held = float(losses[inside].sum() / losses.sum())
+        if held >= FAR_MORE * inside.mean():
+            size = int(inside.sum())
+            named[column.name] = Slice(column.name, name, size, size / len(inside), held)
     return list(named.values())[:MOST_NAMED]
 
 
@@ -81,15 +86,19 @@ def as_table(found: list[Slice]) -> pd.DataFrame:
     return pd.DataFrame(map(vars, found), columns=[field.name for field in fields(Slice)])
 
 
-def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+def _within(values: np.ndarray, span: Span) -> np.ndarray:
+    return np.isnan(values) if span is None else (values >= span[0]) & (values <= span[1])
+
+
+def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, Span]]:
     label = column.label
     if column.spellings is not None:
         codes, counts = np.unique(values, return_counts=True)
         for code in codes[np.argsort(-counts)[:50]]:
-            yield f"{label} is {column.spellings[int(code)]}", values == code
+            yield f"{label} is {column.spellings[int(code)]}", (code, code)
         return
     known = values[~np.isnan(values)]
-    yield f"{label} is missing", np.isnan(values)
+    yield f"{label} is missing", None
     if not len(known):
         return
     cuts = np.quantile(known, _CUTS, method="inverted_cdf").tolist()
@@ -103,6 +112,7 @@ def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, np.nd
             name = f"{label} = {first}"
         elif low == cuts[0] or high == cuts[-1]:
             name = f"{label} ≤ {last}" if low == cuts[0] else f"{label} ≥ {first}"
+            low, high = (-np.inf, high) if low == cuts[0] else (low, np.inf)
         else:
             name = f"{label} from {first} to {last}"
-        yield name, (values >= low) & (values <= high)
+        yield name, (low, high)

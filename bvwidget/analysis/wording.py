@@ -31,6 +31,8 @@ class Facts:
     #: Whether the model has found the signal, yet hardly ever names a rare class.
     is_blind: bool
     advised: list[Remedy]
+    #: Whether the validation rows come later in time than the training rows.
+    in_time: bool
 
     @property
     def reachable(self) -> float:
@@ -80,6 +82,8 @@ def explanation(facts: Facts) -> str:
         return f"{first} Train is {number(facts.train)} and validation {number(facts.validation)}."
     constant = f"The constant prediction gets {number(facts.constant)}."
     more = [MEANING[verdict], constant if facts.has_signal else _no_signal(facts)]
+    if facts.in_time and verdict in ("variance", "both"):
+        more.append("The validation rows come later, so the gap may also be drift over time.")
     top = max(facts.advised, key=lambda remedy: remedy.gain, default=None)
     if verdict == "good" and top:
         more.append(f"A small gain is left: {top.remedy} lowers the error by {top.gain:.0%}.")

@@ -40,9 +40,11 @@ def build_study(
     """A study for these options. It shares with the one `before` all that has not `changed`."""
     if before is not None and changed <= SCORING:
         return replace(before, scoring=choose_scoring(before.family, before.test_rows, options))
-    task = _task(options) or (read_target(given.y, None).task if options.edits else None)
+    target = read_target(given.y, _task(options))
     edited = editing.edited(given.grouped(options.groups), options.edits)
-    target, groups = read_target(edited.y, task), Groups.of(edited.groups)
+    if options.edits:
+        target = read_target(edited.y, target.task, target.totals)
+    groups = Groups.of(edited.groups)
     added, gone = target.rows[target.rows >= len(given.y)], editing.removed(options.edits)
     unedited = replace(target, rows=without(target.rows, added))
     target = replace(target, rows=without(target.rows, gone))

@@ -7,7 +7,6 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from sklearn.compose import make_column_selector
 
 WIDTH = 88
 #: First arguments that read better without their names.
@@ -62,7 +61,7 @@ class Printer:
             return f"{self._name(type(value))}({str(value)!r})"
         if hasattr(value, "__name__") and callable(value):
             return self._name(value)
-        if hasattr(value, "get_params") or isinstance(value, make_column_selector):
+        if hasattr(value, "get_params") or _holds_its_arguments(value):
             return f"{self._name(type(value))}(", self._arguments(value), ")"
         return self._unknown(type(value).__name__)
 
@@ -123,6 +122,13 @@ class Printer:
                     self._carry(module, other)
                 del self.definitions[name]  # so that it comes after them
                 self.definitions[name] = str(ast.get_source_segment(source, statement))
+
+
+def _holds_its_arguments(value: Any) -> bool:
+    """As scikit-learn's column selector and most of its splitters do."""
+    if not type(value).__module__.startswith("sklearn.") or not hasattr(value, "__dict__"):
+        return False
+    return vars(value).keys() == inspect.signature(type(value)).parameters.keys()
 
 
 def _defined(statement: ast.stmt) -> str | None:

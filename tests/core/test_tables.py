@@ -278,3 +278,28 @@ def test_a_series_that_runs_backwards_is_refused():
     table = SORTED.assign(day=pd.date_range("2020-01-01", periods=200)[::-1])
     with pytest.raises(ValueError, match="from new to old"):
         Evaluator(table, "y", cv=TimeSeriesSplit())
+
+
+@pytest.mark.parametrize("first", [False, True], ids=["below", "above"])
+@pytest.mark.parametrize("kind", ["prices", "zeros and ones", "labels"])
+def test_a_row_of_totals_is_left_out(kind, first):
+    table = houses(classes=kind != "prices")
+    if kind == "zeros and ones":
+        table["price"] = (table.price == "dear").astype(int)
+    total = table.select_dtypes("number").sum().round().to_frame().T
+    total = total.assign(price="Total") if kind == "labels" else total
+    ev = Evaluator(pd.concat([total, table][:: 1 if first else -1], ignore_index=True), "price")
+    np.testing.assert_allclose(ev.grid(lam=1), Evaluator(table, "price").grid(lam=1), rtol=1e-6)
+    assert f"position {0 if first else len(table)}, which is the total" in " ".join(ev.notes)
+
+
+def test_a_last_value_that_happens_to_be_the_sum_stays():
+    ev = Evaluator(np.sqrt(np.arange(30.0)), 2.0 ** np.arange(30), test_size=0, cv=2)
+    assert sum(map(len, ev.splits[0])) == 30
+
+
+def test_an_accountants_dash_is_zero():
+    amounts = np.arange(40.0) % 20 * 150
+    typed = pd.DataFrame({"x": [f" ${x:,.2f} " if x else " $-   " for x in amounts]})
+    y = np.sqrt(amounts)
+    np.testing.assert_allclose(Evaluator(typed, y).grid(), Evaluator(amounts, y).grid())

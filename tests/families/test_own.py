@@ -11,9 +11,9 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 from xgboost import XGBClassifier, XGBRegressor
 
 from bvwidget import Evaluator
@@ -206,3 +206,24 @@ def test_a_lambda_can_be_a_value_and_a_point_that_partly_failed_is_never_best():
     y[:60] += np.random.default_rng(0).normal(0, 5, 60)  # large k fails on the hard splits
     ev = Evaluator(X, y, model="knn", cv=TimeSeriesSplit())
     assert not ev.grid(**ev.best()).attrs["marks"]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        linear_model.Ridge(),
+        GridSearchCV(linear_model.Ridge(), {"alpha": [1, 30]}, cv=KFold(2, shuffle=True)),
+    ],
+    ids=["ridge", "search"],
+)
+def test_shuffling_inside_a_pipeline_is_seeded(last):
+    table = houses()
+    encode = make_column_transformer((TargetEncoder(target_type="continuous"), ["town"]))
+    model = make_pipeline(encode, last)
+    before = repr(model)
+    one, other = (Evaluator(table, "price", model=model, cv=3) for _ in range(2))
+    assert one.grid().equals(other.grid()) and repr(model) == before
+    np.testing.assert_allclose(got(one), expected(one, table, table.price))
+    exported = {}
+    exec(one.code(), exported)
+    np.testing.assert_allclose(got(one), expected(one, table, table.price, model=exported["model"]))

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import random
+import subprocess
 import sys
 import threading
 import types
@@ -212,3 +213,14 @@ def test_users_text_stays_text(explore, tmp_path, classes):
         assert not [w for w in walk([explorer, *boxes]) if "$5" in getattr(w, "description", "")]
     explorer.report(tmp_path / "report.svg")
     assert "DejaVuSans-Oblique" not in (tmp_path / "report.svg").read_text()  # the font of maths
+
+
+def test_work_is_stopped_before_python_ends():
+    program = """
+import atexit, threading
+atexit.register(lambda: print([t.name for t in threading.enumerate()].count("bvwidget")))
+from bvwidget import BiasVarianceExplorer
+explorer = BiasVarianceExplorer(dataset="moons", model="svm", cv=100)
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout) == (0, "0\n")

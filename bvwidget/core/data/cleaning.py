@@ -67,6 +67,7 @@ def read_text(text: pd.Series, how: str) -> np.ndarray:
         levels = text if how == "cased category" else text.str.casefold()
         return levels.where(~text.str.lower().isin(GAPS), "(missing)").to_numpy(dtype=object)
     digits = text.str.replace(UNIT + "$", "", regex=True) if how == "number and unit" else text
+    digits = digits.str.replace(r"^[$€£¥₹] ?-$|^- ?[$€£¥₹]$", "0", regex=True)  # as accountants do
     digits = digits.str.replace(r"^[<>≤≥~]=?|[\s$€£¥₹%'’]", "", regex=True).str.replace("−", "-")
     digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     thousands, decimal = ".," if how == "decimal comma" else ",."

@@ -10,6 +10,7 @@ from pandas.api.types import infer_dtype
 from bvwidget.core import limits
 from bvwidget.core.data.cleaning import as_text, read_text
 from bvwidget.core.data.reading import Reading, choose_reading, spellings
+from bvwidget.core.data.totals import totals
 from bvwidget.core.words import count, listing, unknown
 
 TASKS = ("regression", "classification")
@@ -28,7 +29,9 @@ class Target:
     labels: np.ndarray | None
     notes: tuple[str, ...]
     #: Whether scikit-learn refuses these labels: fractions, or numbers held as objects.
-    is_awkward: bool = False
+    is_awkward: bool
+    #: The rows that were left out as totals of the others.
+    totals: np.ndarray
 
     @property
     def has_classes(self) -> bool:
@@ -47,8 +50,8 @@ class Target:
         return np.bincount(self.values[rows], minlength=len(self.classes))
 
 
-def read_target(y: pd.Series, task: str | None) -> Target:
-    """Check the target, infer its task unless one is given, and encode it."""
+def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) -> Target:
+    """Check the target and encode it. Its task and its rows of totals are found, unless given."""
     if task is not None and task not in TASKS:
         raise unknown("task", task, TASKS)
     name = "y" if y.name is None else str(y.name)
@@ -64,19 +67,23 @@ def read_target(y: pd.Series, task: str | None) -> Target:
         )
     if len(rows) < len(y):
         notes.append(f"Left out {count(len(y) - len(rows), 'row')} with no value for {name!r}.")
+    sums = totals(y, numbers, rows) if sums is None else sums
+    if len(sums):
+        rows = rows[rows != sums[0]]
+        notes.append(f"Left out the row at position {sums[0]}, which is the total of the others.")
     if task is None:
         task = TASKS[numbers is None or categorical or _few_values(numbers[rows])]
     if task == "classification":
         codes, labels = _encode(y, rows, name)
         fractions = labels.dtype.kind == "f" and bool((labels % 1).any())
         objects = y.dtype == object and labels.dtype.kind != "U"
-        return Target(name, codes, rows, labels, tuple(notes), fractions or objects)
+        return Target(name, codes, rows, labels, tuple(notes), fractions or objects, sums)
     if numbers is None:
         raise ValueError(
             f"task='regression' needs numbers, but {name!r} holds "
             f"{listing(y.dropna().unique(), 3)}. Use task='classification'."
         )
-    return Target(name, numbers, rows, None, tuple(notes))
+    return Target(name, numbers, rows, None, tuple(notes), False, sums)
 
 
 def _read(

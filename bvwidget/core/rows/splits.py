@@ -40,6 +40,8 @@ class Splitting:
     description: str
     #: Whether we made the splits, in which case each one's training rows are in `mixed` order.
     ours: bool
+    #: Whether each split is validated on later rows than it is trained on.
+    in_time: bool = False
 
 
 def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:

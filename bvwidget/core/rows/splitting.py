@@ -1,7 +1,7 @@
 """Splitting the rows outside the test set as the `cv` option says."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -63,9 +63,9 @@ class Splitter:
             name = share_name(cv, len(self.test), len(self.target.rows))
             return self._checked(self._holdout(cv, unsealed, leaders, rows), rows, name, True)
         pairs = self._by_splitter(cv, rows)
-        return self._checked(
-            pairs, rows, f"{type(cv).__name__}, {count(len(pairs), 'split')}", False
-        )
+        name = f"{type(cv).__name__}, {count(len(pairs), 'split')}"
+        splitting = self._checked(pairs, rows, name, False)
+        return replace(splitting, in_time=isinstance(cv, TimeSeriesSplit))
 
     def _checked(self, pairs: Pairs, rows: np.ndarray, description: str, ours: bool) -> Splitting:
         if not pairs or not all(len(train) and len(validation) for train, validation in pairs):

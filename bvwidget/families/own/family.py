@@ -23,6 +23,7 @@ from bvwidget.core.steps import AnyLabels
 from bvwidget.core.words import reason, unknown
 from bvwidget.families.own import anatomy, knobs
 from bvwidget.families.own.raw import RawInputs
+from bvwidget.families.own.seeding import give_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +47,7 @@ class OwnModel(Family):
             model = clone(model)
         except Exception as error:
             raise ValueError(f"scikit-learn cannot clone this model. {reason(error)}") from None
-        unseeded = [
-            n for n, v in model.get_params().items() if n.endswith("random_state") and v is None
-        ]
-        model.set_params(**dict.fromkeys(unseeded, seed))
+        give_seed(model, seed, target.has_classes)
         first = anatomy.chain(model)[0]
         if hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.pairwise:
             raise ValueError(

@@ -56,8 +56,8 @@ def error_plot(
         **_lines(places, shown, ordered),
         **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
         "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
-        "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
         **_best(places, heights, best),
+        "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
         "here": Points([places[now]] * here.sum(), shown[now, here], SIDES[here].tolist(), size=9),
     }
 

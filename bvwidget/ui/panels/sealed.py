@@ -42,4 +42,4 @@ def _sheet(view: View) -> Sheet:
 
 
 def _cells(error: float, se: float) -> tuple[str, str]:
-    return number(error), "" if se != se else f"± {number(se, 2)}"
+    return number(error), "" if se != se else f"± {number(float(f'{se:.2g}'), 2)}"

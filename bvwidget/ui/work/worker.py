@@ -1,8 +1,10 @@
 """One background thread on which the newest job wins."""
 
+import atexit
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from weakref import WeakSet
 
 from bvwidget.core.progress import Cancelled
 
@@ -39,6 +41,7 @@ class Worker:
         self._thread: threading.Thread | None = None
         self._timer: threading.Timer | None = None
         self._abandoned: list[threading.Thread] = []
+        _workers.add(self)
 
     def submit(self, job: Job) -> None:
         """Cancel the present job, and run this one as soon as it has stopped."""
@@ -100,3 +103,15 @@ class Worker:
                     return
             with suppress(Cancelled):
                 waiting[0](waiting[1])
+
+
+_workers: WeakSet[Worker] = WeakSet()
+
+
+@atexit.register
+def _stop_all() -> None:
+    """Python aborts if it ends while a thread of ours is inside a C++ library."""
+    for worker in (workers := list(_workers)):
+        worker.cancel()
+    for worker in workers:
+        worker.join()
