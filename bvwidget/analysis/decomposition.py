@@ -92,54 +92,50 @@ def _exact(study: Study, truth: Truth, settings: list[Setting]) -> list[Decompos
 
 
 def _resampled(study: Study, settings: Sequence[Setting]) -> list[Decomposition]:
-    every = covering(study.plan(settings[0]).splits)
-    splits = every[:MOST_SPLITS]
-    rows = settings[0].rows
-    refits = (
-        MANY_REFITS if study.solver(settings[0]).is_quick(rows) and rows <= 2_000 else FEW_REFITS
-    )
-    each = -(-refits // len(splits))
-    drawn = [new for split in splits for new in resamples(study, split, each)]
-    parts = np.full((len(settings), len(splits), 2), np.nan)
-    for i, fits in enumerate(study.engine.validation_predictions(drawn, settings)):
-        for j in range(len(splits)):
-            good = [fit for fit in fits[j * each : (j + 1) * each] if fit is not None]
-            if len(good) > 1:
-                y = study.target.values[drawn[j * each].validation]
-                prediction = join(good, axis=0)
-                parts[i, j] = (
-                    unit(study).error(y, prediction).mean(),
-                    _squared(study, prediction.response.var(axis=0, ddof=1)),
-                )
-    total, variance = parts.mean(axis=1).T
+    total, variance = _refitted(study, settings)
     train, validation = mean_errors(study, list(settings), unit(study))
-    scored = [resampled.validation for resampled in drawn[::each]]
-    if sum(map(len, scored)) < sum(len(split.validation) for split in every):
-        # These rows may be harder or easier than the rest. The models on all the training rows
-        # tell by how much.
-        plan = Plan(
-            tuple(
-                Split(s.train, r, ("scored", s.key)) for s, r in zip(splits, scored, strict=True)
-            ),
-            ("scored", rows),
-            single=False,
-        )
-        here = study.engine.scores(plan, settings, unit(study)).errors[1].mean(axis=1)
-        total = np.maximum(total + validation - here, variance)
-
     found = []
     for i, setting in enumerate(settings):
         # Wild refits make total − variance a difference of huge numbers. But bias² + noise lies
         # between the training error and, near enough, the error with endless rows.
-        wild = variance[i] > train[i]
-        least, most = train[i] * wild, validation[i] if variance[i] > SLIGHT * train[i] else np.inf
-        if wild and study.family.is_parametric:
-            most = min(most, limit(study, setting, unit(study), train[i], validation[i]))
-        bias2 = float(
-            np.clip(total[i] - variance[i], least, max(most, train[i])).clip(max=total[i])
-        )
-        found.append(Decomposition(bias2, float(total[i] - bias2), None))
+        least, most = 0, validation[i] if variance[i] > SLIGHT * train[i] else np.inf
+        if variance[i] > train[i]:
+            least = train[i]
+            if study.family.is_parametric:
+                most = min(most, limit(study, setting, unit(study), train[i], validation[i]))
+        bias2 = np.minimum(np.clip(total[i] - variance[i], least, max(most, train[i])), total[i])
+        found.append(Decomposition(float(bias2), float(total[i] - bias2), None))
     return found
+
+
+def _refitted(study: Study, settings: Sequence[Setting]) -> tuple[np.ndarray, np.ndarray]:
+    """By setting: the validation error of refits on resampled rows, and their variance."""
+    every, rows = covering(study.plan(settings[0]).splits), settings[0].rows
+    splits, cheap = every[:MOST_SPLITS], study.solver(settings[0]).is_quick(rows) and rows <= 2_000
+    each = -(-(MANY_REFITS if cheap else FEW_REFITS) // len(splits))
+    drawn = [new for split in splits for new in resamples(study, split, each)]
+    scored = [
+        Split(split.train, new.validation, ("scored", split.key))
+        for split, new in zip(splits, drawn[::each], strict=True)
+    ]
+    parts = np.full((len(settings), len(splits), 2), np.nan)
+    for i, fits in enumerate(study.engine.validation_predictions(drawn, settings)):
+        for j, split in enumerate(scored):
+            good = [fit for fit in fits[j * each : (j + 1) * each] if fit is not None]
+            if len(good) > 1:
+                prediction = join(good, axis=0)
+                parts[i, j] = (
+                    unit(study).error(study.target.values[split.validation], prediction).mean(),
+                    _squared(study, prediction.response.var(axis=0, ddof=1)),
+                )
+    total, variance = parts.mean(axis=1).T
+    if sum(len(split.validation) for split in scored) < sum(len(s.validation) for s in every):
+        # These rows may be harder or easier than the rest. The model itself tells by how much.
+        plan = Plan(tuple(scored), ("scored", rows), single=False)
+        here = study.engine.scores(plan, settings, unit(study)).errors[1].mean(axis=1)
+        overall = mean_errors(study, list(settings), unit(study))[1]
+        total = np.maximum(total + overall - here, variance)
+    return total, variance
 
 
 def _squared(study: Study, squares: np.ndarray) -> float:
