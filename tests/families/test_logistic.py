@@ -82,3 +82,14 @@ def test_a_path_that_goes_astray_changes_no_answer():
     used, fresh = (Evaluator(X, y, metric="log_loss", cv=2, scaling="none") for _ in range(2))
     on_path = used.validation_curve("lam", degree=8).train[1]
     assert on_path == pytest.approx(fresh.grid(degree=8, lam=1).train[0], abs=1e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 6])
+def test_starting_from_earlier_fits_changes_no_answer(classes):
+    X, y = bands(200, classes=classes)
+    used = Evaluator(X, y, metric="log_loss", cv=2)
+    for lam in 1, 0.5, 0.2, 0.5001:
+        curve = used.validation_curve("degree", lam=lam)
+    for degree in 2, 5, 8:
+        fresh = Evaluator(X, y, metric="log_loss", cv=2).grid(degree=degree, lam=lam)
+        np.testing.assert_allclose(curve.loc[degree].iloc[:2], fresh.iloc[0, :2], atol=1e-5)

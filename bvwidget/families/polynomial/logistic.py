@@ -1,4 +1,4 @@
-"""Logistic regression along a path of λ, each fit starting from the last."""
+"""Logistic regression along a path of λ, each fit starting from the nearest that is known."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,9 @@ from bvwidget.core.solver import Models, Settings
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.likelihood import Likelihood, ManyClasses, TwoClasses
 from bvwidget.families.polynomial.newton import solve
+
+#: Fits whose λ differ by no more than this factor are good starts for one another.
+NEAR = 3.5
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,14 @@ class LogisticSolver(TermSolver):
             raise ValueError("these training rows hold only one class.")
         scaled = self._scaled(split, degree)
         loss = TwoClasses(scaled.A, y) if len(seen) == 2 else ManyClasses(scaled.A, y, len(seen))
-        found = _path(loss, {params["lam"] for params in settings})
+        lams = {params["lam"] for params in settings}
+        if scaled.basis is None:
+            key = "weights", self.inputs.features, split.key
+            found = _path(loss, lams, self._start(key, degree, max(lams), loss))
+            sound = [(lam, W) for lam, (W, mark) in found.items() if lam and not mark]
+            self.inputs.cache.put((*key, degree), sound)
+        else:  # each degree has a basis of its own
+            found = _path(loss, lams, loss.start)
         weights = scaled.unscaled(np.array([found[params["lam"]][0] for params in settings]))
 
         def predict(X: np.ndarray) -> Prediction:
@@ -74,6 +84,19 @@ class LogisticSolver(TermSolver):
             return of_classes(seen[chosen], shares, seen, len(self.target.classes))
 
         return Models(predict, [found[params["lam"]][1] for params in settings])
+
+    def _start(self, key: tuple, degree: int, lam: float, likelihood: Likelihood) -> np.ndarray:
+        """The weights of an earlier fit to these rows with a near λ, at this degree or the last."""
+        for known in degree, degree - 1:
+            earlier = self.inputs.cache.get((*key, known)) or ()
+            near = [
+                (abs(other - lam), W) for other, W in earlier if other / NEAR <= lam <= other * NEAR
+            ]
+            if near:
+                W, start = min(near, key=lambda fit: fit[0])[1], np.zeros_like(likelihood.start)
+                start[:, : W.shape[1]] = W
+                return start
+        return likelihood.start
 
     def _scaled(self, split: Split, degree: int) -> Scaled:
         X, rows = self.inputs.encoded(split, "train").T, len(split.train)
@@ -97,13 +120,15 @@ def _variance(centred: np.ndarray) -> np.ndarray:
     return np.vecdot(centred, centred) / centred.shape[1]
 
 
-def _path(likelihood: Likelihood, lams: set[float]) -> dict[float, tuple[np.ndarray, str]]:
+def _path(
+    likelihood: Likelihood, lams: set[float], first: np.ndarray
+) -> dict[float, tuple[np.ndarray, str]]:
     """Weights and a mark for each λ, solved from large to small."""
     found: dict[float, tuple[np.ndarray, str]] = {}
     trail: list[tuple[float, np.ndarray]] = []
     for lam in sorted(lams, reverse=True):
         # λ = 0 may have no optimum; starting afresh keeps its answer the same on every path.
-        start = trail[-1][1] if trail and lam else likelihood.start
+        start = likelihood.start if not lam else trail[-1][1] if trail else first
         if lam and len(trail) > 1:  # go on along the line through the last two, in log λ
             (x0, W0), (x1, W1) = trail[-2:]
             start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
