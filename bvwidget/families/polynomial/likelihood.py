@@ -5,7 +5,7 @@ A is the design with terms as rows, ones first. W has one row for two classes, e
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -14,6 +14,8 @@ from bvwidget.core.progress import checkpoint
 
 #: Up to this many weights the whole Hessian is factored; above, conjugate gradients are faster.
 DIRECT_WEIGHTS = 150
+#: About the rounding of a Hessian that is built in float32, as a share of its diagonal.
+ROUGH_NOISE = 1e-6
 
 Inverse = Callable[[np.ndarray], np.ndarray]
 
@@ -32,11 +34,21 @@ class Likelihood(ABC):
     def gradient(self, P: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
-    def inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
-        """Solves (H + diag(penalty))·step = gradient."""
+    def inverse(self, P: np.ndarray, penalty: np.ndarray, rough: bool) -> Inverse:
+        """Solves (H + diag(penalty))·step = gradient. A rough H is built twice as fast."""
 
-    def _block(self, share: np.ndarray, penalty: np.ndarray) -> Inverse:
-        B = self.A * np.sqrt(share * (1 - share))
+    @cached_property
+    def _single(self) -> np.ndarray:
+        return self.A.astype(np.float32)
+
+    def _weighted(self, weights: np.ndarray, rough: bool) -> np.ndarray:
+        if not rough:
+            return weights * self.A
+        # Products that underflow are slow.
+        return np.maximum(weights, 1e-12).astype(np.float32) * self._single
+
+    def _block(self, share: np.ndarray, penalty: np.ndarray, rough: bool) -> Inverse:
+        B = self._weighted(np.sqrt(share * (1 - share)), rough)
         return _factored(B @ B.T, penalty)
 
 
@@ -57,8 +69,8 @@ class TwoClasses(Likelihood):
     def gradient(self, P: np.ndarray) -> np.ndarray:
         return P @ self.A.T
 
-    def inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
-        return self._block(P, penalty)
+    def inverse(self, P: np.ndarray, penalty: np.ndarray, rough: bool) -> Inverse:
+        return self._block(P, penalty, rough)
 
 
 class ManyClasses(Likelihood):
@@ -79,13 +91,13 @@ class ManyClasses(Likelihood):
     def gradient(self, P: np.ndarray) -> np.ndarray:
         return (P - self.Y) @ self.A.T
 
-    def inverse(self, P: np.ndarray, penalty: np.ndarray) -> Inverse:
+    def inverse(self, P: np.ndarray, penalty: np.ndarray, rough: bool) -> Inverse:
         classes, terms, own = len(P), len(self.A), np.arange(len(P))
         if classes * terms > DIRECT_WEIGHTS:
             checkpoint()
-            blocks = [self._block(share, penalty) for share in P]
+            blocks = [self._block(share, penalty, rough) for share in P]
             return partial(self._conjugate_gradients, P, penalty, blocks)
-        B = (P[:, None] * self.A).reshape(classes * terms, -1)
+        B = self._weighted(P[:, None], rough).reshape(classes * terms, -1)
         H = -(B @ B.T).reshape(classes, terms, classes, terms)
         H[own, :, own] = 0
         H[own, :, own] = -H.sum(axis=2)
@@ -127,9 +139,10 @@ def _centred(W: np.ndarray) -> np.ndarray:
 
 
 def _factored(H: np.ndarray, penalty: np.ndarray) -> Inverse:
-    diagonal = H.reshape(-1)[:: len(H) + 1]
     # Terms may be dependent, and adding to every class's intercept changes nothing.
-    diagonal += penalty + 1e-12 * diagonal + 1e-100
+    noise, H = 1e-12 if H.dtype == float else ROUGH_NOISE, H.astype(float, copy=False)
+    diagonal = H.reshape(-1)[:: len(H) + 1]
+    diagonal += penalty + noise * diagonal + 1e-100
     factor, failed = lapack.dpotrf(H.T, clean=False)
     if failed:  # by rounding alone
         inverse = np.linalg.pinv(H, hermitian=True)

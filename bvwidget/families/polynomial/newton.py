@@ -12,6 +12,9 @@ MOST_STEPS = 100
 TOLERANCE = 1e-6
 #: A Hessian serves again while each step promises this many times less than the one before.
 KEPT_HESSIAN = 5
+#: A rough Hessian only steers: the gradient, and so the answer, stay exact. It is used for the
+#: first steps, from this many multiplications, and while λ per row outweighs most of its rounding.
+ROUGH_STEPS, ROUGH_WORK, ROUGH_LAM = 8, 500_000, 1e-7
 #: Margins that move by more than this when the loss does not are running off to infinity.
 STILL = 0.05
 #: A total loss under log 2 proves that every row is on its right side.
@@ -45,12 +48,15 @@ def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray
     """The best weights, searched for from W, and a mark if there are none."""
     point = Point(likelihood, lam * likelihood.penalised, W)
     loss = point.loss()
-    for _ in range(MOST_STEPS):
+    terms, rows = likelihood.A.shape
+    may_be_rough = W.size * terms * rows > ROUGH_WORK and lam > ROUGH_LAM * rows
+    for done in range(MOST_STEPS):
         if not lam and loss < SEPARATED_LOSS:
             return point.W, SEPARABLE
-        inverse = likelihood.inverse(point.P, point.penalty)
+        rough = may_be_rough and done < ROUGH_STEPS
+        inverse = likelihood.inverse(point.P, point.penalty, rough)
         step, promise = point.step(inverse)
-        if promise <= TOLERANCE * loss:
+        if promise <= (TOLERANCE**2 if rough else TOLERANCE) * loss:
             if point.is_still(step):
                 return point.W - step, ""
             if promise <= TOLERANCE**2 * loss or not lam:
