@@ -93,3 +93,12 @@ def test_starting_from_earlier_fits_changes_no_answer(classes):
     for degree in 2, 5, 8:
         fresh = Evaluator(X, y, metric="log_loss", cv=2).grid(degree=degree, lam=lam)
         np.testing.assert_allclose(curve.loc[degree].iloc[:2], fresh.iloc[0, :2], atol=1e-5)
+
+
+@pytest.mark.parametrize(("classes", "lam"), [(2, 1e-3), (2, 1), (4, 1e-3), (8, 0.1)])
+def test_a_rough_hessian_changes_no_answer(classes, lam):
+    X, y = bands(2_000, classes=classes)
+    X = np.exp(X)  # skewed, so that the terms are nearly dependent
+    ev = Evaluator(X, y, metric="log_loss", cv=0.3)
+    params = {"degree": 6, "lam": lam}
+    np.testing.assert_allclose(got(ev, **params), expected(ev, X, y, **params), atol=1e-5)

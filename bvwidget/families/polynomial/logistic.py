@@ -78,11 +78,13 @@ class LogisticSolver(TermSolver):
                 chosen, shares = (Z[:, 0] > 0).view(np.int8), np.empty((len(Z), 2, len(X)))
                 odds = np.exp(np.minimum(Z[:, 0], 700, out=Z[:, 0]), out=Z[:, 0])
                 np.divide(odds, np.add(odds, 1, out=shares[:, 0]), out=shares[:, 1])
-                np.reciprocal(shares[:, 0], out=shares[:, 0])
+                np.subtract(1, shares[:, 1], out=shares[:, 0])
             else:
                 chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1)
             shares = shares.transpose(0, 2, 1)
-            return of_classes(seen.astype(np.int16).take(chosen), shares, seen, len(self.target.classes))
+            return of_classes(
+                seen.astype(np.int16).take(chosen), shares, seen, len(self.target.classes)
+            )
 
         return Models(predict, [found[params["lam"]][1] for params in settings])
 
