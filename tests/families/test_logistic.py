@@ -102,3 +102,12 @@ def test_a_rough_hessian_changes_no_answer(classes, lam):
     ev = Evaluator(X, y, metric="log_loss", cv=0.3)
     params = {"degree": 6, "lam": lam}
     np.testing.assert_allclose(got(ev, **params), expected(ev, X, y, **params), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_heavy_tails_do_not_stop_a_fit_short(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_t(2, size=(800, 4))
+    y = np.digitize(np.sin(X.sum(axis=1)), [-0.5, 0.5])
+    ev, params = Evaluator(X, y, metric="log_loss", cv=2), {"degree": 5, "lam": 4e-4}
+    np.testing.assert_allclose(got(ev, **params), expected(ev, X, y, **params), atol=1e-3)

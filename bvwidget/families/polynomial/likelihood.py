@@ -139,12 +139,17 @@ def _centred(W: np.ndarray) -> np.ndarray:
 
 
 def _factored(H: np.ndarray, penalty: np.ndarray) -> Inverse:
-    # Terms may be dependent, and adding to every class's intercept changes nothing.
+    """Terms may be dependent, and adding to every class's intercept changes nothing. So the
+    diagonal is raised until rounding cannot matter: an indefinite H would stop Newton short."""
     noise, H = 1e-12 if H.dtype == float else ROUGH_NOISE, H.astype(float, copy=False)
     diagonal = H.reshape(-1)[:: len(H) + 1]
-    diagonal += penalty + noise * diagonal + 1e-100
-    factor, failed = lapack.dpotrf(H.T, clean=False)
-    if failed:  # by rounding alone
-        inverse = np.linalg.pinv(H, hermitian=True)
-        return lambda gradient: (inverse @ gradient.ravel()).reshape(gradient.shape)
+    diagonal += penalty + 1e-100
+    while noise < 1:
+        diagonal *= 1 + noise
+        factor, failed = lapack.dpotrf(H.T, clean=False)
+        if not failed:
+            break
+        noise *= 10
+    else:
+        raise ValueError("the terms are too large to fit. Lower the degree, or scale the columns.")
     return lambda gradient: lapack.dpotrs(factor, gradient.ravel())[0].reshape(gradient.shape)
