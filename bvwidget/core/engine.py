@@ -22,7 +22,7 @@ from bvwidget.core.solver import Solver
 
 #: Small results have a cache of their own, so that large arrays cannot push them out.
 SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20
-#: Small data gets less: this much, and so many bytes for each of its cells.
+#: Small data gets less: this much, and so many bytes a row for each output and pair of columns.
 FEWEST_BYTES, BYTES_PER_CELL = 16 * 2**20, 6_000
 #: The most predictions that one batch of fits may make.
 BATCH_CELLS = 2_000_000
@@ -62,7 +62,7 @@ class Engine:
     def __init__(self, family: Family, n_jobs: int | None) -> None:
         self.family, self._n_jobs, self._runner = family, n_jobs, Runner(family, n_jobs)
         rows, columns = family.table.values.shape
-        cells = rows * (columns + max(1, len(family.target.classes)))
+        cells = rows * ((columns**2 + 1) // 2 + max(1, len(family.target.classes)))
         self.results = Cache(SCORE_BYTES)
         self.arrays = Cache(min(ARRAY_BYTES, FEWEST_BYTES + BYTES_PER_CELL * cells))
 

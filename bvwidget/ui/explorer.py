@@ -76,7 +76,7 @@ class BiasVarianceExplorer(widgets.VBox):
         self._refresher: Refresher = Refresher(
             self._state, self._board, in_background, self._set_busy
         )
-        self.keepsake = Keepsake(self._picture, self.wait, threads)
+        self.keepsake = Keepsake(self._picture, self._refresher.idle.wait, threads)
         style = styled(widgets.HTML(f"<style>{STYLE}{self.keepsake.style}</style>"), "bv-style")
         above = self._header.widget, self._data.widget, self._problem, self._refresher.widget
         self.children = style, *above, self._board.widget
@@ -94,7 +94,7 @@ class BiasVarianceExplorer(widgets.VBox):
         self.keepsake.display(widget_bundle(self, repr(self)))
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        picture = {"image/png": self._picture()} if self.wait(0) else {}
+        picture = {"image/png": self._picture()} if self._refresher.idle.is_set() else {}
         return {**widget_bundle(self, repr(self)), **picture}
 
     @property
@@ -135,8 +135,8 @@ class BiasVarianceExplorer(widgets.VBox):
             self._state.show(replace(view, looks=view.looks | self._state.view.looks))
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Block until the screen is up to date. False if `timeout` seconds pass first."""
-        return self._refresher.idle.wait(timeout)
+        """Block until the screen is up to date and at rest. False if `timeout` seconds pass."""
+        return self._refresher.wait(timeout)
 
     def code(self) -> str:
         """A scikit-learn program that defines the present model."""

@@ -42,7 +42,7 @@ def test_the_next_place_of_a_slider_is_computed_while_idle(explore, monkeypatch)
     monkeypatch.setattr(lookahead, "BUDGET", 60)
     explorer, fitted, fit = explore(*bands(), cv=2), [], LogisticSolver.fit
     explorer.update(degree=2)
-    assert explorer.wait(60)
+    assert explorer._refresher.idle.wait(60)
     for thread in threading.enumerate():
         if thread.name == "bvwidget":
             thread.join(60)
@@ -98,5 +98,12 @@ def test_looking_ahead_shows_no_warning(explore, monkeypatch):
     monkeypatch.setattr(lookahead, "BUDGET", 60)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        explore(*wave(), metric=noisy, cv=2)._refresher._worker.join()
+        explore(*wave(), metric=noisy, cv=2, wait=False)._refresher._worker.join(60)
     assert not [w for w in caught if w.category is UserWarning]
+
+
+def test_waiting_ends_the_look_ahead(explore, monkeypatch):
+    monkeypatch.setattr(lookahead, "PAUSE", 600)
+    monkeypatch.setattr(refresh, "PATIENCE", 60)
+    filters = list(warnings.filters)
+    assert explore()._refresher._worker._thread is None and warnings.filters == filters

@@ -22,7 +22,7 @@ from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import styled
 from bvwidget.ui.work.lookahead import look_ahead
 from bvwidget.ui.work.quiet import quietly
-from bvwidget.ui.work.worker import Job, Ticket, Worker
+from bvwidget.ui.work.worker import PATIENCE, Job, Ticket, Worker
 
 #: Seconds between two drawings of a panel that is filling in.
 INTERVAL = 0.2
@@ -106,6 +106,17 @@ class Refresher:
                     self._state.show(self._stopped_at)
                 self._state.problem = f"{sentence} {GO_ON}"
                 self._set_busy(False)
+
+    def wait(self, timeout: float | None) -> bool:
+        """Until the screen is up to date. Looking ahead is then dropped: the caller's turn."""
+        if not self.idle.wait(timeout):
+            return False
+        with self._state.lock:
+            resting = self.idle.is_set()
+            if resting:
+                self._worker.cancel()
+        self._worker.join(PATIENCE if resting and timeout != 0 else 0)
+        return True
 
     def close(self) -> None:
         with self._state.lock:

@@ -69,11 +69,11 @@ class Worker:
             self._ticket.cancelled.set()
             self._take()
 
-    def join(self) -> None:
+    def join(self, seconds: float = 4 * PATIENCE) -> None:
         """Give the thread a moment to end. One that is stuck in a fit ends after it."""
         thread = self._thread
         if thread is not None and thread is not threading.current_thread():
-            thread.join(4 * PATIENCE)
+            thread.join(seconds)
 
     def _start(self) -> None:
         self._thread = threading.Thread(target=self._run, name="bvwidget", daemon=True)
