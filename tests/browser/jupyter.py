@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 
 import nbformat
 from playwright.sync_api import sync_playwright
@@ -47,6 +48,7 @@ class Server:
         env = {**os.environ, **{name: str(folder / f".{name}") for name in names.split()}}
         # The order of traits in a message follows the seed. This one sends ticks before labels.
         env["PYTHONHASHSEED"] = "2"
+        env["PYTHONPATH"] = str(Path(__file__).parents[2])  # for kernels where we are not installed
         if app == "voila":
             command = ["bvwidget.lessons", *arguments, "--Voila.ip=127.0.0.1"]
         else:

@@ -15,6 +15,11 @@ from bvwidget.families.polynomial.newton import solve
 
 #: Fits whose λ differ by no more than this factor are good starts for one another.
 NEAR = 3.5
+#: Weights are kept for this many λ, for each split and degree.
+KEPT_FITS = 32
+
+#: For each λ: the weights, and a mark if something is amiss.
+Found = dict[float, tuple[np.ndarray, str]]
 
 
 @dataclass(frozen=True)
@@ -63,10 +68,7 @@ class LogisticSolver(TermSolver):
         loss = TwoClasses(scaled.A, y) if len(seen) == 2 else ManyClasses(scaled.A, y, len(seen))
         lams = {params["lam"] for params in settings}
         if scaled.basis is None:
-            key = "weights", self.inputs.features, split.key
-            found = _path(loss, lams, self._start(key, degree, max(lams), loss))
-            sound = [(lam, W) for lam, (W, mark) in found.items() if lam and not mark]
-            self.inputs.cache.put((*key, degree), sound)
+            found = self._continued(split, degree, lams, loss)
         else:  # each degree has a basis of its own
             found = _path(loss, lams, loss.start)
         weights = scaled.unscaled(np.array([found[params["lam"]][0] for params in settings]))
@@ -88,18 +90,19 @@ class LogisticSolver(TermSolver):
 
         return Models(predict, [found[params["lam"]][1] for params in settings])
 
-    def _start(self, key: tuple, degree: int, lam: float, likelihood: Likelihood) -> np.ndarray:
-        """The weights of an earlier fit to these rows with a near λ, at this degree or the last."""
-        for known in degree, degree - 1:
-            earlier = self.inputs.cache.get((*key, known)) or ()
-            near = [
-                (abs(other - lam), W) for other, W in earlier if other / NEAR <= lam <= other * NEAR
-            ]
-            if near:
-                W, start = min(near, key=lambda fit: fit[0])[1], np.zeros_like(likelihood.start)
-                start[:, : W.shape[1]] = W
-                return start
-        return likelihood.start
+    def _continued(self, split: Split, degree: int, lams: set[float], loss: Likelihood) -> Found:
+        """The path, less the fits to these rows that are known, and starting from one of them."""
+        cache, key = self.inputs.cache, ("weights", self.inputs.features, split.key)
+        known, lower = (cache.get((*key, d)) or [] for d in (degree, degree - 1))
+        found = {lam: (W, "") for lam, W in known if lam in lams}
+        if missing := lams - found.keys():
+            start = _nearest(max(missing), known, loss)
+            start = _nearest(max(missing), lower, loss) if start is loss.start else start
+            new = _path(loss, missing, start)
+            sound = [(lam, W) for lam, (W, mark) in new.items() if lam and not mark]
+            cache.put((*key, degree), [*known, *sound][-KEPT_FITS:])
+            found |= new
+        return found
 
     def _scaled(self, split: Split, degree: int) -> Scaled:
         X, rows = self.inputs.encoded(split, "train").T, len(split.train)
@@ -119,15 +122,23 @@ class LogisticSolver(TermSolver):
         return Scaled(shift, scale, means, term_scale, basis, A)
 
 
+def _nearest(lam: float, fits: list[tuple[float, np.ndarray]], loss: Likelihood) -> np.ndarray:
+    """A start for this λ. Terms that an earlier fit did not have begin at 0."""
+    near = [(abs(other - lam), W) for other, W in fits if other / NEAR <= lam <= other * NEAR]
+    if not near:
+        return loss.start
+    W, start = min(near, key=lambda fit: fit[0])[1], np.zeros_like(loss.start)
+    start[:, : W.shape[1]] = W
+    return start
+
+
 def _variance(centred: np.ndarray) -> np.ndarray:
     return np.vecdot(centred, centred) / centred.shape[1]
 
 
-def _path(
-    likelihood: Likelihood, lams: set[float], first: np.ndarray
-) -> dict[float, tuple[np.ndarray, str]]:
+def _path(likelihood: Likelihood, lams: set[float], first: np.ndarray) -> Found:
     """Weights and a mark for each λ, solved from large to small."""
-    found: dict[float, tuple[np.ndarray, str]] = {}
+    found: Found = {}
     trail: list[tuple[float, np.ndarray]] = []
     for lam in sorted(lams, reverse=True):
         # λ = 0 may have no optimum; starting afresh keeps its answer the same on every path.
