@@ -118,9 +118,11 @@ def reference(study: Study, features: Features) -> Reference:
 
 
 def _is_enough(study: Study, split: Split, prediction: Prediction) -> bool:
+    if len(split.validation) < ENOUGH_ROWS:
+        return False
     metric, y = squared(study), study.target.values[split.validation]
     errors, se = metric.error(y, prediction), metric.standard_error(y, prediction)
-    return len(y) >= ENOUGH_ROWS and bool((se <= PRECISE * errors).all())
+    return bool((se <= PRECISE * errors).all())
 
 
 def _learners(

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from bvwidget.core.words import plain
+
 WIDTH = 88
 #: First arguments that read better without their names.
 _PLAIN = "steps", "transformers", "func"
@@ -35,8 +37,7 @@ class Printer:
         return [*sorted(self._plain_imports), *flat]
 
     def node(self, value: Any) -> Node:
-        if isinstance(value, np.number | np.bool_ | np.str_):
-            value = value.item()
+        value = plain(value)
         if isinstance(value, float) and not np.isfinite(value):
             return f'float("{value}")'
         if value is None or type(value) in (bool, int, float, str, bytes, slice, range):

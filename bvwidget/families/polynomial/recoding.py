@@ -7,6 +7,8 @@ is that of R·T. Cross terms are not linear in this way: where there are some, t
 stay apart, and each split adds them itself.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -14,7 +16,7 @@ from bvwidget.core.data.encoding import Encoding
 from bvwidget.core.rows.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.terms import cross_degree
-from bvwidget.families.polynomial.triangles import extended, parts, triangle
+from bvwidget.families.polynomial.triangles import blocks, extended, triangle
 
 
 class Recoding:
@@ -33,8 +35,7 @@ class Recoding:
     def shared(self, rows: np.ndarray) -> np.ndarray:
         return rows[~self._has_gap()[rows]] if self.keeps_gaps_apart else rows
 
-    def encoded(self, rows: np.ndarray) -> np.ndarray:
-        X = self._solver.inputs.take(rows)
+    def encode(self, X: np.ndarray) -> np.ndarray:
         if self._solver.inputs.plain:
             return X
         return np.hstack([self._common(X), np.isnan(X[:, self._marked])])
@@ -46,11 +47,8 @@ class Recoding:
             return R
         R = extended(None, R @ self._change(inputs.encoding(split)))
         rows = rows[self._has_gap()[rows]] if self.keeps_gaps_apart else rows[:0]
-        blocks = (
-            (inputs.encode(split, inputs.take(part)).T, solver.target.values[part] - level)
-            for part in map(rows.__getitem__, parts(len(rows), R.shape[1]))
-        )
-        return triangle(solver, blocks, self._shift, self._scale, self._degree, R)
+        parts = blocks(solver, rows, partial(inputs.encode, split), level, R.shape[1])
+        return triangle(solver, parts, self._shift, self._scale, self._degree, R)
 
     def _has_gap(self) -> np.ndarray:
         table, filled = self._solver.inputs.table, self._solver.inputs.filled

@@ -18,8 +18,8 @@ from bvwidget.families.polynomial.recoding import Recoding
 from bvwidget.families.polynomial.terms import rebasing
 from bvwidget.families.polynomial.triangles import (
     Triangles,
+    blocks,
     extended,
-    parts,
     reduce_alone,
     triangle,
 )
@@ -94,11 +94,8 @@ class _CommonBasis:
         solver, rows = self._solver, self.recoding.shared(rows)
         if not len(rows):
             return np.zeros((1, self._terms + 1)) if R is None else R
-        blocks = (
-            (self.recoding.encoded(rows[part]).T, solver.target.values[rows[part]] - self.level)
-            for part in parts(len(rows), self._terms)
-        )
-        return triangle(solver, blocks, self.shift, self.scale, self._degree, R)
+        parts = blocks(solver, rows, self.recoding.encode, self.level, self._terms)
+        return triangle(solver, parts, self.shift, self.scale, self._degree, R)
 
     def _kept(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
         """R from the cache, where that of a higher degree serves too."""

@@ -5,8 +5,9 @@ it is wide, gives both the fit and its squared error, and its leading columns se
 degree.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -87,40 +88,42 @@ def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 def reduce_alone(solver: TermSolver, split: Split, degree: int) -> Triangles:
     """For any split, a block of rows at a time."""
     level = solver.target.values[split.train[:1]]
-
-    def blocks(side: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        rows = getattr(split, side)
-        for part in parts(len(rows), solver.terms(degree)):
-            yield (
-                solver.inputs.encoded(split, side, part).T,
-                solver.target.values[rows[part]] - level,
-            )
-
-    mean, variance = _moments(X[: solver.numbers] for X, _ in blocks("train"))
+    encode, terms = partial(solver.inputs.encode, split), solver.terms(degree)
+    read = partial(blocks, solver, encode=encode, level=level, terms=terms)
+    mean, variance = _moments(X[: solver.numbers] for X, _ in read(split.train))
     shift, scale = solver.scaler(mean, variance, len(split.train))
     train, validation = (
-        triangle(solver, blocks(side), shift, scale, degree)[None]
-        for side in ("train", "validation")
+        triangle(solver, read(side), shift, scale, degree)[None]
+        for side in (split.train, split.validation)
     )
     rows = np.array([[len(split.train)], [len(split.validation)]])
     return Triangles(degree, train, validation, rows, shift[:, None], scale[:, None], level)
 
 
-def parts(rows: int, terms: int) -> list[slice]:
+def blocks(
+    solver: TermSolver,
+    rows: np.ndarray,
+    encode: Callable[[np.ndarray], np.ndarray],
+    level: float | np.ndarray,
+    terms: int,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The encoded columns of these rows and their y less `level`, some rows at a time."""
     step = max(BLOCK_CELLS // terms, 8 * terms)
-    return [slice(start, start + step) for start in range(0, rows, step)]
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
+        yield encode(solver.inputs.take(some)).T, solver.target.values[some] - level
 
 
 def triangle(
     solver: TermSolver,
-    blocks: Iterator[tuple[np.ndarray, np.ndarray]],
+    parts: Iterator[tuple[np.ndarray, np.ndarray]],
     shift: np.ndarray,
     scale: np.ndarray,
     degree: int,
     R: np.ndarray | None = None,
 ) -> np.ndarray:
     """R of these blocks of (columns, y), added to the rows that `R` stands for."""
-    for X, y in blocks:
+    for X, y in parts:
         checkpoint()
         design = solver.design(X, shift, scale, degree, spare=1)
         design[-1] = y
@@ -140,9 +143,9 @@ def extended(R: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
     return np.triu(packed[:columns])
 
 
-def _moments(blocks: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def _moments(parts: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance of each column, from those of its blocks."""
-    found = [(X.shape[1], X.mean(axis=1), X.var(axis=1)) for X in map(np.ascontiguousarray, blocks)]
+    found = [(X.shape[1], X.mean(axis=1), X.var(axis=1)) for X in map(np.ascontiguousarray, parts)]
     sizes, means, variances = (np.array(part) for part in zip(*found, strict=True))
     mean = sizes @ means / sizes.sum()
     return mean, sizes @ (variances + (means - mean) ** 2) / sizes.sum()

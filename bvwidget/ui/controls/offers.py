@@ -46,7 +46,7 @@ def splits(first: View, view: View) -> tuple[Choices, str]:
     ways |= {
         share_name(share, sealed, rows): share for share in (HOLDOUT, 0.3 * (1 - sealed / rows))
     }
-    if isinstance(view.evaluator.options.cv, TimeSeriesSplit):  # the others train on the future
+    if view.study.splitting.in_time:  # the others train on the future
         ways = {f"TimeSeriesSplit, {count} splits": TimeSeriesSplit(count) for count in (3, 5, 10)}
     for known in first, view:
         if known.evaluator.options.cv is not None or known.study.splitting.description not in ways:
