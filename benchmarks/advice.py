@@ -1,12 +1,10 @@
-"""How often the advice is right, on problems whose truth is known.
+"""How often the advice is right, on problems whose truth is known_truth.
 
-BVWIDGET_SHARED=FOLDER python -m benchmarks.advice [--count N] [--seed N]    FOLDER/known_truth.py
-python -m benchmarks.advice --others [--count N] [--seed N]                  benchmarks/worlds.py
+python -m benchmarks.advice [--count N] [--seed N]             benchmarks/known_truth.py
+python -m benchmarks.advice --others [--count N] [--seed N]    benchmarks/worlds.py
 """
 
 import argparse
-import os
-import sys
 import time
 import warnings
 
@@ -14,7 +12,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import worlds
+from benchmarks import known_truth, worlds
 from benchmarks.common import machine, table
 from bvwidget import Evaluator
 
@@ -31,13 +29,15 @@ def truth(problem):
     return "both" if low >= 0.25 and high <= 2 * low else "unclear"
 
 
-def polynomial_error(known, problem, params, seed):
+def polynomial_error(problem, params, seed):
     """The median true error over fresh training sets, the same ones for any params."""
     rng, columns = np.random.default_rng(seed), list(params.get("features", range(problem.world.d)))
     errors = []
     for _ in range(7):
         X, y = problem.world.draw(rng, round(0.8 * len(problem.y)))
-        fit = known.fit(X[:, columns], y, problem.task, params["degree"], max(params["lam"], 1e-9))
+        fit = known_truth.fit(
+            X[:, columns], y, problem.task, params["degree"], max(params["lam"], 1e-9)
+        )
         errors.append(problem.world.error(lambda X, fit=fit: fit(X[:, columns])))
     return np.median(errors)
 
@@ -69,14 +69,9 @@ def assess(problem, model, params, true_error):
 
 
 def known_problems(count, seed):
-    sys.path.append(os.environ["BVWIDGET_SHARED"])
-    import known_truth as known
-
-    for i, p in enumerate(known.problems(count, seed)):
+    for i, p in enumerate(known_truth.problems(count, seed)):
         params = {"degree": p.degree, "lam": p.lam}
-        yield assess(
-            p, "polynomial", params, lambda _, q, p=p, i=i: polynomial_error(known, p, q, i)
-        )
+        yield assess(p, "polynomial", params, lambda _, q, p=p, i=i: polynomial_error(p, q, i))
 
 
 def other_problems(count, seed):

@@ -8,7 +8,7 @@ from sklearn.model_selection import learning_curve, validation_curve
 
 from benchmarks.common import polynomial
 from bvwidget import Evaluator
-from bvwidget.ui.panel import Panel
+from bvwidget.charts.panel import Panel
 
 _compute, _recorded = Panel.content, {}
 

@@ -19,11 +19,11 @@ import pandas as pd
 from benchmarks.common import classes, duration, machine, raw, regression, table
 from bvwidget import BiasVarianceExplorer, Evaluator
 from bvwidget.analysis.best import best
-from bvwidget.core.progress import Cancelled, watched
+from bvwidget.charts.panels import panels_for
+from bvwidget.charts.transitions import changed, opened
+from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.families import FAMILIES
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.changes import changed, opened
-from bvwidget.ui.panels import panels_for
 from bvwidget.ui.state import State
 
 SEED = 12

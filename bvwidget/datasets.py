@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.knob import not_negative, whole
-from bvwidget.core.words import unknown
 from bvwidget.generators import Curve, Plane, Shapes
 
 _ALONG = np.linspace(0, 1, 60)
@@ -78,7 +78,7 @@ def load(
     rng = np.random.default_rng([_SALT, seed])
     if name in _REAL:
         if noise is not None:
-            raise ValueError(f"{name!r} is real data, so its noise cannot be set. Leave it out.")
+            raise InputError(f"{name!r} is real data, so its noise cannot be set. Leave it out.")
         return Dataset(name, *_real(name, rows, rng), seed, None)
     truth, usual = _GENERATED[name]
     if noise is not None:

@@ -14,15 +14,15 @@ from bvwidget.analysis import (
     curves,
     decomposition,
     diagnosis,
+    final_model,
     forecast,
     mistakes,
     remedies,
-    sealed,
     slices,
 )
 from bvwidget.analysis.forecast import Forecast
 from bvwidget.core.building import build_study
-from bvwidget.core.data.given import pair
+from bvwidget.core.data.validation import check_X_y
 from bvwidget.core.options import Options
 from bvwidget.export.code import code
 from bvwidget.families import make_family
@@ -76,7 +76,7 @@ class Evaluator:
     """
 
     def __init__(self, X: Any = None, y: Any = None, **options: Any) -> None:
-        self.given = pair(X, y)
+        self.given = check_X_y(X, y)
         self.options = Options().changed(options, len(self.given.y))
         self.study = build_study(self.given, self.options, make_family)
 
@@ -222,8 +222,8 @@ class Evaluator:
 
     def code(self, **params: Any) -> str:
         """Python source that defines `model`, the same as `estimator`, and needs no bvwidget."""
-        return code(self.study, self.study.setting(params))
+        return code(self.estimator(**params), self.study.table, self.study.target)
 
     def test_error(self, **params: Any) -> float:
         """The error on the test rows of the model fitted on all the others."""
-        return sealed.error_on_test(self.study, self.study.setting(params))[0]
+        return final_model.error_on_test(self.study, self.study.setting(params))[0]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bvwidget import Evaluator, datasets
-from bvwidget.analysis.refits import noise_floor
+from bvwidget.analysis.resampling import bayes_error
 from tests.oracle import expected, got
 
 
@@ -21,7 +21,7 @@ def test_the_true_probabilities_are_calibrated(name):
     wrong = (shares.argmax(axis=1) != data.y).mean()
     assert wrong == pytest.approx(1 - shares.max(axis=1).mean(), abs=0.008)
     study = Evaluator(data, metric="error").study
-    assert noise_floor(study, data.truth, study.metric) == pytest.approx(wrong, abs=0.01)
+    assert bayes_error(study, data.truth, study.metric) == pytest.approx(wrong, abs=0.01)
 
 
 def test_the_parts_match_the_closed_form_for_linear_regression():

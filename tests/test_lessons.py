@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from bvwidget import lessons
+from bvwidget.analysis.baselines import constant_error
 from bvwidget.analysis.mistakes import worst_first
-from bvwidget.analysis.reference import constant_error
-from bvwidget.analysis.refits import noise_floor
+from bvwidget.analysis.resampling import bayes_error
+from bvwidget.charts.transitions import opened
 from bvwidget.lessons.reading import read
-from bvwidget.ui.changes import opened
 from tests.ui.screen import one, text
 
 
@@ -17,7 +17,7 @@ class Step:
         self.view = view = opened(None, None, settings)
         self.ev, self.params, study = view.evaluator, view.params, view.study
         self.train, self.validation = self.ev.grid(**self.params).iloc[0, :2]
-        self.noise = noise_floor(study, study.truth, study.metric)
+        self.noise = bayes_error(study, study.truth, study.metric)
         self.constant = constant_error(study, study.metric)
 
     def __getattr__(self, method):

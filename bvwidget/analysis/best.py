@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from bvwidget.analysis.curves import Curve, sweep
-from bvwidget.core.engine import Setting
-from bvwidget.core.fitting import FAILED
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.engine import Setting
+from bvwidget.core.evaluation.fitting import FAILED
 from bvwidget.core.knob import Knob
 from bvwidget.core.study import Study
 
@@ -44,7 +45,7 @@ def _best_over(study: Study, start: Setting, knobs: Sequence[Knob]) -> Setting:
     curve = sweep(study, start, {knob.name: knob.values for knob in knobs})
     point = lowest(curve, knobs)
     if point is None:
-        raise ValueError(
+        raise InputError(
             f"{study.metric.label} is undefined at every setting. Choose another metric."
         )
     return study.vary(start, curve.names, [curve.points[point]])[0]

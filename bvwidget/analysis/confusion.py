@@ -5,7 +5,8 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
 from bvwidget.analysis.predictions import Predicted, out_of_fold
-from bvwidget.core.engine import Setting
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.knob import is_number
 from bvwidget.core.metrics import class_scores, confusion_counts
 from bvwidget.core.study import Study
@@ -13,9 +14,9 @@ from bvwidget.core.study import Study
 
 def check_threshold(study: Study, threshold: float) -> float:
     if not (is_number(threshold) and 0 <= threshold <= 1):
-        raise ValueError(f"threshold must be a probability from 0 to 1; got {threshold!r}.")
+        raise InputError(f"threshold must be a probability from 0 to 1; got {threshold!r}.")
     if threshold != 0.5 and study.positive is None:
-        raise ValueError(f"threshold={threshold!r} needs exactly two classes. Leave it at 0.5.")
+        raise InputError(f"threshold={threshold!r} needs exactly two classes. Leave it at 0.5.")
     return float(threshold)
 
 
@@ -30,7 +31,7 @@ def decided(study: Study, predicted: Predicted, threshold: float) -> np.ndarray:
 def counts(study: Study, setting: Setting, threshold: float = 0.5) -> np.ndarray:
     """Validation rows by true class and predicted class."""
     if not study.target.has_classes:
-        raise ValueError(
+        raise InputError(
             "A confusion matrix needs classes, but the task is regression. "
             "If the target holds classes, use task='classification'."
         )
@@ -61,7 +62,7 @@ def precision_recall(study: Study, setting: Setting) -> tuple[np.ndarray, np.nda
     predicted = out_of_fold(study, setting)
     positives = predicted.y == study.positive
     if not positives.any():
-        raise ValueError("No validation row is of the positive class, so recall is undefined.")
+        raise InputError("No validation row is of the positive class, so recall is undefined.")
     shares = predicted.prediction.shares[0, :, study.positive]
     precision, recall, thresholds = precision_recall_curve(positives, shares)
     return precision[:-1], recall[:-1], thresholds

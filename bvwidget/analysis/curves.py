@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.engine import PENDING, Scores, Setting
-from bvwidget.core.fitting import FAILED
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.engine import PENDING, Scores, Setting
+from bvwidget.core.evaluation.fitting import FAILED
 from bvwidget.core.knob import whole
-from bvwidget.core.rows.subsets import Plan
+from bvwidget.core.splitting.subsets import Plan
 from bvwidget.core.study import Study
 
 COLUMNS = pd.Index(["train", "validation", "train_se", "validation_se"])
@@ -128,5 +129,5 @@ def _summarise(
 
 def _checked(curve: Curve) -> Curve:
     if np.isnan(curve.train).all() and all(mark.startswith(FAILED) for mark in curve.marks):
-        raise ValueError(curve.marks[-1])
+        raise InputError(curve.marks[-1])
     return curve

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.analysis.floor import limit
+from bvwidget.analysis.irreducible import asymptotic_error
+from bvwidget.analysis.paired import mean_errors
 from bvwidget.analysis.predictions import covering
-from bvwidget.analysis.refits import fresh, noise_floor, resamples
-from bvwidget.analysis.trials import mean_errors
+from bvwidget.analysis.resampling import bayes_error, fresh, resamples
 from bvwidget.core.data.dataset import Truth
-from bvwidget.core.engine import Setting
+from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.prediction import join
-from bvwidget.core.rows.splits import Split
-from bvwidget.core.rows.subsets import Plan
+from bvwidget.core.splitting.splits import Split
+from bvwidget.core.splitting.subsets import Plan
 from bvwidget.core.study import Study
 
 MOST_SPLITS = 5
@@ -87,7 +87,7 @@ def _exact(study: Study, truth: Truth, settings: list[Setting]) -> list[Decompos
                 variance / len(good),
             )
             bias2 = distance - kept if distance > 4 * kept else 0.0
-        found.append(Decomposition(bias2, variance, noise_floor(study, truth, unit(study))))
+        found.append(Decomposition(bias2, variance, bayes_error(study, truth, unit(study))))
     return found
 
 
@@ -102,7 +102,9 @@ def _resampled(study: Study, settings: Sequence[Setting]) -> list[Decomposition]
         if variance[i] > train[i]:
             least = train[i]
             if study.family.is_parametric:
-                most = min(most, limit(study, setting, unit(study), train[i], validation[i]))
+                most = min(
+                    most, asymptotic_error(study, setting, unit(study), train[i], validation[i])
+                )
         bias2 = np.minimum(np.clip(total[i] - variance[i], least, max(most, train[i])), total[i])
         found.append(Decomposition(float(bias2), float(total[i] - bias2), None))
     return found

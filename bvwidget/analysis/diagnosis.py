@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bvwidget.analysis.baselines import constant_error, squared
 from bvwidget.analysis.curves import sweep
-from bvwidget.analysis.floor import between, floor, limit
+from bvwidget.analysis.explanations import Facts, explanation, summary
 from bvwidget.analysis.forecast import trained_share
-from bvwidget.analysis.reference import constant_error, squared
-from bvwidget.analysis.trials import Remedy, knob_remedies, mean_errors, split_errors
-from bvwidget.analysis.wording import Facts, explanation, summary
-from bvwidget.core.engine import Setting
+from bvwidget.analysis.irreducible import asymptotic_error, between, irreducible_error
+from bvwidget.analysis.paired import Remedy, knob_remedies, mean_errors, split_errors
+from bvwidget.core.evaluation.engine import Setting
+from bvwidget.core.formatting import count
 from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
 from bvwidget.core.study import Study
-from bvwidget.core.words import count
 
 #: A model is good if no more than this share of its error could be avoided; by has_classes.
 GOOD = {False: 0.19, True: 0.225}
@@ -60,7 +60,7 @@ def has_signal(study: Study, setting: Setting) -> bool:
     """Whether any model that was tried beats the constant prediction by more than luck would."""
     metric = squared(study)
     needed = 1 - min(LUCKY_ROWS / len(study.splitting.rows), 0.2) - 0.002
-    return floor(study, setting, metric).best < needed * constant_error(study, metric)
+    return irreducible_error(study, setting, metric).best < needed * constant_error(study, metric)
 
 
 def diagnose(study: Study, setting: Setting) -> Diagnosis:
@@ -82,7 +82,7 @@ def _diagnose(study: Study, setting: Setting) -> Diagnosis:
     if signal or verdict == "variance":
         verdict, doubt = _reconciled(verdict, doubt, advised)
 
-    known, goal = floor(study, setting, study.metric), study.scoring.target_error
+    known, goal = irreducible_error(study, setting, study.metric), study.scoring.target_error
     constant = constant_error(study, study.metric)
     blind = (
         signal
@@ -101,7 +101,7 @@ def _diagnose(study: Study, setting: Setting) -> Diagnosis:
 def _parts(study: Study, setting: Setting, shown_train: float, shown_validation: float) -> Parts:
     metric, goal = squared(study), study.scoring.target_error
     train, validation = mean_errors(study, [setting], metric)[:, 0].tolist()
-    least = floor(study, setting, metric).error
+    least = irreducible_error(study, setting, metric).error
     missed = 0.0
     if goal is not None and shown_validation > 0:
         missed = max(1 - goal / shown_validation, 0)
@@ -114,7 +114,7 @@ def _parts(study: Study, setting: Setting, shown_train: float, shown_validation:
             own, base = (own, base) if own > 0 else (shown_validation, validation)
             converted = base * (goal / own) ** (2 if study.metric.name == "mae" else 1)
         least = min(least, converted)
-    end = min(max(limit(study, setting, metric, train, validation), least), validation)
+    end = min(max(asymptotic_error(study, setting, metric, train, validation), least), validation)
     bias, variance = max(end - least, 0), trained_share(study, setting) * (validation - end)
     if not end + variance > 1e-12 * constant_error(study, metric):
         return Parts(0, 0, 0)
@@ -124,7 +124,7 @@ def _parts(study: Study, setting: Setting, shown_train: float, shown_validation:
         shown = ERROR if np.isnan(shown_validation) else study.metric
         wrong = mean_errors(study, [setting], shown)[1, 0]
         excess = (
-            1 - floor(study, setting, shown).error / wrong
+            1 - irreducible_error(study, setting, shown).error / wrong
             if wrong > SOLVED * constant_error(study, shown)
             else 0
         )
@@ -148,7 +148,7 @@ def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tupl
     doubt, good = 10 / np.sqrt(len(rows)), GOOD[classes]
     if parts.avoidable < good - DOUBT_GOOD * doubt:
         if (
-            floor(study, setting, squared(study)).is_probed
+            irreducible_error(study, setting, squared(study)).is_probed
             or study.scoring.target_error is not None
         ):
             return "good", ""
@@ -181,13 +181,15 @@ def _checked(
     if verdict == "bias" and typical > WIDE_GAP * trained and study.family.is_parametric:
         return "unsure", "there seems to be bias, but the gap between them is wide too"
     measured = len(study.splitting.rows) >= PRECISE_ROWS and study.scoring.target_error is None
-    if measured and floor(study, setting, metric).best > NO_BETTER * np.nanmean(validation):
+    if measured and irreducible_error(study, setting, metric).best > NO_BETTER * np.nanmean(
+        validation
+    ):
         # The floor then rests on a learner's training error alone.
         if verdict in ("bias", "both"):
             return "unsure", "there may be bias, but nothing that was tried does much better"
         return verdict, doubt
     stiffer_helps = any(remedy.flexibility < 0 and remedy.gain > 0.03 for remedy in tried)
-    high = trained > HIGH_TRAIN * floor(study, setting, metric).error
+    high = trained > HIGH_TRAIN * irreducible_error(study, setting, metric).error
     if verdict == "unsure" and high and not stiffer_helps:
         return "bias", ""
     return verdict, doubt

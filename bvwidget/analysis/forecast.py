@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.curves import sweep
-from bvwidget.analysis.floor import floor, limit
-from bvwidget.analysis.trials import mean_errors, split_errors
-from bvwidget.core.engine import Setting
+from bvwidget.analysis.irreducible import asymptotic_error, irreducible_error
+from bvwidget.analysis.paired import mean_errors, split_errors
+from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.knob import positive
 from bvwidget.core.study import Study
 
@@ -46,7 +46,10 @@ def _forecast(study: Study, setting: Setting, factor: float) -> Forecast:
     if not validation > 0 or not now > 0:
         return Forecast(float(now), float(now), float(now), float(0 * now))
 
-    end = max(limit(study, later, metric, train, validation), floor(study, setting, metric).error)
+    end = max(
+        asymptotic_error(study, later, metric, train, validation),
+        irreducible_error(study, setting, metric).error,
+    )
     end = min(end, validation)
     if study.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
         variance = (validation - end) * share ** _seen_rate(study, setting, now, end)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from bvwidget.analysis.confusion import decided
 from bvwidget.analysis.predictions import Predicted, out_of_fold
-from bvwidget.core.engine import Setting
+from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.study import Study
 
 ADDED = "actual", "predicted", "error"

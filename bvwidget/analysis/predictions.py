@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.core.engine import KEPT_CELLS, Setting
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.engine import KEPT_CELLS, Setting
 from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.rows.splits import Split
+from bvwidget.core.splitting.splits import Split
 from bvwidget.core.study import Study
 
 
@@ -35,7 +36,7 @@ def on_split(study: Study, setting: Setting, split: Split) -> tuple[Predicted, P
     """The predictions of the model trained on one split, for both of its sides."""
     (fit,) = study.engine.fits([split], setting)
     if fit.train is None or fit.validation is None:
-        raise ValueError(fit.mark)
+        raise InputError(fit.mark)
     y = study.target.values
     return (
         Predicted(split.train, y[split.train], fit.train),
@@ -75,7 +76,7 @@ def out_of_fold(study: Study, setting: Setting) -> Predicted:
     fits, parts, rows = study.engine.fits(splits, setting), [], []
     for split, fit, new in zip(splits, fits, _first_validated(splits), strict=True):
         if fit.validation is None:
-            raise ValueError(fit.mark)
+            raise InputError(fit.mark)
         parts.append(fit.validation[:, new])
         rows.append(split.validation[new])
     validated = np.concatenate(rows)

@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bvwidget.analysis import selection
+from bvwidget.analysis import feature_selection
 from bvwidget.analysis.diagnosis import diagnose, has_signal
 from bvwidget.analysis.forecast import Z80, forecast
-from bvwidget.analysis.trials import (
+from bvwidget.analysis.paired import (
     HELPS,
     NOT_SHOWN,
     OUTCOMES,
     PROBABLY,
     Remedy,
-    judge,
     knob_remedies,
+    paired_comparison,
     tried,
 )
-from bvwidget.core.engine import Setting
+from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.study import Study
 
 #: More rows cannot be tried, only forecast, so they need a larger gain to be advised.
@@ -67,20 +67,22 @@ def _more_rows(study: Study, setting: Setting, others: list[Remedy]) -> Remedy:
 
 
 def _fewer_features(study: Study, setting: Setting) -> Remedy:
-    name, sizes = "fewer features", selection.sizes(len(setting.features))
+    name, sizes = "fewer features", feature_selection.sizes(len(setting.features))
     if not sizes or not study.solver(setting).inputs.separable:
         return Remedy.untested(name, "no column to spare")
     errors = np.array(
-        [selection.errors_with_fewer(study, setting, size, study.metric) for size in sizes]
+        [feature_selection.errors_with_fewer(study, setting, size, study.metric) for size in sizes]
     )
     best = int(np.nan_to_num(errors.mean(axis=1), nan=np.inf).argmin())
     first = study.plan(setting).splits[0]
-    chosen = selection.keep(study, setting.features, first.train, sizes[best], first.key)
-    kept = selection.keep(study, setting.features, study.splitting.rows, sizes[best], "all")
+    chosen = feature_selection.keep(study, setting.features, first.train, sizes[best], first.key)
+    kept = feature_selection.keep(study, setting.features, study.splitting.rows, sizes[best], "all")
     return Remedy(
         name,
         {"features": kept},
-        *judge(study, setting, study.change(setting, {"features": chosen}), errors[best]),
+        *paired_comparison(
+            study, setting, study.change(setting, {"features": chosen}), errors[best]
+        ),
     )
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 from bvwidget.analysis.confusion import decided
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.data.column import Column
-from bvwidget.core.engine import Setting
-from bvwidget.core.progress import checkpoint
+from bvwidget.core.evaluation.engine import Setting
+from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.formatting import number
 from bvwidget.core.study import Study
-from bvwidget.core.words import number
 
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS, MOST_NAMED = 20_000, 1_000_000, 8, 5
 #: A slice must hold this many times its share of the error,

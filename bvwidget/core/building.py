@@ -9,19 +9,20 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import TimeSeriesSplit
 
 from bvwidget.core import notes, refusals
-from bvwidget.core.data.given import Given
 from bvwidget.core.data.table import read_table
 from bvwidget.core.data.target import read_target
-from bvwidget.core.engine import Engine
+from bvwidget.core.data.validation import Given
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.engine import Engine
 from bvwidget.core.family import Family
 from bvwidget.core.options import Options
-from bvwidget.core.rows import editing
-from bvwidget.core.rows.groups import Groups
-from bvwidget.core.rows.sealing import seal
-from bvwidget.core.rows.splits import without
-from bvwidget.core.rows.splitting import Splitter
-from bvwidget.core.rows.subsets import Subsets
 from bvwidget.core.scoring import choose_scoring
+from bvwidget.core.splitting import editing
+from bvwidget.core.splitting.groups import Groups
+from bvwidget.core.splitting.splits import without
+from bvwidget.core.splitting.splitters import Splitter
+from bvwidget.core.splitting.subsets import Subsets
+from bvwidget.core.splitting.test_set import seal
 from bvwidget.core.study import Study
 
 #: Options that change how errors are read, but no fit.
@@ -111,7 +112,7 @@ def _task(options: Options) -> str | None:
         made_for = "classification" if is_classifier(model) else None
         made_for = "regression" if is_regressor(model) else made_for
     if made_for and options.task in {"regression", "classification"} - {made_for}:
-        raise ValueError(
+        raise InputError(
             f"task={options.task!r}, but {type(model).__name__} is made for {made_for}. "
             "Change the model, or leave the task out."
         )

@@ -12,15 +12,15 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from bvwidget.core.cache import Cache
-from bvwidget.core.data.given import Given
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.data.validation import Given
+from bvwidget.core.errors import unknown
+from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob
 from bvwidget.core.solver import Solver
 from bvwidget.core.steps import AnyLabels
-from bvwidget.core.words import unknown
 
 Params = Mapping[str, Any]
 

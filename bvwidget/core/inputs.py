@@ -7,13 +7,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from bvwidget.core.cache import Cache
 from bvwidget.core.data.cleaning import clean
 from bvwidget.core.data.encoding import MOST_ENCODED, Encoding, median
 from bvwidget.core.data.table import Features, Table
-from bvwidget.core.rows.splits import Split
+from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.formatting import listing
+from bvwidget.core.splitting.splits import Split
 from bvwidget.core.steps import AnyNames
-from bvwidget.core.words import listing
 
 Steps = list[tuple[str, Any]]
 

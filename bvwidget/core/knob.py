@@ -9,7 +9,8 @@ from typing import Any
 import joblib
 import numpy as np
 
-from bvwidget.core.words import plain
+from bvwidget.core.errors import InputError
+from bvwidget.core.formatting import plain
 
 Check = Callable[[str, Any], Any]
 
@@ -55,10 +56,10 @@ class Knob:
     def checked(self, values: Iterable[Any]) -> tuple[Any, ...]:
         """Valid values to sweep, in the order given."""
         if isinstance(values, str) or not np.iterable(values):
-            raise ValueError(f"The values of {self.name} must be a list; got {values!r}.")
+            raise InputError(f"The values of {self.name} must be a list; got {values!r}.")
         checked = tuple(self.check(self.name, value) for value in values)
         if not checked:
-            raise ValueError(f"The list of values for {self.name} is empty. Give at least one.")
+            raise InputError(f"The list of values for {self.name} is empty. Give at least one.")
         return checked
 
     def over(self, values: Iterable[Any]) -> "Knob":
@@ -114,7 +115,7 @@ def whole(low: int, high: float = np.inf) -> Check:
         if is_number(value) and low <= value <= high and value % 1 == 0:
             return int(value)
         span = f"of {low:,} or more" if high == np.inf else f"from {low:,} to {high:,}"
-        raise ValueError(f"{name} must be a whole number {span}; got {plain(value)!r}.")
+        raise InputError(f"{name} must be a whole number {span}; got {plain(value)!r}.")
 
     return check
 
@@ -122,13 +123,13 @@ def whole(low: int, high: float = np.inf) -> Check:
 def not_negative(name: str, value: Any) -> float:
     if is_number(value) and 0 <= value < np.inf:
         return float(value)
-    raise ValueError(f"{name} must be a finite number, 0 or more; got {plain(value)!r}.")
+    raise InputError(f"{name} must be a finite number, 0 or more; got {plain(value)!r}.")
 
 
 def positive(name: str, value: Any) -> float:
     if is_number(value) and 0 < value < np.inf:
         return float(value)
-    raise ValueError(f"{name} must be a finite number above 0; got {plain(value)!r}.")
+    raise InputError(f"{name} must be a finite number above 0; got {plain(value)!r}.")
 
 
 def steps_around(centre: float, each_side: int) -> tuple[float, ...]:

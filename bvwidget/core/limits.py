@@ -1,5 +1,7 @@
 """The largest inputs that are accepted. Each is checked before anything large is allocated."""
 
+from bvwidget.core.errors import InputError
+
 ROWS = 10_000_000
 COLUMNS = 20_000
 CELLS = 500_000_000
@@ -14,4 +16,4 @@ HELD_CELLS = 250_000_000
 def require(amount: int, limit: int, what: str, way_out: str) -> None:
     """Refuse an amount past its limit."""
     if amount > limit:
-        raise ValueError(f"{amount:,} {what} is past the limit of {limit:,}. {way_out}")
+        raise InputError(f"{amount:,} {what} is past the limit of {limit:,}. {way_out}")

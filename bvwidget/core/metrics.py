@@ -9,8 +9,9 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bvwidget.core.data.target import Target
+from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.formatting import listing
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.words import listing, unknown
 
 EPS = np.finfo(float).eps
 JACKKNIFE_GROUPS = 20
@@ -196,7 +197,7 @@ def convert(error: float, old: Metric, new: Metric) -> float | None:
 def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -> Metric:
     """The metric that the `metric` option names."""
     if type(metric).__name__.endswith("Scorer"):
-        raise ValueError(
+        raise InputError(
             "metric is a scikit-learn scorer, which takes an estimator and gives a score. Pass "
             f"f(y_true, y_pred) that returns an error, or one of {listing(choices)}."
         )
@@ -207,7 +208,7 @@ def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -
     if isinstance(metric, str) and metric in choices:
         return choices[metric]
     if metric in ("log_loss", "brier", "roc_auc") and target.has_classes:
-        raise ValueError(
+        raise InputError(
             f"metric={metric!r} needs probabilities, and this model has no predict_proba. "
             f"Choose from {listing(choices)}."
         )

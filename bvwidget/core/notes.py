@@ -6,8 +6,8 @@ import numpy as np
 
 from bvwidget.core.data.target import Target
 from bvwidget.core.family import Family
-from bvwidget.core.rows.groups import Groups
-from bvwidget.core.words import count, listing
+from bvwidget.core.formatting import count, listing
+from bvwidget.core.splitting.groups import Groups
 
 
 def left_out(family: Family) -> list[str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from bvwidget.core.data.dataset import Edit
+from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.family import SCALINGS
 from bvwidget.core.knob import not_negative, whole
-from bvwidget.core.rows.cv import read_cv
-from bvwidget.core.words import unknown
+from bvwidget.core.splitting.cv import read_cv
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +45,9 @@ class Options:
         if options.scaling not in SCALINGS:
             raise unknown("scaling", options.scaling, SCALINGS)
         if options.knobs is not None and not isinstance(options.knobs, Mapping):
-            raise ValueError(f"knobs must be a dict of name: values; got {options.knobs!r}.")
+            raise InputError(f"knobs must be a dict of name: values; got {options.knobs!r}.")
         if options.n_jobs is not None and not whole(-1_000, 100_000)("n_jobs", options.n_jobs):
-            raise ValueError("n_jobs=0 would run nothing. Use 1 or more, or -1 for every core.")
+            raise InputError("n_jobs=0 would run nothing. Use 1 or more, or -1 for every core.")
         goal = options.target_error
         return replace(
             options,

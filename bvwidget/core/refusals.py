@@ -5,19 +5,20 @@ import numpy as np
 from bvwidget.core import notes
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.errors import InputError
 from bvwidget.core.family import Family
 
 
 def require_variety(target: Target, rows: np.ndarray) -> None:
     values = target.values[rows]
     if len(rows) < 2:
-        raise ValueError(
+        raise InputError(
             f"Too few rows: {len(rows)} with a target outside the test set. Add rows, or make "
             "the test set smaller."
         )
     if (values == values[0]).all():
         held = target.classes[values[0]] if target.has_classes else float(values[0])
-        raise ValueError(
+        raise InputError(
             f"The target {target.name!r} is constant: it has only one class or value, {held!r}, "
             "outside the test set. There is nothing to predict; add rows with other values."
         )
@@ -29,7 +30,7 @@ def require_oldest_first(table: Table) -> None:
     if dates and not any((step < 0).sum() <= 0.1 * (step > 0).sum() for step in steps):
         falling = [c.name for c, step in zip(dates, steps, strict=True) if not (step > 0).any()]
         if falling:
-            raise ValueError(
+            raise InputError(
                 f"TimeSeriesSplit takes the first rows as the oldest, but {falling[0]!r} runs "
                 "from new to old. Sort the table by it."
             )
@@ -37,7 +38,7 @@ def require_oldest_first(table: Table) -> None:
 
 def require_features(family: Family) -> None:
     if not family.features:
-        raise ValueError(
+        raise InputError(
             f"No column of X is left to predict from. {' '.join(notes.left_out(family))} Add a "
             "column that varies; for free text or a large sparse matrix, pass your own pipeline "
             "as model."

@@ -7,10 +7,10 @@ import numpy as np
 
 from bvwidget.core import metrics
 from bvwidget.core.data.target import Target
+from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.family import Family
 from bvwidget.core.options import Options
-from bvwidget.core.rows.splits import without
-from bvwidget.core.words import unknown
+from bvwidget.core.splitting.splits import without
 
 SKEWED_SHARE = 0.85
 
@@ -41,7 +41,7 @@ def choose_scoring(family: Family, test_rows: np.ndarray, options: Options) -> S
                 "so the metric is 1 − balanced accuracy, which always naming it cannot win."
             )
     elif options.positive is not None:
-        raise ValueError(
+        raise InputError(
             f"positive={options.positive!r} names a class, but the task is regression. "
             "Leave it out, or use task='classification'."
         )
@@ -59,7 +59,7 @@ def _positive(target: Target, counts: np.ndarray, chosen: Any) -> int | None:
         raise unknown("positive class", chosen, labels)
     if len(seen) != 2:
         if chosen is not None:
-            raise ValueError(
+            raise InputError(
                 f"positive={chosen!r} needs two classes; with {len(seen)}, scores are macro "
                 "averages. Leave it out, or pass y == that class as the target."
             )

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from bvwidget.core.evaluation.threads import one_blas_thread
 from bvwidget.core.inputs import Inputs
 from bvwidget.core.knob import freeze
 from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
-from bvwidget.core.rows.splits import Split
-from bvwidget.core.threads import one_blas_thread
+from bvwidget.core.splitting.splits import Split
 
 if TYPE_CHECKING:
     from bvwidget.core.family import Family

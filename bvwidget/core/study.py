@@ -11,16 +11,16 @@ import pandas as pd
 from bvwidget.core.data.dataset import Truth
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
-from bvwidget.core.engine import Engine, Setting
+from bvwidget.core.errors import unknown
+from bvwidget.core.evaluation.engine import Engine, Setting
 from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob, anything, freeze, whole
 from bvwidget.core.metrics import Metric
-from bvwidget.core.rows.groups import Groups
-from bvwidget.core.rows.splits import Splitting
-from bvwidget.core.rows.subsets import Plan, Subsets
 from bvwidget.core.scoring import Scoring
 from bvwidget.core.solver import Solver
-from bvwidget.core.words import unknown
+from bvwidget.core.splitting.groups import Groups
+from bvwidget.core.splitting.splits import Splitting
+from bvwidget.core.splitting.subsets import Plan, Subsets
 
 
 @dataclass(frozen=True, eq=False)

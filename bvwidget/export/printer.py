@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bvwidget.core.words import plain
+from bvwidget.core.formatting import plain
 
 WIDTH = 88
 #: First arguments that read better without their names.

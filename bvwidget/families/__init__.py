@@ -5,8 +5,8 @@ from typing import Any
 
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.errors import unknown
 from bvwidget.core.family import Family
-from bvwidget.core.words import unknown
 from bvwidget.families.own import OwnModel
 
 

@@ -6,13 +6,14 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.threads import one_openmp_thread
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, whole
 from bvwidget.core.prediction import Prediction, of_classes
-from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver
-from bvwidget.core.threads import one_openmp_thread
+from bvwidget.core.splitting.splits import Split
 
 #: With fewer rows than this, more threads only slow a fit down.
 THREADED_ROWS = 10_000
@@ -78,7 +79,7 @@ class StagedSolver(Solver):
         with threads():
             model = self.fitted(split, max(settings, key=lambda params: params["rounds"]))
         if classes and len(model.classes_) < 2:
-            raise ValueError("these training rows hold only one class.")
+            raise InputError("these training rows hold only one class.")
 
         def predict(X: np.ndarray) -> Prediction:
             stages = model.staged_decision_function(X) if classes else model.staged_predict(X)

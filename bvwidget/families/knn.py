@@ -3,12 +3,13 @@
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 
+from bvwidget.core.errors import InputError
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, counts_up_to, whole
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.splitting.splits import Split
 
 
 class Neighbours(Family):
@@ -46,7 +47,7 @@ class NeighbourSolver(Solver):
     def fit(self, split: Split, settings: Settings) -> Models:
         ks = [params["k"] for params in settings]
         if max(ks) > len(split.train):
-            raise ValueError(f"k = {max(ks)} needs more than {len(split.train)} training rows.")
+            raise InputError(f"k = {max(ks)} needs more than {len(split.train)} training rows.")
         prepare, X = self.before_model(split, settings[0])
         index = NearestNeighbors(algorithm=_algorithm(self.inputs)).fit(X)
         y, classes = self.family.y[split.train], len(self.target.classes)

@@ -6,13 +6,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
+from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, positive, steps_around
 from bvwidget.core.prediction import Prediction, of_classes, shares_from_decision
-from bvwidget.core.progress import checkpoint
-from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings, Solver, convergence_mark
+from bvwidget.core.splitting.splits import Split
 
 MOST_ITERATIONS = 300_000
 #: The kernel of more training rows than this is not held in memory.

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from bvwidget.core.words import unknown
-from bvwidget.ui.changes import opened
+from bvwidget.charts.transitions import opened
+from bvwidget.core.errors import InputError, unknown
 from bvwidget.ui.names import check_names
 
 #: What TOML makes of \beta, \frac, \rho, \text or \nabla between double quotes.
@@ -47,26 +47,26 @@ def read(name: str | Path) -> Lesson:
     path = built_in().get(str(name), Path(name).expanduser())
     if not path.is_file():
         if path.suffix or len(path.parts) > 1:
-            raise ValueError(f"There is no lesson file {str(path)!r}. Check the path.")
+            raise InputError(f"There is no lesson file {str(path)!r}. Check the path.")
         raise unknown("lesson", name, built_in())
     try:
         return _lesson(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
     except (ValueError, OSError) as error:
-        raise ValueError(f"In the lesson {path.name!r}: {error}") from None
+        raise InputError(f"In the lesson {path.name!r}: {error}") from None
 
 
 def _fields(
     table: Any, where: str, required: dict[str, type], optional: dict[str, type]
 ) -> dict[str, Any]:
     if not isinstance(table, dict):
-        raise ValueError(f"{where} must be a table of keys.")
+        raise InputError(f"{where} must be a table of keys.")
     kinds = required | optional
     for key in table.keys() - kinds.keys():
         raise unknown(f"key in {where}:", key, kinds)
     for key, kind in kinds.items():
         if (key in table or key in required) and not isinstance(table.get(key), kind):
             what = {"str": "text", "dict": "a table", "list": "a list"}[kind.__name__]
-            raise ValueError(f"{where} needs {key!r}, as {what}.")
+            raise InputError(f"{where} needs {key!r}, as {what}.")
     return table
 
 
@@ -93,14 +93,14 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         except ValueError as error:
             left = isinstance(step.get("set", {}).get("model"), str) and "param" in str(error)
             hint = " Name the last model's knobs in this step's unset list." * left
-            raise ValueError(f"step {number}: {error}{hint}") from None
+            raise InputError(f"step {number}: {error}{hint}") from None
         if _SWALLOWED.search(step.get("formula", "")):
-            raise ValueError(
+            raise InputError(
                 f"step {number}: double quotes swallow a formula's backslashes. Use single quotes."
             )
         pins = "pinned" in step.get("set", {}) or not steps
         pinned = (settings if pins else steps[-1].pinned) if settings.get("pinned") else None
         steps.append(Step(step["text"], step.get("formula", ""), settings, pinned))
     if not steps:
-        raise ValueError("it has no steps. Add one under [[steps]].")
+        raise InputError("it has no steps. Add one under [[steps]].")
     return Lesson(document["title"], steps, question["text"], question["answer"], data)

@@ -5,12 +5,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from bvwidget.charts.transitions import opened
 from bvwidget.core.knob import whole
 from bvwidget.lessons.reading import Lesson
-from bvwidget.ui.changes import opened
-from bvwidget.ui.controls.bound import button
+from bvwidget.ui.controls.bindings import button
 from bvwidget.ui.explorer import BiasVarianceExplorer
-from bvwidget.ui.files.keepsake import widget_bundle
+from bvwidget.ui.snapshot import widget_bundle
 from bvwidget.ui.widget_tree import close_tree, flag, styled
 
 
@@ -40,7 +40,7 @@ class LessonWidget(widgets.VBox):
         return f"<Lesson: {self.lesson.title}>"
 
     def _ipython_display_(self, **_: Any) -> None:
-        self.explorer.keepsake.display(widget_bundle(self, repr(self)))
+        self.explorer.snapshot.display(widget_bundle(self, repr(self)))
 
     def go(self, step: int) -> None:
         """Show a step, with its settings."""

@@ -6,12 +6,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from bvwidget.charts.panel import MODEL, VERDICT, Panel
+from bvwidget.charts.panels import panels_for, tabs_of
+from bvwidget.charts.view import View
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.controls.bound import Choice
-from bvwidget.ui.panel import MODEL, VERDICT, Panel
-from bvwidget.ui.panels import panels_for, tabs_of
+from bvwidget.ui.controls.bindings import Choice
 from bvwidget.ui.state import State
-from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import assign, flag, styled
 
 

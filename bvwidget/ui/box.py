@@ -6,12 +6,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.ui.controls.bound import Control
+from bvwidget.charts.panel import VERDICT, Content, Panel
+from bvwidget.charts.plot import Key, Plot
+from bvwidget.charts.sheet import Sheet
+from bvwidget.ui.controls.bindings import Control
 from bvwidget.ui.drawing.chart import Chart
-from bvwidget.ui.drawing.plot import Key, Plot
-from bvwidget.ui.drawing.sheet import Sheet
 from bvwidget.ui.drawing.sheet_view import SheetView
-from bvwidget.ui.panel import VERDICT, Content, Panel
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import assign, close_tree, flag, styled
 

@@ -2,25 +2,30 @@
 
 import html
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.core.words import unknown
+from bvwidget.charts import transitions
+from bvwidget.charts.theme import PROJECTOR_SCALE
+from bvwidget.core.errors import InputError, unknown
 from bvwidget.evaluator import Evaluator
-from bvwidget.ui import changes, front_end
+from bvwidget.export import report
+from bvwidget.export.settings import restore, save
+from bvwidget.ui import front_end
 from bvwidget.ui.board import Board
 from bvwidget.ui.controls.header import Header, summary
 from bvwidget.ui.controls.sidebar import Sidebar
 from bvwidget.ui.controls.tools import chart_tools, data_tools
-from bvwidget.ui.drawing.theme import PROJECTOR_SCALE, STYLE
-from bvwidget.ui.files import report, saved
-from bvwidget.ui.files.keepsake import Keepsake, widget_bundle
 from bvwidget.ui.names import check_names
+from bvwidget.ui.snapshot import Snapshot, widget_bundle
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import close_tree, flag, styled
 from bvwidget.ui.work.refresh import Refresher
+
+STYLE = files("bvwidget.ui.drawing").joinpath("style.css").read_text(encoding="utf-8")
 
 
 class BiasVarianceExplorer(widgets.VBox):
@@ -56,9 +61,7 @@ class BiasVarianceExplorer(widgets.VBox):
         **settings: Any,
     ) -> None:
         view = (
-            changes.opened(X, y, settings)
-            if state is None
-            else saved.restore(state, X, y, settings)
+            transitions.opened(X, y, settings) if state is None else restore(state, X, y, settings)
         )
         check_names(view, settings)
         front_end.prepare()
@@ -76,8 +79,8 @@ class BiasVarianceExplorer(widgets.VBox):
         self._refresher: Refresher = Refresher(
             self._state, self._board, in_background, self._set_busy
         )
-        self.keepsake = Keepsake(self._picture, self._refresher.idle.wait, threads)
-        style = styled(widgets.HTML(f"<style>{STYLE}{self.keepsake.style}</style>"), "bv-style")
+        self.snapshot = Snapshot(self._picture, self._refresher.idle.wait, threads)
+        style = styled(widgets.HTML(f"<style>{STYLE}{self.snapshot.style}</style>"), "bv-style")
         above = self._header.widget, self._data.widget, self._problem, self._refresher.widget
         self.children = style, *above, self._board.widget
         styled(self, "bv-explorer", *["bv-projector"] * projector)
@@ -91,7 +94,7 @@ class BiasVarianceExplorer(widgets.VBox):
         return f"<BiasVarianceExplorer: {summary(self._state.view) if self._open else 'closed'}>"
 
     def _ipython_display_(self, **_: Any) -> None:
-        self.keepsake.display(widget_bundle(self, repr(self)))
+        self.snapshot.display(widget_bundle(self, repr(self)))
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         picture = {"image/png": self._picture()} if self._refresher.idle.is_set() else {}
@@ -118,17 +121,17 @@ class BiasVarianceExplorer(widgets.VBox):
         A bad change raises ValueError, and changes nothing.
         """
         self._require_open()
-        for name in settings.keys() & {*changes.INTERNAL, "pointer"} - {"revealed", "playing"}:
-            raise unknown("param", name, [*self.params, *changes.HINTS])
+        for name in settings.keys() & {*transitions.INTERNAL, "pointer"} - {"revealed", "playing"}:
+            raise unknown("param", name, [*self.params, *transitions.HINTS])
         with self._state.lock:
-            view = changes.changed(self._state.view, settings)
+            view = transitions.changed(self._state.view, settings)
             check_names(view, settings)
             self._state.show(view)
 
     def restart(self, X: Any = None, y: Any = None, **settings: Any) -> None:
         """Start again in place, as a new explorer would with these arguments."""
         self._require_open()
-        view = changes.opened(X, y, settings)
+        view = transitions.opened(X, y, settings)
         check_names(view, settings)
         with self._state.lock:
             self._state.first = view
@@ -144,7 +147,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def save(self, path: str | Path) -> None:
         """Write the settings as JSON, for `state=` to restore."""
-        saved.save(path, self._state.view)
+        save(path, self._state.view)
 
     def report(self, path: str | Path) -> None:
         """Write the charts and the advice as HTML, PNG, SVG or PDF, by the suffix."""
@@ -158,7 +161,7 @@ class BiasVarianceExplorer(widgets.VBox):
             self._open = False
             self._state.unobserve_all()
             self._refresher.close()
-            self.keepsake.cancel()
+            self.snapshot.cancel()
             self._board.dispose()
             for view in self._state.first, self._state.view, self._state.view.pinned:
                 if view is not None:
@@ -167,7 +170,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def _require_open(self) -> None:
         if not self._open:
-            raise ValueError("This explorer is closed. Make a new one.")
+            raise InputError("This explorer is closed. Make a new one.")
 
     def _follow(self, _: Any = None) -> None:
         self._follow_controls()
@@ -183,7 +186,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def _set_busy(self, busy: bool) -> None:
         flag(self, "bv-busy", busy)
-        (self.keepsake.give_way if busy else self.keepsake.schedule)()
+        (self.snapshot.give_way if busy else self.snapshot.schedule)()
 
     def _picture(self) -> bytes:
         with self._state.lock:

@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
-from bvwidget.core.words import unknown
-from bvwidget.ui.panels import panels_for, tabs_of
-from bvwidget.ui.view import View
+from bvwidget.charts.panels import panels_for, tabs_of
+from bvwidget.charts.view import View
+from bvwidget.core.errors import unknown
 
 CONTROLS = (
     *("model", "rows", "metric", "cv", "best", "reshuffle", "reset", "task", "notes"),

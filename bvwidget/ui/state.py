@@ -6,9 +6,9 @@ from typing import Any
 
 from traitlets import HasTraits, Instance, Unicode
 
-from bvwidget.core.words import reason
-from bvwidget.ui.changes import changed
-from bvwidget.ui.view import View
+from bvwidget.charts.transitions import changed
+from bvwidget.charts.view import View
+from bvwidget.core.errors import reason
 
 
 class State(HasTraits):

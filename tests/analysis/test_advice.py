@@ -7,7 +7,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import Evaluator, datasets
-from bvwidget.analysis.floor import floor
+from bvwidget.analysis.irreducible import irreducible_error
 from bvwidget.families import FAMILIES
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses, real
@@ -211,7 +211,7 @@ def test_a_wild_fit_does_not_move_the_floor_of_a_large_table(seed):
     rng = np.random.default_rng(seed)
     x = rng.standard_t(3, 60_000)
     study = Evaluator(x, np.sin(2 * x) + rng.normal(0, 0.5, len(x)), metric="mse").study
-    assert 0.24 < floor(study, study.setting({"degree": 7}), study.metric).best < 0.3
+    assert 0.24 < irreducible_error(study, study.setting({"degree": 7}), study.metric).best < 0.3
 
 
 @pytest.mark.parametrize(("rows", "cv"), [(30_000, 5), (30_000, 0.2), (3_000, 10)])

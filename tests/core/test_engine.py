@@ -3,8 +3,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from bvwidget import Evaluator
-from bvwidget.core.cache import Cache
-from bvwidget.core.progress import Cancelled, watched
+from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.families.polynomial.logistic import LogisticSolver
 from tests.oracle import bands, wave
 

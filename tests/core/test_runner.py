@@ -6,8 +6,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 from bvwidget import Evaluator
+from bvwidget.charts.plot import Plot
 from bvwidget.core.family import Family
-from bvwidget.ui.drawing.plot import Plot
 from tests.estimators import Mean
 from tests.oracle import bands, wave
 from tests.tables import houses

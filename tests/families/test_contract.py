@@ -5,8 +5,8 @@ import pytest
 from sklearn.datasets import make_moons
 
 from bvwidget import Evaluator
+from bvwidget.charts.plot import Plot
 from bvwidget.families import FAMILIES, svm
-from bvwidget.ui.drawing.plot import Plot
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses
 from tests.ui.screen import content, find, pick

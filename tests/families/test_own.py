@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from xgboost import XGBClassifier, XGBRegressor
 
 from bvwidget import Evaluator
-from bvwidget.ui.drawing.plot import Plot
+from bvwidget.charts.plot import Plot
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses
 from tests.ui.screen import content, one, pick

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
 from bvwidget import Evaluator
-from bvwidget.families.polynomial import triangles
+from bvwidget.families.polynomial import qr
 from tests.oracle import expected
 
 COLUMNS = {
@@ -66,8 +66,8 @@ def test_rows_are_encoded_as_the_pipeline_does(kinds):
 
 @pytest.mark.parametrize(("extra", "most"), [(0, 1.5), (20, 1.2)], ids=["cross terms", "powers"])
 def test_folds_share_their_rows(monkeypatch, extra, most):
-    reduced, extend = [], triangles.extended
-    monkeypatch.setattr(triangles, "extended", lambda R, A: reduced.append(len(A)) or extend(R, A))
+    reduced, extend = [], qr.extended
+    monkeypatch.setattr(qr, "extended", lambda R, A: reduced.append(len(A)) or extend(R, A))
     X, y = table(4_000, ["whole", "few gaps", "category"], extra)
     Evaluator(X, y, cv=5, test_size=0).validation_curve("degree", [1, 2, 3])
     assert 4_000 <= sum(reduced) <= most * 4_000

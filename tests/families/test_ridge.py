@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from bvwidget import Evaluator
-from bvwidget.families.polynomial import sharing
+from bvwidget.families.polynomial import shared_qr
 from bvwidget.families.polynomial.steps import limited_terms
 from bvwidget.families.polynomial.terms import count_terms, cross_degree, expand, rebasing
 from tests.oracle import expected, got, wave
@@ -124,9 +124,9 @@ def test_unit_origin_and_number_type_change_nothing():
 
 
 def test_folds_are_reduced_once_for_the_whole_grid(monkeypatch):
-    rows, add = [], sharing._CommonBasis._add
+    rows, add = [], shared_qr._CommonBasis._add
     monkeypatch.setattr(
-        sharing._CommonBasis,
+        shared_qr._CommonBasis,
         "_add",
         lambda self, R, new: rows.append(len(new)) or add(self, R, new),
     )

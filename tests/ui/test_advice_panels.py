@@ -105,7 +105,7 @@ def test_the_test_error_is_sealed_and_looks_are_counted(explore):
 def test_advice_comes_after_the_charts_and_gives_way_to_them(explore, monkeypatch):
     gate = Gate()
     monkeypatch.setattr(
-        "bvwidget.analysis.reference.smooth", lambda X, Y, new: Mean(3, gate).fit(X, Y) and []
+        "bvwidget.analysis.baselines.smooth", lambda X, Y, new: Mean(3, gate).fit(X, Y) and []
     )
     explorer = explore(*wave(), wait=False)
     assert gate.reached.wait(60)

@@ -20,8 +20,8 @@ from sklearn.svm import SVR
 from threadpoolctl import threadpool_info
 
 from bvwidget import BiasVarianceExplorer, Evaluator
+from bvwidget.charts.plot import Plot
 from bvwidget.families import svm
-from bvwidget.ui.drawing.plot import Plot
 from bvwidget.ui.widget_tree import walk
 from bvwidget.ui.work import refresh
 from tests.estimators import Mean
@@ -172,7 +172,7 @@ def test_no_global_state_is_changed(explore, tmp_path, monkeypatch):
         )
         return *seeds, list(warnings.filters), np.geterr(), threads, style, dict(os.environ)
 
-    import bvwidget.ui.drawing.picture  # noqa: F401
+    import bvwidget.charts.picture  # noqa: F401
 
     before = state()
     explorer = explore(*bands(), cv=2)

@@ -6,7 +6,7 @@ import pytest
 from sklearn import datasets
 
 from bvwidget import BiasVarianceExplorer
-from bvwidget.ui.drawing.plot import Line, Plot, Raster
+from bvwidget.charts.plot import Line, Plot, Raster
 from bvwidget.ui.widget_tree import walk
 from tests.oracle import bands, wave
 from tests.ui.screen import click, content, coordinates, one, pick, press, text

@@ -6,8 +6,8 @@ import numpy as np
 
 from bvwidget.core.data.column import Column
 from bvwidget.core.data.counters import Rows, is_counter, is_named_as_counter
-from bvwidget.core.data.given import Given
 from bvwidget.core.data.target import Target
+from bvwidget.core.data.validation import Given
 
 EMPTY, CONSTANT = "empty", "constant"
 COUNTER, TEXT = "row counters or ID numbers", "IDs or free text (few of their values repeat)"

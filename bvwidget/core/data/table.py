@@ -11,12 +11,13 @@ import pandas as pd
 
 from bvwidget.core.data.cleaning import as_text, read_column, read_text
 from bvwidget.core.data.column import Column
-from bvwidget.core.data.given import Given
 from bvwidget.core.data.reading import Reading, choose_reading, spellings
 from bvwidget.core.data.roles import judged
 from bvwidget.core.data.target import Target
-from bvwidget.core.rows.splits import thinned
-from bvwidget.core.words import listing, plain, unknown
+from bvwidget.core.data.validation import Given
+from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.formatting import listing, plain
+from bvwidget.core.splitting.splits import thinned
 
 Features = tuple[Hashable, ...]
 
@@ -57,7 +58,7 @@ class Table:
                 raise unknown("column in features:", name, self.positions)
             chosen.add(name)
         if not chosen:
-            raise ValueError("features is empty. Keep at least one column.")
+            raise InputError("features is empty. Keep at least one column.")
         return tuple(name for name in self.positions if name in chosen)
 
 
@@ -98,7 +99,7 @@ def _read(
     reading: Reading | None = None,
 ) -> tuple[Column, np.ndarray]:
     if getattr(cells.dtype, "kind", "") == "c":
-        raise ValueError(f"Column {name!r} holds complex numbers. Split it into real columns.")
+        raise InputError(f"Column {name!r} holds complex numbers. Split it into real columns.")
     reading = reading or choose_reading(cells.iloc[rows])
     if reading.how.endswith("category"):
         codes, text = as_text(cells)
@@ -133,7 +134,7 @@ def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.nda
     for i in suspects.tolist():
         column = values[rows, i]
         if np.isinf(column).any():
-            raise ValueError(
+            raise InputError(
                 f"Column {names[i]!r} is infinite in row {rows[np.isinf(column).argmax()]}. "
                 "Replace such values with NaN, and they are filled in like any gap."
             )

@@ -10,12 +10,15 @@ from pandas.api.types import infer_dtype
 from bvwidget.core import limits
 from bvwidget.core.data.cleaning import as_text, read_text
 from bvwidget.core.data.reading import Reading, choose_reading, spellings
-from bvwidget.core.data.totals import totals
-from bvwidget.core.words import count, listing, unknown
+from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.formatting import count, listing
 
 TASKS = ("regression", "classification")
 MOST_WHOLE_CLASSES = 20
 ROWS_PER_CLASS = 5
+#: A total is at least this many times any other value, so that it is no coincidence.
+TIMES_LARGEST = 5
+TOTAL_LABELS = "total", "totals", "grand total", "sum"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +62,15 @@ def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) 
     numbers, y, notes = _read(y, name, task)
     rows = np.flatnonzero(y.notna().to_numpy() if numbers is None else ~np.isnan(numbers))
     if not len(rows):
-        raise ValueError(f"The target {name!r} is missing in every row. Choose another column.")
+        raise InputError(f"The target {name!r} is missing in every row. Choose another column.")
     if numbers is not None and np.isinf(numbers).any():
-        raise ValueError(
+        raise InputError(
             f"The target {name!r} is infinite in row {np.isinf(numbers).argmax()}. "
             "Replace such values with NaN to leave those rows out."
         )
     if len(rows) < len(y):
         notes.append(f"Left out {count(len(y) - len(rows), 'row')} with no value for {name!r}.")
-    sums = totals(y, numbers, rows) if sums is None else sums
+    sums = _totals(y, numbers, rows) if sums is None else sums
     if len(sums):
         rows = rows[rows != sums[0]]
         notes.append(f"Left out the row at position {sums[0]}, which is the total of the others.")
@@ -79,11 +82,29 @@ def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) 
         objects = y.dtype == object and labels.dtype.kind != "U"
         return Target(name, codes, rows, labels, tuple(notes), fractions or objects, sums)
     if numbers is None:
-        raise ValueError(
+        raise InputError(
             f"task='regression' needs numbers, but {name!r} holds "
             f"{listing(y.dropna().unique(), 3)}. Use task='classification'."
         )
     return Target(name, numbers, rows, None, tuple(notes), False, sums)
+
+
+def _totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    """The first or the last of these rows, if its target is the others' sum, or says that it is."""
+    for end, others in [(rows[-1:], rows[:-1]), (rows[:1], rows[1:])] * (len(rows) > 1):
+        if numbers is None:
+            label = y.iloc[end[0]]
+            if (
+                str(label).strip(" :").lower() in TOTAL_LABELS
+                and not (y.iloc[others] == label).any()
+            ):
+                return end
+        else:
+            total, rest = numbers[end[0]], numbers[others]
+            adds_up = abs(total - rest.sum()) < 1e-4 * abs(total)
+            if adds_up and abs(total) >= TIMES_LARGEST * np.abs(rest).max():
+                return end
+    return rows[:0]
 
 
 def _read(
@@ -95,12 +116,12 @@ def _read(
     if held in ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"):
         return y.to_numpy(dtype=float, na_value=np.nan, copy=True), y, []
     if held.startswith(("date", "time", "period", "complex")):
-        raise ValueError(f"The target holds {held} values. Convert it to real numbers or labels.")
+        raise InputError(f"The target holds {held} values. Convert it to real numbers or labels.")
     reading = choose_reading(y)
     if reading.how.startswith("date") or task == "classification":
         reading = Reading("category")
     if reading.odd:
-        raise ValueError(
+        raise InputError(
             f"The target {name!r} is mostly numbers, but also holds {listing(reading.odd, 5)}. "
             "Correct those cells, or empty them to leave their rows out."
         )

@@ -11,17 +11,17 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from bvwidget.core.cache import Cache
 from bvwidget.core.data import roles
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.errors import InputError, reason, unknown
+from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob
 from bvwidget.core.options import RESERVED
 from bvwidget.core.steps import AnyLabels
-from bvwidget.core.words import reason, unknown
-from bvwidget.families.own import anatomy, knobs
+from bvwidget.families.own import inspection, knobs
 from bvwidget.families.own.raw import RawInputs
 from bvwidget.families.own.seeding import give_seed
 
@@ -39,27 +39,27 @@ class OwnModel(Family):
         if isinstance(model, type) or not all(
             hasattr(model, n) for n in ("fit", "predict", "get_params")
         ):
-            raise ValueError(
+            raise InputError(
                 "model must be a family's name, or a scikit-learn estimator with fit and predict, "
                 f"such as Ridge(); got {model!r:.80}."
             )
         try:
             model = clone(model)
         except Exception as error:
-            raise ValueError(f"scikit-learn cannot clone this model. {reason(error)}") from None
+            raise InputError(f"scikit-learn cannot clone this model. {reason(error)}") from None
         give_seed(model, seed, target.has_classes)
-        first = anatomy.chain(model)[0]
+        first = inspection.chain(model)[0]
         if hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.pairwise:
-            raise ValueError(
+            raise InputError(
                 "This model takes a precomputed kernel or distances, which cannot be split by "
                 "rows. Pass the rows themselves, and a model that computes its own."
             )
         X = table.given.X
-        named = anatomy.named_columns(model, set(table.positions))
+        named = inspection.named_columns(model, set(table.positions))
         only_text = {column.left_out for column in table.columns} - {roles.COUNTER} == {roles.TEXT}
         if issparse(X):
             X = X.copy() if X.format in ("csr", "csc") else X.tocsr()
-        elif not (named or only_text or anatomy.prepares_columns(model)):
+        elif not (named or only_text or inspection.prepares_columns(model)):
             X = None
         elif isinstance(X, dict):
             X = table.frame
@@ -69,7 +69,7 @@ class OwnModel(Family):
 
     @property
     def _last(self) -> Any:
-        return anatomy.chain(self.model)[-1]
+        return inspection.chain(self.model)[-1]
 
     @property
     def label(self) -> str:  # type: ignore[override]
@@ -81,16 +81,16 @@ class OwnModel(Family):
         if self.raw is None:
             return super().features
         texts = tuple(column.name for column in columns if not column.is_number)
-        if anatomy.starts_with_text(self.model) and len(texts) == 1:
+        if inspection.starts_with_text(self.model) and len(texts) == 1:
             return texts
-        wanted = anatomy.named_columns(self.model, set(self.table.positions))
+        wanted = inspection.named_columns(self.model, set(self.table.positions))
         spared = () if issparse(self.raw) else roles.LEAKS
         return tuple(c.name for c in columns if c.left_out not in spared or c.name in wanted)
 
     def inputs(self, features: Features, cache: Cache) -> Inputs:
         if self.raw is not None:
             return RawInputs(self.table, features, cache, self.raw, self.model)
-        return Inputs(self.table, features, cache, fill=not anatomy.takes_gaps(self.model))
+        return Inputs(self.table, features, cache, fill=not inspection.takes_gaps(self.model))
 
     def on(self, X: np.ndarray, y: np.ndarray) -> Family:
         family = super().on(X, y)
@@ -149,7 +149,7 @@ class OwnModel(Family):
         }
 
     def _suggested(self, rows: int) -> dict[str, tuple[Any, ...]]:
-        kinds = [type(part).__name__ for part in anatomy.parts(self.model).values()]
+        kinds = [type(part).__name__ for part in inspection.parts(self.model).values()]
         scaled = self.raw is not None or any(
             kind.endswith(("Scaler", "Normalizer")) for kind in kinds
         )
@@ -161,7 +161,7 @@ class OwnModel(Family):
         # Values can be estimators too, so they are cloned with the rest.
         values = {self._parameter(name): clone(value, safe=False) for name, value in params.items()}
         model = clone(self.model).set_params(**values)
-        last = anatomy.chain(model)[-1]
+        last = inspection.chain(model)[-1]
         if vars(last).get("random_state", 0) is None:  # SVR's is no parameter, and is not cloned
             last.random_state = self.seed
         if self._needs_codes:
@@ -173,7 +173,7 @@ class OwnModel(Family):
 
     @cached_property
     def _needs_codes(self) -> bool:
-        xgboost = anatomy.is_xgboost(self._last)
+        xgboost = inspection.is_xgboost(self._last)
         return self.target.has_classes and (xgboost or self.target.is_awkward)
 
     @property
@@ -195,5 +195,5 @@ class OwnModel(Family):
         assert labels is not None
         codes = np.searchsorted(labels, np.asarray(predicted).astype(labels.dtype)) % len(labels)
         if (labels[codes] != predicted).any():
-            raise ValueError("it predicted values that are not classes; try task='regression'.")
+            raise InputError("it predicted values that are not classes; try task='regression'.")
         return codes

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bvwidget.core.knob import counts_up_to, steps_around
-from bvwidget.families.own.anatomy import is_xgboost, parts
+from bvwidget.families.own.inspection import is_xgboost, parts
 
 MOST_KNOBS = 3
 _MORE = "C gamma degree max_depth max_leaf_nodes num_leaves max_leaves n_components k n_knots"

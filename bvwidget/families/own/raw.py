@@ -7,11 +7,12 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.preprocessing import FunctionTransformer
 
-from bvwidget.core.cache import Cache
 from bvwidget.core.data.table import Features, Table
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.rows.splits import Split
-from bvwidget.families.own import anatomy
+from bvwidget.core.splitting.splits import Split
+from bvwidget.families.own import inspection
 from bvwidget.families.own.steps import keep_columns
 
 
@@ -23,15 +24,15 @@ class RawInputs(Inputs):
         self._X, used = X, set(features)
         unused = [column for column in table.columns if column.name not in used]
         if issparse(X) and unused:
-            raise ValueError("A sparse X reaches the model as it is, so features cannot be chosen.")
+            raise InputError("A sparse X reaches the model as it is, so features cannot be chosen.")
         self._keep: Any = None
-        if hasattr(X, "columns") and not anatomy.picks_by_position(model):
-            named = anatomy.named_columns(model, set(table.positions))
+        if hasattr(X, "columns") and not inspection.picks_by_position(model):
+            named = inspection.named_columns(model, set(table.positions))
             unused = [column for column in unused if column.name in named]
         self._blank = {column.name: 0 if column.is_number else "" for column in unused}
         if hasattr(X, "columns"):
             self._keep = [name for name in table.positions if name in used or name in self._blank]
-            if len(features) == 1 and anatomy.starts_with_text(model):
+            if len(features) == 1 and inspection.starts_with_text(model):
                 self._keep = features[0]
         whole = len(features) == len(table.columns) and isinstance(X, np.ndarray) and X.ndim == 2
         framed = isinstance(X, pd.DataFrame) and self._keep == list(features)

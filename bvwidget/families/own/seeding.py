@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.preprocessing import TargetEncoder
 
-from bvwidget.families.own.anatomy import parts
+from bvwidget.families.own.inspection import parts
 
 
 def give_seed(model: Any, seed: int, has_classes: bool) -> None:

@@ -10,7 +10,8 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.linalg import lapack
 
-from bvwidget.core.progress import checkpoint
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.progress import checkpoint
 
 #: Up to this many weights the whole Hessian is factored; above, conjugate gradients are faster.
 DIRECT_WEIGHTS = 150
@@ -151,5 +152,5 @@ def _factored(H: np.ndarray, penalty: np.ndarray) -> Inverse:
             break
         noise *= 10
     else:
-        raise ValueError("the terms are too large to fit. Lower the degree, or scale the columns.")
+        raise InputError("the terms are too large to fit. Lower the degree, or scale the columns.")
     return lambda gradient: lapack.dpotrs(factor, gradient.ravel())[0].reshape(gradient.shape)

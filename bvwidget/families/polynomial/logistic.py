@@ -6,9 +6,10 @@ import numpy as np
 from scipy.special import softmax
 
 from bvwidget.core import limits
+from bvwidget.core.errors import InputError
 from bvwidget.core.prediction import Prediction, of_classes
-from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings
+from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.likelihood import Likelihood, ManyClasses, TwoClasses
 from bvwidget.families.polynomial.newton import solve
@@ -63,7 +64,7 @@ class LogisticSolver(TermSolver):
         seen = np.flatnonzero(np.bincount(y))
         y = np.searchsorted(seen, y)
         if len(seen) < 2:
-            raise ValueError("these training rows hold only one class.")
+            raise InputError("these training rows hold only one class.")
         scaled = self._scaled(split, degree)
         loss = TwoClasses(scaled.A, y) if len(seen) == 2 else ManyClasses(scaled.A, y, len(seen))
         lams = {params["lam"] for params in settings}

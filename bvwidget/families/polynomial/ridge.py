@@ -6,23 +6,23 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bvwidget.core import limits
+from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.prediction import Prediction
-from bvwidget.core.progress import checkpoint
-from bvwidget.core.rows.splits import Split
 from bvwidget.core.solver import Models, Settings
+from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver, top_degree
-from bvwidget.families.polynomial.sharing import reduce_shared
-from bvwidget.families.polynomial.triangles import (
+from bvwidget.families.polynomial.qr import (
     BLOCK_CELLS,
-    Triangles,
+    QRFactors,
     reduce_alone,
     reduce_together,
 )
+from bvwidget.families.polynomial.shared_qr import reduce_shared
 from bvwidget.families.polynomial.weights import by_cholesky, by_spectrum, centred, spectrum
 
 #: From this many rows, splits share their reductions.
 SHARING_ROWS = 500
-#: The most numbers in the triangles of one group of splits.
+#: The most numbers in the R factors of one group of splits.
 GROUP_CELLS = 500_000
 #: With more terms and no more λ than these, a Cholesky factor for each λ beats one SVD for all.
 CHOLESKY_TERMS, CHOLESKY_LAMS = 16, 4
@@ -50,22 +50,22 @@ class RidgeSolver(TermSolver):
         errors: list[np.ndarray] = []
         for group in self._groups(splits, max(*by_degree, top_degree(self.numbers))):
             checkpoint(sum(part.shape[2] for part in errors) / len(splits))
-            triangles, weights = self._solve(group, by_degree)
-            sides = triangles.train, triangles.validation
+            factors, weights = self._solve(group, by_degree)
+            sides = factors.train, factors.validation
             with np.errstate(over="ignore"):
                 sums = np.array([((R @ weights) ** 2).sum(axis=1) for R in sides])
-            errors.append((sums / triangles.rows[..., None]).transpose(0, 2, 1))
+            errors.append((sums / factors.rows[..., None]).transpose(0, 2, 1))
         return np.concatenate(errors, axis=2)
 
     def fit(self, split: Split, settings: Settings) -> Models:
         by_degree = _by_degree(settings)
-        triangles, (weights,) = self._solve([split], by_degree)
+        factors, (weights,) = self._solve([split], by_degree)
         doubtful = np.flatnonzero(np.isnan(weights[0])).tolist()
         plain = super().fit(split, [settings[i] for i in doubtful])
 
         def predict(X: np.ndarray) -> Prediction:
-            design = self.design(X.T, triangles.shift[:, 0], triangles.scale[:, 0], max(by_degree))
-            values = weights[: len(design)].T @ design + triangles.level
+            design = self.design(X.T, factors.shift[:, 0], factors.scale[:, 0], max(by_degree))
+            values = weights[: len(design)].T @ design + factors.level
             if len(doubtful):
                 values[doubtful] = plain.predict(X).values
             return Prediction(values)
@@ -88,7 +88,7 @@ class RidgeSolver(TermSolver):
         size = max(1, size)
         return (splits[start : start + size] for start in range(0, len(splits), size))
 
-    def _reduce(self, splits: Sequence[Split], degree: int) -> Triangles:
+    def _reduce(self, splits: Sequence[Split], degree: int) -> QRFactors:
         if self._shares(splits[-1], degree):
             return reduce_shared(self, splits, degree)
         if len(splits) > 1:
@@ -97,28 +97,26 @@ class RidgeSolver(TermSolver):
 
     def _solve(
         self, splits: Sequence[Split], by_degree: dict[int, dict[int, float]]
-    ) -> tuple[Triangles, np.ndarray]:
+    ) -> tuple[QRFactors, np.ndarray]:
         """Weights by split, column of R and setting. That of y is −1, so R·w are residuals."""
         cache, top = self.inputs.cache, max(by_degree)
         key = self.inputs.features, tuple(split.key for split in splits)
-        triangles = cache.get(key)
-        if triangles is None or triangles.degree < top:
-            triangles = cache.put(key, self._reduce(splits, top))
+        factors = cache.get(key)
+        if factors is None or factors.degree < top:
+            factors = cache.put(key, self._reduce(splits, top))
         settings = sum(map(len, by_degree.values()))
-        weights = np.zeros((len(splits), triangles.train.shape[2], settings))
+        weights = np.zeros((len(splits), factors.train.shape[2], settings))
         weights[:, -1] = -1
         for degree, lams in by_degree.items():
-            found = self._weights(key, triangles, degree, np.array(list(lams.values())))
+            found = self._weights(key, factors, degree, np.array(list(lams.values())))
             weights[:, : found.shape[1], list(lams)] = found
-        return triangles, weights
+        return factors, weights
 
-    def _weights(
-        self, key: tuple, triangles: Triangles, degree: int, lams: np.ndarray
-    ) -> np.ndarray:
-        key = *key, triangles.degree, degree  # a spectrum holds for these very triangles only
+    def _weights(self, key: tuple, factors: QRFactors, degree: int, lams: np.ndarray) -> np.ndarray:
+        key = *key, factors.degree, degree  # a spectrum holds for these very factors only
         known = self.inputs.cache.get(key)
         if known is None:
-            problem = centred(self, triangles, degree)
+            problem = centred(self, factors, degree)
             if self.terms(degree) > CHOLESKY_TERMS and len(lams) <= CHOLESKY_LAMS:
                 found = by_cholesky(problem, lams)
                 if found is not None:

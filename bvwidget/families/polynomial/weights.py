@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import lapack, svd
 
 from bvwidget.families.polynomial.design import TermSolver
-from bvwidget.families.polynomial.triangles import Triangles
+from bvwidget.families.polynomial.qr import QRFactors
 
 #: At λ = 0, singular values under this share of the largest mean dependent terms.
 CUTOFF = 1e-13
@@ -44,9 +44,9 @@ class Spectrum:
     mean_y: np.ndarray
 
 
-def centred(solver: TermSolver, triangles: Triangles, degree: int) -> Centred:
-    R, rows = triangles.train, triangles.rows[0][:, None]
-    end = R.shape[2] - 1 - (solver.terms(triangles.degree) - solver.terms(degree))
+def centred(solver: TermSolver, factors: QRFactors, degree: int) -> Centred:
+    R, rows = factors.train, factors.rows[0][:, None]
+    end = R.shape[2] - 1 - (solver.terms(factors.degree) - solver.terms(degree))
     A, b, means = R[:, 1:end, 1:end], R[:, 1:end, -1:], R[:, 0] / R[:, 0, :1]
     if not A.shape[1]:  # a single training row
         A, b = np.zeros((len(R), 1, end - 1)), np.zeros((len(R), 1, 1))

@@ -2,9 +2,9 @@
 
 import ipywidgets as widgets
 
-from bvwidget.ui.controls.bound import button
+from bvwidget.charts.view import View
+from bvwidget.ui.controls.bindings import button
 from bvwidget.ui.state import State
-from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import assign, styled
 
 

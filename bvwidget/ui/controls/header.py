@@ -4,12 +4,12 @@ import html
 
 import ipywidgets as widgets
 
-from bvwidget.core.words import count
-from bvwidget.ui.controls import offers
-from bvwidget.ui.controls.bound import Picker, button
+from bvwidget.charts.view import View
+from bvwidget.core.formatting import count
+from bvwidget.ui.controls import choices
+from bvwidget.ui.controls.bindings import Picker, button
 from bvwidget.ui.controls.columns import ColumnPicker
 from bvwidget.ui.state import State
-from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import assign, flag, styled
 
 
@@ -20,7 +20,7 @@ class Header:
         self._all_rows = button(
             "Use all rows", "Slower, but no sample.", lambda: state.attempt({"max_rows": None})
         )
-        self._task = Picker(state, "task", "", offers.tasks)
+        self._task = Picker(state, "task", "", choices.tasks)
         self._toggle = styled(widgets.ToggleButton(), "bv-notes-toggle")
         self._toggle.observe(lambda _: self.follow(state.view), "value")
         self._notes = styled(widgets.HTML(), "bv-notes")

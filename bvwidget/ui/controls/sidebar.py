@@ -5,12 +5,12 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from bvwidget.analysis.best import best
-from bvwidget.core.engine import Setting
-from bvwidget.ui.changes import reset
-from bvwidget.ui.controls import offers
-from bvwidget.ui.controls.bound import Group, Picker, Press, Slider
+from bvwidget.charts.transitions import reset
+from bvwidget.charts.view import View
+from bvwidget.core.evaluation.engine import Setting
+from bvwidget.ui.controls import choices
+from bvwidget.ui.controls.bindings import Group, Picker, Press, Slider
 from bvwidget.ui.state import State
-from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import assign, close_tree, flag, styled
 
 
@@ -22,10 +22,10 @@ class Sidebar:
         self._state = state
         self._sliders: dict[str, Slider] = {}
         self._knobs = widgets.VBox()
-        model = {"model": lambda: Picker(state, "model", "model", offers.models)}
+        model = {"model": lambda: Picker(state, "model", "model", choices.models)}
         pickers = {
-            "metric": lambda: Picker(state, "metric", "metric", offers.metrics),
-            "cv": lambda: Picker(state, "cv", "split", offers.splits),
+            "metric": lambda: Picker(state, "metric", "metric", choices.metrics),
+            "cv": lambda: Picker(state, "cv", "split", choices.splits),
         }
         buttons = {
             "best": lambda: Press(

@@ -2,10 +2,10 @@
 
 import ipywidgets as widgets
 
-from bvwidget.ui.controls import offers
-from bvwidget.ui.controls.bound import Group, Makers, Picker, Press, Range, Steps, Switch
+from bvwidget.charts.view import View
+from bvwidget.ui.controls import choices
+from bvwidget.ui.controls.bindings import Group, Makers, Picker, Press, Range, Steps, Switch
 from bvwidget.ui.state import State
-from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import styled
 
 DATASET_ROWS = 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000
@@ -23,7 +23,7 @@ def data_tools(state: State) -> Group:
         return view.dataset is not None and view.dataset.truth is not None
 
     makers: Makers = {
-        "dataset": lambda: Picker(state, "dataset", "data", offers.datasets),
+        "dataset": lambda: Picker(state, "dataset", "data", choices.datasets),
         "noise": lambda: Range(state, "noise", "noise SD", (0, 2, 0.05), noise),
         "dataset_rows": lambda: Steps(
             state, "dataset_rows", "rows", DATASET_ROWS, lambda view: len(view.evaluator.given.y)
@@ -37,7 +37,7 @@ def data_tools(state: State) -> Group:
 def chart_tools(state: State) -> Group:
     many = "Overlay twenty fits on fresh or resampled rows, and their mean."
     makers: Makers = {
-        "points": lambda: Picker(state, "points", "", offers.tools),
+        "points": lambda: Picker(state, "points", "", choices.tools),
         "many_fits": lambda: Switch(state, "many_fits", "Many fits", "One fit", many),
         "play": lambda: Switch(
             state, "playing", "Play", "Pause", "Sweep the knob that was moved last."

@@ -1,1 +1,1 @@
-"""Plots and sheets as plain data, and the drawers that show them."""
+"""The live drawers of plots and sheets."""

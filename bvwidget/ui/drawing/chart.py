@@ -8,11 +8,11 @@ import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
-from bvwidget.ui.drawing.axes import tick_format, tick_names
+from bvwidget.charts.axes import tick_format, tick_names
+from bvwidget.charts.plot import Axis, Cells, Plot
+from bvwidget.charts.theme import GREY
 from bvwidget.ui.drawing.marks import Mark, marks_of
-from bvwidget.ui.drawing.plot import Axis, Cells, Plot
 from bvwidget.ui.drawing.pointer import Pointer
-from bvwidget.ui.drawing.theme import GREY
 from bvwidget.ui.widget_tree import assign, close_tree, styled
 
 #: The width of a character of a tick label.

@@ -6,7 +6,7 @@ from typing import Any
 import bqplot as bq
 import numpy as np
 
-from bvwidget.ui.drawing.plot import Plot
+from bvwidget.charts.plot import Plot
 from bvwidget.ui.widget_tree import assign
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.ui.drawing.sheet import Action, Sheet, table_html, words_html
+from bvwidget.charts.sheet import Action, Sheet, table_html, words_html
 from bvwidget.ui.widget_tree import assign, flag, styled
 
 Change = Callable[[Mapping[str, Any]], None]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from bvwidget.core.progress import Cancelled, watched
-from bvwidget.ui.changes import changed
-from bvwidget.ui.panel import Panel
-from bvwidget.ui.view import View
+from bvwidget.charts.panel import Panel
+from bvwidget.charts.transitions import changed
+from bvwidget.charts.view import View
+from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.ui.work.worker import Ticket
 
 #: The most seconds to spend after one change. Then the explorer rests.

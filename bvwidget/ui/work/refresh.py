@@ -9,16 +9,16 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from bvwidget.core.engine import Setting
-from bvwidget.core.progress import Cancelled, peek, watched
-from bvwidget.core.runner import present_backend
-from bvwidget.core.words import reason
+from bvwidget.charts.panel import Content
+from bvwidget.charts.transitions import next_frame
+from bvwidget.charts.view import View
+from bvwidget.core.errors import reason
+from bvwidget.core.evaluation.engine import Setting
+from bvwidget.core.evaluation.progress import Cancelled, peek, watched
+from bvwidget.core.evaluation.runner import present_backend
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.changes import next_frame
-from bvwidget.ui.panel import Content
 from bvwidget.ui.state import State
-from bvwidget.ui.view import View
 from bvwidget.ui.widget_tree import styled
 from bvwidget.ui.work.lookahead import look_ahead
 from bvwidget.ui.work.quiet import quietly

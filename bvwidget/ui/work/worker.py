@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakSet
 
-from bvwidget.core.progress import Cancelled
+from bvwidget.core.evaluation.progress import Cancelled
 
 #: Seconds that a new job waits for a fit to end before it gets a thread of its own.
 PATIENCE = 0.25

@@ -1,0 +1,109 @@
+"""Limits and ticks that can be read at a glance."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bvwidget.charts.plot import Axis
+from bvwidget.core.formatting import show
+from bvwidget.core.knob import Knob, is_number
+
+#: About how many characters of tick labels fit under a chart.
+TICK_CHARACTERS = 34
+
+
+def round_step(span: float, steps: int) -> float:
+    """The least of 1, 2 or 5 times a power of ten that covers a span in so many steps."""
+    power = 10.0 ** math.floor(math.log10(span / steps))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor * steps >= span)
+
+
+def linear(label: str, low: float, high: float, grid: bool = False, steps: int = 5) -> Axis:
+    low, high = float(low), float(high)
+    if not high - low > 1e-9 * abs(high):
+        low, high = low - max(abs(low) / 100, 0.5), high + max(abs(high) / 100, 0.5)
+    step = round_step(high - low, steps)
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return Axis(label, low, high, tuple(float(f"{i * step:.12g}") for i in counts), grid=grid)
+
+
+def around(label: str, values: np.ndarray, grid: bool = False, margin: float = 0.05) -> Axis:
+    """An axis that holds all these values, with a margin."""
+    margin *= np.ptp(values)
+    return linear(label, values.min() - margin, values.max() + margin, grid, steps=6)
+
+
+def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: float = 1) -> Axis:
+    """An axis with a place for each name at 0, 1, 2, …, labelled where there is room.
+
+    Places listed in `first` are labelled before the others.
+    """
+    per_place = room * TICK_CHARACTERS / len(names)
+    names = [shorten(name, max(9, int(per_place))) for name in names]
+    ticks: list[int] = []
+    for i in first or range(len(names)):
+        if all(abs(i - j) * per_place >= (len(names[i]) + len(names[j])) / 2 + 0.7 for j in ticks):
+            ticks.append(i)
+    ticks.sort()
+    return Axis(label, -0.5, len(names) - 0.5, tuple(ticks), tuple(names[i] for i in ticks))
+
+
+def upright(label: str, names: Sequence[str]) -> Axis:
+    """A vertical axis with a place for each name, the first at the bottom."""
+    places = range(len(names) - 1, -1, -math.ceil(len(names) / 14))[::-1]
+    labels = tuple(shorten(names[place], 11) for place in places)
+    return Axis(label, -0.5, len(names) - 0.5, tuple(places), labels)
+
+
+def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
+    """Each value has an equal place, so 0 can stand beside a log range."""
+    label = knob.label
+    if ends and knob.flexibility and len(knob.values) > 1:
+        left, right = ("underfit", "overfit")[:: knob.flexibility]
+        label = f"← {left}\u2003\u2003{label}\u2003\u2003{right} →"
+    decades = [
+        i
+        for i, value in enumerate(knob.values)
+        if is_number(value) and value > 0 and math.log10(value) % 1 == 0
+    ]
+    first: list[int] = []
+    if len(decades) > 3:  # 0, then every decade, or every other one counted from 1
+        stride = 1 if len(decades) <= 5 * room else 2
+        first = [i for i, value in enumerate(knob.values) if value == 0]
+        first += [i for i in decades if math.log10(knob.values[i]) % stride == 0]
+    elif len(knob.values) > 10 * room:
+        first = list(range(1 - len(knob.values) % 2, len(knob.values), 2))
+    return named(label, [short(value) for value in knob.values], first, room)
+
+
+def tick_format(axis: Axis) -> str:
+    """The d3 format that suits the ticks."""
+    largest = max(map(abs, axis.ticks), default=0)
+    step = axis.ticks[1] - axis.ticks[0] if len(axis.ticks) > 1 else largest
+    if 1e4 <= largest < 1e12 and step >= largest / 100:
+        return "~s"
+    return "~e" if largest >= 1e12 or 0 < largest < 1e-3 else ".12~r"
+
+
+def tick_names(axis: Axis) -> tuple[str, ...]:
+    """The ticks as that format prints them."""
+    if axis.names is not None:
+        return axis.names
+    if tick_format(axis) == ".12~r":
+        return tuple(f"{tick:.12g}" for tick in axis.ticks)
+    return tuple(short(tick) if tick_format(axis) == "~s" else f"{tick:g}" for tick in axis.ticks)
+
+
+def short(value: object) -> str:
+    """A value as a tick label."""
+    if is_number(value) and 1_000 <= abs(number := float(value)) < 1e12:  # type: ignore[arg-type]
+        for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
+            if abs(number) >= size:
+                return f"{number / size:.3g}{suffix}"
+    return "1e-4" if value == 1e-4 else show(value)
+
+
+def shorten(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,84 @@
+"""What is kept when the dataset or an option changes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bvwidget import datasets
+from bvwidget.charts.view import View
+from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.errors import InputError
+from bvwidget.core.metrics import convert
+from bvwidget.evaluator import Evaluator
+
+#: Names that choose among the built-in datasets.
+DATA = "dataset", "dataset_rows", "noise", "sample"
+
+
+def recipe(dataset: Dataset) -> dict[str, Any]:
+    """The settings that make this dataset again."""
+    noise = dataset.truth and dataset.truth.noise
+    return dict(zip(DATA, (dataset.name, len(dataset.y), noise, dataset.random_state), strict=True))
+
+
+def require_dataset(X: Any) -> Dataset:
+    if not isinstance(X, Dataset):
+        raise InputError(f"{', '.join(DATA)} are for the built-in datasets. Leave them out.")
+    return X
+
+
+def chosen_dataset(old: Dataset | None, data: Mapping[str, Any]) -> Dataset:
+    name = data.get("dataset", old.name if old else "wave")
+    kept = {**(recipe(old) if old is not None and name == old.name else {}), **data}
+    return datasets.load(name, kept.get("dataset_rows"), kept.get("noise"), kept.get("sample", 0))
+
+
+def with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any]) -> Evaluator:
+    before = require_dataset(old.given.dataset)
+    dataset = chosen_dataset(before, data)
+    kept = {**vars(old.options), "edits": (), "test_rows": None}
+    if dataset.name != before.name:
+        kept = {
+            name: kept[name]
+            for name in ("model", "scaling", "test_size", "cv", "n_jobs", "random_state")
+        }
+    return Evaluator(dataset, **{**kept, **options})
+
+
+def with_options(old: Evaluator, options: dict[str, Any]) -> Evaluator:
+    """Options that were not named are kept for as long as they still make sense."""
+    if not options.keys() & {"task", "model", "metric"}:
+        return old.with_options(**options)
+    unset = dict.fromkeys(("metric", "positive", "target_error"))
+    new = old.with_options(**unset | options)
+    if new.task != old.task:
+        return new
+    kept = {name: getattr(old.options, name) for name in unset if name not in options}
+    if isinstance(kept.get("metric"), str) and kept["metric"] not in new.study.scoring.offered:
+        del kept["metric"]
+    goal = kept.pop("target_error", None)
+    new = new.with_options(**kept)
+    if goal is None:
+        return new
+    return new.with_options(target_error=convert(goal, old.study.metric, new.study.metric))
+
+
+def carried(view: View, new: Evaluator) -> dict[str, Any]:
+    """The params that keep their meaning under another evaluator."""
+    old, setting = view.evaluator, view.setting
+    same_model = new.options.model == old.options.model and new.task == old.task
+    carried = dict(setting.params) if same_model else {}
+    if new.study.table.positions != old.study.table.positions:
+        return {}
+    if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
+        for name in carried.keys() & old.study.knobs.keys() & new.study.knobs.keys():
+            values = new.study.knobs[name].values
+            if (
+                isinstance(values[-1], int)
+                and carried[name] in old.study.knobs[name].values[len(values) :]
+            ):
+                carried[name] = values[-1]
+    if setting.rows < min(old.study.subsets.most, new.study.subsets.most):
+        carried["rows"] = setting.rows
+    if setting.features != old.study.family.features:
+        carried["features"] = setting.features
+    return carried

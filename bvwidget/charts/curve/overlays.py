@@ -1,0 +1,59 @@
+"""What is drawn behind a curve: the pinned one, and the forecast."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bvwidget.charts.error_scale import ErrorScale
+from bvwidget.charts.plot import Band, Layer, Line
+from bvwidget.charts.theme import GHOST, VALIDATION
+from bvwidget.charts.view import View
+
+
+@dataclass(frozen=True)
+class Ahead:
+    """How a learning curve goes on, from its last point."""
+
+    places: np.ndarray
+    error: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    #: One for each point after the first.
+    tips: Sequence[str]
+
+    def layers(self, scale: ErrorScale) -> dict[str, Layer]:
+        low, error, high = scale.place(np.array([self.low, self.error, self.high]))
+        return {
+            "range": Band(self.places, low, high, VALIDATION, 0.12),
+            "forecast": Line(self.places, error, VALIDATION, "dashed", 2),
+        }
+
+
+NO_FORECAST = Ahead(np.empty(0), np.empty(0), np.empty(0), np.empty(0), ())
+
+
+@dataclass(frozen=True)
+class Ghost:
+    """The pinned train and validation errors."""
+
+    places: np.ndarray
+    errors: np.ndarray
+
+    def layers(self, scale: ErrorScale) -> dict[str, Layer]:
+        train, validation = scale.place(self.errors).T
+        return {
+            "pinned train": Line(self.places, train, GHOST, "dashed"),
+            "pinned validation": Line(self.places, validation, GHOST, width=3.5),
+        }
+
+
+def pinned_view(view: View) -> View | None:
+    """The pinned view in the present metric, if its model can give that."""
+    pinned, metric = view.pinned, view.evaluator.metric
+    if pinned is None or pinned.study.metric == view.study.metric:
+        return pinned
+    if not callable(metric) and metric not in pinned.study.scoring.offered:
+        return None
+    options = {"metric": metric, "positive": view.evaluator.options.positive}
+    return replace(pinned, evaluator=pinned.evaluator.with_options(**options))

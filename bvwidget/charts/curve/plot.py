@@ -1,0 +1,147 @@
+"""A curve as a plot: its lines and bands, its marks, its legend and its tips."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from bvwidget.analysis.curves import Curve
+from bvwidget.charts.curve.levels import level_layers, levels_of
+from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost
+from bvwidget.charts.error_scale import ErrorScale, error_scale
+from bvwidget.charts.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, Text
+from bvwidget.charts.theme import GHOST, GREY, INK, PAPER, TRAIN, VALIDATION
+from bvwidget.charts.view import View
+from bvwidget.core.evaluation.engine import PENDING
+from bvwidget.core.formatting import number, show
+
+SIDES = np.array([TRAIN, VALIDATION])
+
+
+def error_plot(
+    view: View,
+    title: str,
+    curve: Curve,
+    x: Axis,
+    places: np.ndarray,
+    best: int | None,
+    cell_points: Sequence[int],
+    ghost: Ghost | None,
+    forecast: Ahead = NO_FORECAST,
+) -> Plot:
+    """Draw a curve of one knob with its points at `places`.
+
+    `cell_points` says which point each equal column of the chart stands for.
+    """
+    knob = view.knob(curve.names[0])
+    now = knob.position(view.params[knob.name])
+    levels = levels_of(view.study)
+    scale = _scale(view.study.metric.label, curve, list(levels.values()), ghost, forecast)
+    if view.guess:  # the scale stays, so that revealing moves nothing
+        curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
+        ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
+
+    y, shown = scale.axis, scale.place(curve.numbers[:, :2])
+    ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
+    over = scale.off_scale(np.fmax(curve.train, curve.validation))
+    marked = np.array([mark not in ("", PENDING) for mark in curve.marks])
+    heights = np.where(np.isnan(shown[:, 1]), (y.low + scale.top) / 2, shown[:, 1])
+    here = np.isfinite(shown[now])
+    layers: dict[str, Layer] = {
+        "now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5),
+        **(forecast.layers(scale) if knob.name == "rows" else {}),
+        **_bands(curve, places, ordered, scale),
+        **(ghost.layers(scale) if ghost else {}),
+        **_lines(places, shown, ordered),
+        **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
+        "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
+        **_best(places, heights, best),
+        "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
+        "here": Points([places[now]] * here.sum(), shown[now, here], SIDES[here].tolist(), size=9),
+    }
+
+    errors = (
+        ["…", "…"] if curve.marks[now] == PENDING else list(map(number, curve.numbers[now, :2]))
+    )
+    legend = [
+        Key("╍", f"train {errors[0]}", TRAIN),
+        Key("━", f"validation {'?' if view.guess else errors[1]}", VALIDATION),
+    ]
+    remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
+    remarks += [Key("✕", _brief(curve, marked), INK)] if marked.any() else []
+    remarks += [Key("━", "pinned", GHOST)] * (ghost is not None)
+    tips = [_tip(knob.label, curve, i) for i in range(len(places))]
+    tips += forecast.tips
+    changes = [{knob.name: curve.points[min(i, len(places) - 1)][0]} for i in cell_points]
+    return Plot(
+        title, x, y, layers, legend, Cells(1, [tips[i] for i in cell_points], changes), remarks
+    )
+
+
+def _scale(
+    label: str, curve: Curve, levels: list[float], ghost: Ghost | None, forecast: Ahead
+) -> ErrorScale:
+    typical_se = float(np.median(np.nan_to_num(curve.numbers[:, 3], posinf=0)))
+    highest = np.nanmax(curve.numbers[:, :2], initial=0)
+    near = [level for level in levels if level < 1.5 * highest]
+    pinned = [] if ghost is None else ghost.errors[-1][np.isfinite(ghost.errors[-1])]
+    also = [*near, *forecast.error, *pinned]
+    return error_scale(label, curve.train, curve.validation, typical_se, also)
+
+
+def _bands(
+    curve: Curve, places: np.ndarray, ordered: np.ndarray, scale: ErrorScale
+) -> dict[str, Layer]:
+    layers: dict[str, Layer] = {}
+    for side, (name, colour) in enumerate([("train", TRAIN), ("validation", VALIDATION)]):
+        error, se = curve.numbers[:, side], np.nan_to_num(curve.numbers[:, 2 + side])
+        known = np.isfinite(error) & ordered
+        se = np.where(scale.off_scale(error), 0, se)
+        # A log axis has no room for error − se where that nears 0: there the band is symmetric.
+        under = error**2 / (error + se + 1e-300) if scale.log else error - se
+        low, high = scale.place(np.array([under, error + se])[:, known])
+        layers[f"{name} band"] = Band(places[known], low, high, colour)
+    return layers
+
+
+def _lines(places: np.ndarray, shown: np.ndarray, ordered: np.ndarray) -> dict[str, Layer]:
+    joined = np.where(ordered[:, None], shown, np.nan)
+    # A point with no neighbour on its line would not show.
+    gap = np.pad(np.isnan(joined), ((1, 1), (0, 0)), constant_values=True)
+    point, sides = np.nonzero((gap[1:-1] | (gap[:-2] & gap[2:])) & ~np.isnan(shown))
+    return {
+        "train": Line(places, joined[:, 0], TRAIN, "dashed"),
+        "validation": Line(places, joined[:, 1], VALIDATION),
+        "lone": Points(places[point], shown[point, sides], SIDES[sides].tolist(), size=6),
+    }
+
+
+def _best(places: np.ndarray, heights: np.ndarray, best: int | None) -> dict[str, Layer]:
+    chosen = [] if best is None else [best]
+    align: Literal["start", "middle", "end"] = "middle"
+    if best is not None and min(best, len(places) - 1 - best) < len(places) / 12:
+        align = "end" if 2 * best > len(places) else "start"
+    x, y = places[chosen], heights[chosen]
+    return {
+        "best": Points(x, y, PAPER, size=14, outline=INK),
+        "best label": Text(x, y, ["best"] * len(chosen), INK, align, lift=16),
+    }
+
+
+def _brief(curve: Curve, marked: np.ndarray) -> str:
+    mark = curve.marks[marked.argmax()]
+    words = ("failed", "separable", "undefined")
+    return next((word for word in words if word in mark), "not converged")
+
+
+def _tip(label: str, curve: Curve, i: int) -> str:
+    lines = [f"{label} = {show(curve.points[i][0])}"]
+    for name, error, se in zip(
+        ("train", "validation"), *curve.numbers[i].reshape(2, 2), strict=True
+    ):
+        if not np.isnan(error):
+            lines.append(
+                f"{name} {number(error)}" + ("" if np.isnan(se) else f" ± {number(se, 2)}")
+            )
+    return "\n".join([*lines, curve.marks[i]]).strip()

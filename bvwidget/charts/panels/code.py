@@ -1,0 +1,16 @@
+"""The present model as a scikit-learn program."""
+
+from bvwidget.charts.panel import Panel
+from bvwidget.charts.sheet import Sheet
+from bvwidget.charts.view import View
+
+
+def panels(view: View) -> list[Panel]:
+    return [Panel("code", _sheet, "Code")]
+
+
+def _sheet(view: View) -> Sheet:
+    return Sheet(
+        "This model in scikit-learn (click to select it all)",
+        code=view.evaluator.code(**view.params),
+    )

@@ -1,0 +1,94 @@
+"""What the kinds of fit chart share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bvwidget.analysis.resampling import many_fits
+from bvwidget.charts.axes import around, shorten
+from bvwidget.charts.plot import Axis, Dash, Key
+from bvwidget.charts.scatter import Shown, known_values
+from bvwidget.charts.theme import GHOST, GREY, INK, SPRAY, TRUTH
+from bvwidget.charts.view import View
+
+MANY = 20
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What some models say at the points of a grid, and how to draw it."""
+
+    name: str
+    #: By model, point and output.
+    response: np.ndarray
+    colour: str
+    dash: Dash = "solid"
+    width: float = 2.5
+    opacity: float = 1.0
+
+
+def answers(shown: Shown, points: np.ndarray) -> Iterator[Answer]:
+    """From back to front. The last is the model, or the mean of many."""
+    view, study, pinned = shown.view, shown.view.study, shown.view.pinned
+    if pinned is not None and pinned.setting.features == view.setting.features:
+        split = pinned.study.plan(pinned.setting).splits[:1]
+        if pinned.study.solver(pinned.setting).inputs.continuous:
+            yield Answer(
+                "pinned",
+                pinned.study.engine.predict_at(split, pinned.setting, points).response,
+                GHOST,
+                width=3,
+            )
+    if view.many_fits:
+        fits = many_fits(study, view.setting, points, MANY).response
+        yield Answer(f"{MANY} fits", fits, SPRAY, width=1.2, opacity=0.55)
+    if study.truth is not None and len(study.table.columns) == points.shape[1]:
+        colour = GREY if study.target.has_classes else TRUTH  # a class may have that colour
+        key = "truth", hash(points.tobytes())
+        truth = study.engine.arrays.remember(key, partial(study.truth.mean, points))
+        yield Answer("truth", truth[None], colour, "dashed", 2)
+    if view.many_fits:
+        yield Answer("mean", fits.mean(axis=0)[None], INK)
+    else:
+        yield Answer(
+            "model", study.engine.predict_at([shown.split], view.setting, points).response, INK
+        )
+
+
+def keys(found: list[Answer]) -> list[Key]:
+    return [
+        Key("╍" if a.dash == "dashed" else "━", a.name, a.colour)
+        for a in found
+        if a.name != "model"
+    ]
+
+
+def column(shown: Shown, i: int) -> tuple[np.ndarray, Axis]:
+    """The values of the shown rows in one of the features, and its axis."""
+    table, name = shown.view.study.table, shown.view.setting.features[i]
+    values, about = table.values[:, table.positions[name]], table.column(name)
+    known = known_values(shown.view, values)
+    label = shorten(about.label, 28) + (" (days since 1970)" if about.is_date else "")
+    return np.nan_to_num(values[shown.predicted.rows], nan=np.median(known)), around(
+        label, known, margin=0.04
+    )
+
+
+def target_axis(view: View, prefix: str = "") -> Axis:
+    target = view.study.target
+    return around(prefix + shorten(target.name, 18), known_values(view, target.values), True, 0.15)
+
+
+def jitter(shown: Shown) -> np.ndarray:
+    """An offset from −1 to 1 that stays with its row."""
+    return 2 * (shown.predicted.rows * 0.6180339887 % 1) - 1
+
+
+def probability_label(view: View) -> str:
+    study = view.study
+    word = "probability" if study.family.has_probabilities else "score"
+    if study.positive is None:
+        return word
+    return f"{word} of “{shorten(str(study.target.classes[study.positive]), 14)}”"

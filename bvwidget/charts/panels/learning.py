@@ -1,0 +1,81 @@
+"""The learning curve: error against training rows."""
+
+import numpy as np
+
+from bvwidget.analysis.baselines import is_ready
+from bvwidget.analysis.curves import learning_curve
+from bvwidget.analysis.forecast import forecast
+from bvwidget.charts.axes import short
+from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost, pinned_view
+from bvwidget.charts.curve.plot import error_plot
+from bvwidget.charts.panel import Panel
+from bvwidget.charts.plot import Axis, Plot
+from bvwidget.charts.view import View
+from bvwidget.core.evaluation.progress import peeking
+from bvwidget.core.formatting import number
+
+COLUMNS = 40
+FACTORS = 2, 4
+
+
+def panels(view: View) -> list[Panel]:
+    return [Panel("learning", plot, "Curves", fills_in=True, is_advice=True, draft=_draft)]
+
+
+def _draft(view: View) -> Plot:
+    """The forecast waits for the other charts, unless it costs next to nothing."""
+    study, setting = view.study, view.setting
+    return plot(
+        view, is_ready(study, setting.features) and study.solver(setting).is_quick(setting.rows)
+    )
+
+
+def plot(view: View, with_forecast: bool = True) -> Plot:
+    sizes = view.knob("rows").values
+    curve = learning_curve(view.study, view.setting, sizes)
+    x, places = _rows_axis(sizes[0], FACTORS[-1] * sizes[-1]), _place(np.array(sizes))
+    known = np.isfinite(curve.validation[-1]) and not peeking() and not view.guess
+    ahead = (
+        _ahead(view, sizes[-1], curve.validation[-1]) if with_forecast and known else NO_FORECAST
+    )
+    centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
+    nearest = np.abs(centres[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
+    return error_plot(
+        view, "Learning curve", curve, x, places, None, nearest.tolist(), _ghost(view), ahead
+    )
+
+
+def _ghost(view: View) -> Ghost | None:
+    pinned = pinned_view(view)
+    if pinned is None:
+        return None
+    sizes = pinned.knob("rows").values
+    errors = learning_curve(pinned.study, pinned.setting, sizes).numbers[:, :2]
+    return Ghost(_place(np.array(sizes)), errors)
+
+
+def _ahead(view: View, rows: int, error: float) -> Ahead:
+    whole = view.study.change(view.setting, {"rows": None})
+    found = [forecast(view.study, whole, factor) for factor in FACTORS]
+    tips = [
+        f"forecast for {factor}× the rows\nvalidation {number(f.error)}\n"
+        f"likely from {number(f.low)} to {number(f.high)}"
+        for factor, f in zip(FACTORS, found, strict=True)
+    ]
+    middle, low, high = np.array([(error,) * 3, *((f.error, f.low, f.high) for f in found)]).T
+    return Ahead(_place(rows * np.array([1, *FACTORS])), middle, low, high, tips)
+
+
+def _place(rows: np.ndarray) -> np.ndarray:
+    """Where rows stand on the log axis. Named ticks need whole numbers."""
+    return np.round(1_000 * np.log10(rows))
+
+
+def _rows_axis(fewest: int, most: int) -> Axis:
+    factors = (1, 2, 5) if most / fewest < 30 else (1, 3) if most / fewest < 1_000 else (1,)
+    rounds = [factor * 10**power for power in range(9) for factor in factors]
+    ticks = [rows for rows in rounds if fewest <= rows <= most] or [most]
+    low, high = _place(np.array([fewest, most])).tolist()
+    margin = 0.04 * (high - low) or 100
+    places = tuple(_place(np.array(ticks)).tolist())
+    return Axis("training rows", low - margin, high + margin, places, tuple(map(short, ticks)))

@@ -1,0 +1,52 @@
+"""Precision against recall, as the threshold moves."""
+
+import numpy as np
+
+from bvwidget.analysis import confusion
+from bvwidget.charts.axes import linear, shorten
+from bvwidget.charts.panel import Panel
+from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Points
+from bvwidget.charts.theme import GREY, INK, VALIDATION
+from bvwidget.charts.view import View
+from bvwidget.core.formatting import number
+
+COLUMNS, MOST_POINTS = 40, 400
+
+
+def panels(view: View) -> list[Panel]:
+    return [Panel("precision_recall", plot, "Classes", spoils=True)] * (
+        view.study.positive is not None
+    )
+
+
+def plot(view: View) -> Plot:
+    study = view.study
+    assert study.positive is not None
+    precision, recall, thresholds = confusion.precision_recall(study, view.setting)
+    table = confusion.by_class(study, view.setting, view.threshold)
+    now, common = table.iloc[study.positive], table.rows.iloc[study.positive] / table.rows.sum()
+    x = linear("recall", -0.03, 1.03, steps=6)
+    y = linear("precision", -0.03, 1.03, grid=True, steps=6)
+    kept = np.unique(np.linspace(0, len(recall) - 1, MOST_POINTS).astype(int))
+    here = int(np.isfinite(now.precision))
+    layers: dict[str, Layer] = {
+        "guessing": Line([x.low, x.high], [common] * 2, GREY, "dotted", 1.5),
+        "curve": Line(recall[kept], precision[kept], VALIDATION),
+        "now": Points([now.recall] * here, [now.precision] * here, INK, size=10),
+    }
+    centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
+    nearest = [len(recall) - 1 - np.abs(recall[::-1] - centre).argmin() for centre in centres]
+    tips = [
+        f"threshold {thresholds[i]:.3g}\nprecision {precision[i]:.3f}\nrecall {recall[i]:.3f}"
+        for i in nearest
+    ]
+    names = {"precision": "precision", "recall": "recall", "f1": "F1"}
+    scores = ", ".join(f"{label} {number(now[name], 2)}" for name, label in names.items())
+    return Plot(
+        f"Precision and recall of “{shorten(str(study.target.classes[study.positive]), 20)}”",
+        x,
+        y,
+        layers,
+        [Key("●", scores, INK), Key("┈", "guessing", GREY)],
+        Cells(1, tips, [{"threshold": float(thresholds[i])} for i in nearest]),
+    )

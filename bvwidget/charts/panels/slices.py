@@ -1,0 +1,21 @@
+"""Where the error gathers."""
+
+from bvwidget.analysis.slices import slices
+from bvwidget.charts.panel import Panel
+from bvwidget.charts.sheet import Sheet
+from bvwidget.charts.view import View
+
+
+def panels(view: View) -> list[Panel]:
+    return [Panel("slices", _sheet, "Errors", spoils=True)]
+
+
+def _sheet(view: View) -> Sheet:
+    found = slices(view.study, view.setting, view.threshold)
+    none = "No category or range of a column holds far more than its share of the error."
+    return Sheet(
+        "Where the error gathers",
+        lines=[] if found else [none],
+        columns=("slice", "of rows", "of error"),
+        rows=[(s.slice, f"{s.row_share:.0%}", f"{s.error_share:.0%}") for s in found],
+    )

@@ -1,0 +1,121 @@
+"""The rows that the charts of one fitted model show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bvwidget.analysis.mistakes import worst_first
+from bvwidget.analysis.predictions import Predicted, at_places
+from bvwidget.charts.plot import Axis, Key, Points
+from bvwidget.charts.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
+from bvwidget.charts.view import View
+from bvwidget.core.formatting import number
+from bvwidget.core.splitting.splits import Split
+
+MOST_TRAIN, MOST_VALIDATION, MOST_CHOSEN = 600, 150, 100
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The model of the first split, on a seeded sample of its rows: train, then validation."""
+
+    view: View
+    split: Split
+    predicted: Predicted
+    #: How many of the rows are training rows.
+    trained: int
+    #: Whether each row is in the chosen cell of the confusion matrix.
+    chosen: np.ndarray
+
+    def layers(
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        axes: tuple[Axis, Axis],
+        by_class: bool = False,
+        colours: Sequence[str] = (),
+    ) -> dict[str, Points]:
+        """A point for each row. One that lies outside the axes is a triangle on their edge."""
+        inside = np.clip([x, y], [[axis.low] for axis in axes], [[axis.high] for axis in axes])
+        outside = (inside != [x, y]).any(axis=0)
+        is_train = np.arange(len(x)) < self.trained
+        by_side = np.where(is_train, TRAIN, VALIDATION)
+        inks = np.array(colours or (class_colours(self.predicted.y) if by_class else by_side))
+        size = (7 if len(x) < 100 else 6 if len(x) < 300 else 5) + 2 * bool(self.view.tool)
+
+        def points(kept: np.ndarray, **style: Any) -> Points:
+            tips = () if self.view.tool else _Tips(self, np.flatnonzero(kept))
+            rows = self.predicted.rows[kept].tolist() if self.view.tool else None
+            return Points(
+                inside[0, kept], inside[1, kept], inks[kept].tolist(), tips=tips, rows=rows, **style
+            )
+
+        edge = INK if by_class else PAPER
+        rings = inside[:, self.chosen]
+        return {
+            "chosen": Points(rings[0], rings[1], HIGHLIGHT, size=size + 9, outline=INK),
+            "train": points(is_train & ~outside, size=size, opacity=0.8),
+            "validation": points(
+                ~is_train & ~outside, shape="diamond", size=size + 1.5, outline=edge
+            ),
+            "outside": points(outside, shape="triangle-up", size=7),
+        }
+
+    def legend(self, by_class: bool = False) -> list[Key]:
+        if not by_class:
+            return [Key("●", "train", TRAIN), Key("◆", "validation", VALIDATION)]
+        classes = self.view.study.target.classes
+        colours = class_colours(np.arange(len(classes)))
+        keys = [Key("■", str(name), colour) for name, colour in zip(classes, colours, strict=True)]
+        return [Key("●", "train", GREY), Key("◆", "validation", INK), *keys]
+
+
+class _Tips(Sequence[str]):
+    """Written only when a point is hovered over."""
+
+    def __init__(self, shown: Shown, points: np.ndarray) -> None:
+        self._shown, self._points = shown, points
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+    def __getitem__(self, index: int) -> str:  # type: ignore[override]
+        i, study, predicted = self._points[index], self._shown.view.study, self._shown.predicted
+        side = "train" if i < self._shown.trained else "validation"
+        actual, guess = predicted.y[i], predicted.values[i]
+        if study.target.has_classes:
+            share = predicted.prediction.shares[0, i, guess]
+            actual, guess = study.target.classes[actual], f"{study.target.classes[guess]}"
+            guess += f" ({share:.0%})" if study.family.has_probabilities else ""
+        else:
+            actual, guess = number(actual, 4), number(guess, 4)
+        row = study.table.frame.index[predicted.rows[i]]
+        return f"row {row} ({side})\nactual {actual}\npredicted {guess}"
+
+
+def shown_rows(view: View) -> Shown:
+    study, split = view.study, view.study.plan(view.setting).splits[0]
+    listed = split.train[:0]
+    if view.cell is not None:
+        listed = worst_first(study, view.setting, view.threshold, view.cell).rows[:MOST_CHOSEN]
+    kept = (
+        _sample(split.train, MOST_TRAIN, listed),
+        _sample(split.validation, MOST_VALIDATION, listed),
+    )
+    predicted = at_places(study, view.setting, split, *kept)
+    return Shown(view, split, predicted, len(kept[0]), np.isin(predicted.rows, listed))
+
+
+def _sample(rows: np.ndarray, most: int, wanted: np.ndarray) -> np.ndarray:
+    if len(rows) <= most:
+        return np.arange(len(rows))
+    places = np.random.default_rng(0).choice(len(rows), most, replace=False)
+    return np.union1d(places, np.flatnonzero(np.isin(rows, wanted))) if len(wanted) else places
+
+
+def known_values(view: View, values: np.ndarray) -> np.ndarray:
+    """A spread of `values` outside the test set, for axes that stay still while knobs move."""
+    sample = values[view.study.table.sample]
+    return np.zeros(1) if np.isnan(sample).all() else sample[~np.isnan(sample)]

@@ -1,0 +1,194 @@
+"""X, y and groups as the user gave them, checked for shape and paired row by row."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from bvwidget.core import limits
+from bvwidget.core.data.cleaning import as_frame
+from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.formatting import count, listing
+
+#: A sparse X with more cells than this is never made dense, so only a user's own model can take it.
+DENSE_CELLS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """`frame` holds the columns of X, less the target."""
+
+    X: Any
+    frame: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None = None
+    dataset: Dataset | None = None
+
+    def grouped(self, groups: Any) -> "Given":
+        if groups is None:
+            return replace(self, groups=None)
+        if _is_name(groups):
+            return replace(self, groups=self.frame[_name(self.frame, groups, "groups")])
+        column = one_per_row(groups, "groups", self.X, self.frame)
+        return replace(self, groups=column if column.name in self.frame else column.rename(None))
+
+
+def check_X_y(X: Any, y: Any) -> Given:
+    if isinstance(X, Dataset):
+        if y is not None:
+            raise InputError("A dataset brings its own target. Leave y out.")
+        return replace(check_X_y(X.X, X.y), dataset=X)
+    if X is None or y is None:
+        raise InputError(
+            f"{'X' if X is None else 'y'} is missing. Give the table X, and as y the values "
+            "to predict or the name of their column."
+        )
+    X = as_frame(X) if hasattr(X, "column_names") else X  # an Arrow table
+    too_wide = _check_shape(X)
+    X = _snapshot(X)
+    frame = pd.DataFrame({"sparse matrix": np.full(X.shape[0], np.nan)}) if too_wide else _frame(X)
+    if isinstance(y, list) and len(y) == 1 < len(frame) and _is_name(y[0]):
+        (y,) = y
+    if _is_name(y):
+        return Given(X, frame.drop(columns=[_name(frame, y, "target")]), frame[y].copy())
+    return Given(X, frame, one_per_row(y, "y", X, frame))
+
+
+def _snapshot(X: Any) -> Any:
+    """X as it is now, whatever the user does to theirs later."""
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.copy(deep=False)
+    if isinstance(X, np.ma.MaskedArray):
+        return np.ma.filled(X.astype(float), np.nan)
+    if isinstance(X, np.ndarray):
+        return np.array(X, order="C")
+    return X.clone() if hasattr(X, "get_columns") else copy.copy(X)
+
+
+def _check_shape(X: Any) -> bool:
+    """Refuse what is no table, or too large. True for a sparse X that must stay sparse."""
+    if hasattr(X, "collect") or hasattr(X, "compute"):
+        raise InputError(f"X is a lazy {type(X).__name__}. Collect or compute it first.")
+    if isinstance(X, str) or not (hasattr(X, "shape") or np.iterable(X)):
+        raise InputError(
+            f"X must be an array, a list of rows or a DataFrame; got {type(X).__name__}. "
+            "Read a file with pandas.read_csv first."
+        )
+    shape = _shape(X)
+    if not 1 <= len(shape) <= 2:
+        raise InputError(
+            f"X has {len(shape)} dimensions, with shape {shape}; it must be rows × columns. "
+            "Flatten each row with X.reshape(len(X), -1)."
+        )
+    rows, columns = (*shape, 1)[:2]
+    limits.require(rows, limits.ROWS, "rows", "Pass a sample of the rows.")
+    if issparse(X) and (rows * columns > DENSE_CELLS or columns > limits.COLUMNS):
+        return True
+    limits.require(columns, limits.COLUMNS, "columns", "Select or combine columns first.")
+    limits.require(rows * columns, limits.CELLS, "cells in X", "Pass fewer rows or columns.")
+    if not rows or not columns:
+        raise InputError(f"X has no {'columns' if rows else 'rows'}. Check how it was loaded.")
+    return False
+
+
+def _frame(X: Any) -> pd.DataFrame:
+    frame = as_frame(X)
+    if not frame.columns.is_unique:
+        twice = frame.columns[frame.columns.duplicated()].unique()
+        raise InputError(f"X has several columns named {listing(twice)}. Rename them.")
+    _require_parted(frame)
+    return frame
+
+
+def _require_parted(frame: pd.DataFrame) -> None:
+    """Notice a file that was read with the wrong separator."""
+    name = frame.columns[0]
+    for mark in ";\t|," if frame.shape[1] == 1 and isinstance(name, str) else "":
+        # With decimal commas, read_csv moves the first part of each line into the index.
+        cells = [*frame.index[:20], *frame.iloc[:20, 0]]
+        if mark in name and any(mark in part for part in map(str, cells)):
+            raise InputError(
+                f"Everything is in one column, {name!r:.80}, joined by {mark!r}. "
+                f"Read the file with pandas.read_csv(..., sep={mark!r})."
+            )
+
+
+def _shape(X: Any) -> tuple[int, ...]:
+    if hasattr(X, "shape"):
+        return tuple(X.shape)
+    if isinstance(X, dict):
+        return as_frame(X).shape
+    if not isinstance(X, list | tuple | range):
+        raise InputError(f"X is a {type(X).__name__}. Make it a list, an array or a DataFrame.")
+    if not X or isinstance(X[0], str) or not hasattr(X[0], "__len__"):
+        return (len(X),)
+    if isinstance(X[0], dict):
+        return len(X), len(X[0])
+    if any(not hasattr(row, "__len__") or len(row) != len(X[0]) for row in X):
+        raise InputError("The rows of X differ in length. Give every row the same columns.")
+    return len(X), *np.shape(np.array(X[0], dtype=object))
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str | int | np.integer)
+
+
+def _name(frame: pd.DataFrame, name: Any, role: str) -> Any:
+    if name not in frame.columns:
+        untitled = sum(str(column).startswith("Unnamed: ") for column in frame.columns)
+        if untitled > frame.shape[1] / 2 or frame.iloc[:10].isin([name]).any(axis=None):
+            raise InputError(
+                f"There is no column {name!r}: the header seems to be below the first line. "
+                "Read the file with pandas.read_csv(..., skiprows=...)."
+            )
+        raise unknown(f"{role} column", name, frame.columns.tolist())
+    if frame.shape[1] == 1:
+        raise InputError(f"X has no column but {name!r}. Add the columns to predict from.")
+    return name
+
+
+def one_per_row(values: Any, argument: str, X: Any, frame: pd.DataFrame) -> pd.Series:
+    """One column with a value for each row of X."""
+    if isinstance(values, pd.Series):
+        column = values
+    elif isinstance(values, pd.Categorical | pd.Index):
+        column = pd.Series(values)
+    else:
+        if isinstance(values, list | tuple) and any(isinstance(v, list) for v in values[:1]):
+            values = np.array(values, dtype=object)
+        shape = getattr(values, "shape", (0,)) if np.iterable(values) else ()
+        if not shape or shape[1:] not in ((), (1,)):
+            raise InputError(
+                f"{argument} has shape {shape}, but must be one column: several targets are "
+                f"not supported. Pass one at a time, such as {argument}[:, 0]."
+            )
+        column = _one_column(values, two_axes=len(shape) == 2)
+    if len(column) != len(frame):
+        raise InputError(
+            f"X has {count(len(frame), 'row')} but {argument} has {len(column):,}: their "
+            "lengths differ. Give one value for each row."
+        )
+    labelled = all(isinstance(part, pd.Series | pd.DataFrame) for part in (X, values))
+    if labelled and _reordered(column.index, frame.index):
+        raise InputError(
+            f"X and {argument} have the same index labels in a different order. Pair them by "
+            f"label with {argument}.loc[X.index], or by position with {argument}.to_numpy()."
+        )
+    return column.copy()
+
+
+def _reordered(one: pd.Index, other: pd.Index) -> bool:
+    return not one.equals(other) and one.nlevels == other.nlevels and bool(one.isin(other).all())
+
+
+def _one_column(values: Any, two_axes: bool) -> pd.Series:
+    if two_axes:
+        column = as_frame(values).iloc[:, 0].infer_objects()
+        return column if hasattr(values, "columns") else column.rename(None)
+    if hasattr(values, "to_numpy"):  # Polars
+        return pd.Series(values.to_numpy(), name=getattr(values, "name", None) or None)
+    return pd.Series(values if isinstance(values, np.ndarray) else list(values))

@@ -1,0 +1,58 @@
+"""What the user can put right, as opposed to a bug of ours."""
+
+import difflib
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bvwidget.core.formatting import listing
+
+logger = logging.getLogger("bvwidget")
+# Without a handler, Python would print the traceback under the teacher's charts.
+logger.addHandler(logging.NullHandler())
+
+
+class InputError(ValueError):
+    """A fault in the user's data, settings or model. Its message says what to do."""
+
+
+class UnknownName(InputError):
+    """A name that is not among those known, with the nearest as a hint."""
+
+    what: str
+
+
+def unknown(what: str, name: Any, known: Iterable[Any]) -> UnknownName:
+    choices = {str(choice).lower(): choice for choice in known}
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
+    error = UnknownName(f"Unknown {what} {name!r}.{hint} Choose from {listing(known, 16)}.")
+    error.what = what
+    return error
+
+
+def reason(error: BaseException) -> str:
+    """An exception as one line."""
+    text = " ".join(str(error).split())[:300]
+    speaks_for_itself = type(error) is ValueError or isinstance(error, InputError)
+    return text if speaks_for_itself else f"{type(error).__name__}: {text}"
+
+
+@contextmanager
+def foreign_code() -> Iterator[None]:
+    """Around an estimator, or a function of the user's: what it raises is no bug of ours."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(reason(error)) from error
+
+
+def explain(error: Exception) -> str:
+    """A sentence for the screen. A bug is also logged, with its traceback."""
+    if isinstance(error, InputError | MemoryError):
+        return reason(error)
+    logger.error("Unexpected error", exc_info=error)
+    return f"This is a fault in bvwidget, not in your data. {reason(error)}"

@@ -1,0 +1,1 @@
+"""Scoring candidates: the engine, its cache, and where fits run."""

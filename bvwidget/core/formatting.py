@@ -1,0 +1,42 @@
+"""Numbers, names and lists as they appear in sentences."""
+
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number to a few significant digits, with an exponent only where it is shorter."""
+    if np.isnan(value):
+        return "undefined"
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def show(value: Any) -> str:
+    """A knob's value, whatever its type."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return " ".join(str(value).split())
+    return f"{value:,}" if isinstance(value, Integral) else number(float(value), 4)
+
+
+def count(amount: int, noun: str) -> str:
+    """'1 row', '2,000 rows', '3 classes'."""
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{amount:,} {noun if amount == 1 else plural}"
+
+
+def listing(items: Iterable[Any], most: int = 8) -> str:
+    """Quoted items joined by commas, cut short when there are many."""
+    names = [repr(plain(item)) for item in items]
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def plain(value: Any) -> Any:
+    """The Python value behind a NumPy scalar."""
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value

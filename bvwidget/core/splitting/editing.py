@@ -1,0 +1,48 @@
+"""Points moved, added and removed by hand, on a copy of the user's table.
+
+Splits are made of the original rows and then adjusted, so that an edit moves no other row from
+one set to another. Added rows are training rows.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.data.dataset import Edit
+from bvwidget.core.data.validation import Given
+from bvwidget.core.errors import InputError
+from bvwidget.core.splitting.splits import Split, Splitting, without
+
+
+def edited(given: Given, edits: tuple[Edit, ...]) -> Given:
+    if not edits:
+        return given
+    frame, y = given.frame.reset_index(drop=True), given.y.tolist()
+    rows = max(len(frame), 1 + max(edit.row for edit in edits))
+    added = [f"new {i + 1}" for i in range(rows - len(frame))]
+    frame, y = frame.reindex(range(rows)), y + [None] * len(added)
+    for edit in edits:
+        for name, value in edit.values:
+            frame[name] = frame[name].astype(float).where(frame.index != edit.row, value)
+        y[edit.row] = y[edit.row] if edit.y is None else edit.y
+    frame.index = pd.Index([*given.frame.index, *added], tupleize_cols=False)
+    groups = given.groups
+    if groups is not None:
+        groups = pd.Series([*groups, *added], name=groups.name)
+    X = frame if hasattr(given.X, "columns") else frame.to_numpy()
+    return Given(X, frame, pd.Series(y, index=frame.index, name=given.y.name), groups)
+
+
+def removed(edits: tuple[Edit, ...]) -> np.ndarray:
+    return np.array([edit.row for edit in edits if not edit.values], dtype=np.intp)
+
+
+def adjusted(splitting: Splitting, added: np.ndarray, gone: np.ndarray) -> Splitting:
+    def train(rows: np.ndarray) -> np.ndarray:
+        return without(np.concatenate([added, rows]), gone)
+
+    splits = [Split(train(s.train), without(s.validation, gone), s.key) for s in splitting.splits]
+    if not all(len(split.train) > 1 and len(split.validation) for split in splits):
+        raise InputError("That would leave a split with too few rows. Add points, or press Reset.")
+    return replace(splitting, splits=tuple(splits), rows=np.sort(train(splitting.rows)))

@@ -1,0 +1,49 @@
+"""Keeping each group of rows on one side of a split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.errors import InputError
+from bvwidget.core.formatting import plain
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Splits are made of leaders, one row for each group, which then bring their members.
+
+    Without `codes`, every row is a group of its own.
+    """
+
+    codes: np.ndarray | None = None
+    labels: pd.Index | None = None
+
+    @classmethod
+    def of(cls, column: pd.Series | None) -> "Groups":
+        # Rows whose group is unknown stay together: any two of them might belong to the same one.
+        return cls() if column is None else cls(*pd.factorize(column, use_na_sentinel=False))
+
+    def leaders(self, rows: np.ndarray) -> np.ndarray:
+        if self.codes is None:
+            return rows
+        return np.sort(rows[np.unique(self.codes[rows], return_index=True)[1]])
+
+    def members(self, leaders: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        if self.codes is None:
+            return leaders
+        return rows[np.isin(self.codes[rows], self.codes[leaders])]
+
+    def last(self, leaders: np.ndarray, rows: np.ndarray, size: int) -> int:
+        """How many of the last leaders bring the nearest to `size` rows."""
+        if self.codes is None:
+            return size
+        brought = np.cumsum(np.bincount(self.codes[rows])[self.codes[leaders[::-1]]])
+        return 1 + int(np.abs(brought[:-1] - size).argmin()) if len(leaders) > 1 else 1
+
+    def require_apart(self, one: np.ndarray, other: np.ndarray, cause: str, way_out: str) -> None:
+        if self.codes is not None and self.labels is not None:
+            shared = np.intersect1d(self.codes[one], self.codes[other])
+            if len(shared):
+                label = plain(self.labels[shared[0]])
+                raise InputError(f"{cause} puts group {label!r} on two sides. {way_out}")

@@ -1,0 +1,100 @@
+"""What is on screen, as a file to hand on."""
+
+import base64
+import html
+from collections.abc import Sequence
+from pathlib import Path
+
+from bvwidget.charts.panel import Content, Panel
+from bvwidget.charts.panels import panels_for
+from bvwidget.charts.plot import Plot
+from bvwidget.charts.sheet import Sheet, table_html, words_html
+from bvwidget.charts.view import View
+from bvwidget.core.errors import InputError
+from bvwidget.core.formatting import listing, show
+from bvwidget.export.files import write_atomically
+from bvwidget.ui.controls.header import summary
+
+FORMS = "html", "png", "svg", "pdf"
+STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; color: #212121 }
+body { max-width: 1150px; margin: 2em auto; padding: 0 1em }
+img { width: 365px; max-width: 100% } h2 { font-size: 1.15em; margin: 1.3em 0 0.4em }
+table { border-collapse: collapse } .bv-badge { font-weight: 700 }
+th, td { text-align: left; padding: 0.2em 1.2em 0.2em 0; border-bottom: 1px solid #e0e0e0 }
+"""
+
+
+def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> None:
+    form = Path(path).suffix.lower().removeprefix(".")
+    if form not in FORMS:
+        raise InputError(f"A report's name must end in one of {listing(FORMS)}; got {str(path)!r}.")
+    panels = {panel.name: panel for panel in panels_for(view)}
+    charts = [panel for panel in panels.values() if panel.place == "Curves" and view.panels is None]
+    shown = {panel.name: panel.content(view) for panel in (*on_screen, *charts)}
+    if form != "html":
+        write_atomically(path, still(view, list(shown.values()), form))
+        return
+    sheets = [panels[name].content(view) for name in ("diagnosis", "remedies", "test")]
+    sheets += [
+        sheet
+        for name, sheet in shown.items()
+        if name in ("slices", "scores") or isinstance(sheet, str)
+    ]
+    plots = [plot for plot in shown.values() if isinstance(plot, Plot)]
+    write_atomically(path, _page(view, plots, sheets).encode())
+
+
+def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 150) -> bytes:
+    """The charts among some panels' contents, under the line about the data and the verdict."""
+    from bvwidget.charts.picture import picture  # matplotlib is slow to import
+
+    knobs = ", ".join(
+        f"{view.study.knob(name).label} = {show(value)}"
+        for name, value in view.setting.params.items()
+    )
+    verdicts = [c for c in contents if isinstance(c, Sheet) and c.badge]
+    lines = [f"{summary(view)} · {view.study.family.label}" + (knobs and f", {knobs}")]
+    lines += [f"{sheet.badge[0]}: {sheet.lines[0]}" for sheet in verdicts[:1] if sheet.badge]
+    return picture([c for c in contents if isinstance(c, Plot)], lines, form, dpi)
+
+
+def _page(view: View, plots: Sequence[Plot], sheets: Sequence[Content]) -> str:
+    from bvwidget.charts.picture import picture
+
+    def image(plot: Plot) -> str:
+        svg = base64.b64encode(picture([plot], [], "svg")).decode()
+        words = html.escape("; ".join([plot.title, *(key.text for key in plot.legend)]))
+        return f'<img alt="{words}" src="data:image/svg+xml;base64,{svg}">'
+
+    study, options = view.study, view.evaluator.options
+    settings = {
+        "model": study.family.label,
+        "task": study.target.task,
+        **{name: show(value) for name, value in view.setting.params.items()},
+        "training rows": show(view.setting.rows),
+        "features": listing(view.setting.features, 200),
+        "metric": study.metric.label,
+        "split": study.splitting.description,
+        **{
+            name: show(getattr(options, name)) for name in ("scaling", "random_state", "reshuffles")
+        },
+    }
+    verdict, *others = sheets
+    others += [
+        Sheet("Notes", study.notes or ["The data is used as it was given."]),
+        Sheet("Settings", columns=("setting", "value"), rows=list(settings.items())),
+    ]
+    title = html.escape(f"Bias and variance: {study.target.name}")
+    return (
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
+        f"<style>{STYLE}</style></head><body><h1>{title}</h1><p>{html.escape(summary(view))}</p>"
+        f"{_section(verdict)}<h2>Charts</h2>{''.join(map(image, plots))}"
+        f"{''.join(map(_section, others))}</body></html>\n"
+    )
+
+
+def _section(content: Content) -> str:
+    if not isinstance(content, Sheet):
+        return f"<p>{html.escape(str(content))}</p>"
+    return f"<h2>{html.escape(content.title)}</h2>{words_html(content)}{table_html(content)}"

@@ -1,0 +1,178 @@
+"""Settings as a versioned JSON file. docs/reference.md describes the format."""
+
+import base64
+import hashlib
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.charts.carry_over import recipe
+from bvwidget.charts.transitions import changed, opened
+from bvwidget.charts.view import View
+from bvwidget.core import serialization
+from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.data.validation import Given, check_X_y
+from bvwidget.core.errors import InputError, reason
+from bvwidget.export.files import write_atomically
+
+FORMAT, VERSION = "bvwidget settings", 1
+#: The fields of the view that a file of this version holds.
+SHOWN = "threshold", "tab", "panels", "controls", "enlarged", "guess", "many_fits"
+
+
+def save(path: str | Path, view: View) -> None:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "fingerprint": fingerprint(view.evaluator.given),
+        "view": _written(view),
+        "pinned": view.pinned and _written(view.pinned),
+        "test_looks": sorted(view.looks),
+    }
+    write_atomically(path, json.dumps(document, indent=1, allow_nan=False).encode())
+
+
+def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> View:
+    """The saved view, with `settings` in place of the saved ones."""
+    document = _read(Path(path).expanduser())
+    if X is None and y is None and not document["view"].get("dataset"):
+        raise InputError(f"{str(path)!r} was saved for your own data. Pass that data too.")
+    remade = isinstance(X, Dataset) and document["view"].get("dataset")
+    remade = isinstance(remade, dict) and remade.get("dataset") == X.name
+    if X is not None and not remade and fingerprint(check_X_y(X, y)) != document.get("fingerprint"):
+        raise InputError(
+            f"{str(path)!r} was saved for other data: the rows, columns or values differ. "
+            "Pass the same data, or leave out state."
+        )
+    try:
+        view = _restored(document["view"], X, y, settings)
+        looks = frozenset((str(data), str(model)) for data, model in document["test_looks"])
+        pinned = document["pinned"] and _restored(document["pinned"], X, y, settings)
+    except _Unheld as error:
+        raise InputError(str(error)) from None
+    except (LookupError, TypeError, AttributeError, ValueError, zlib.error) as error:
+        raise _damaged(path, reason(error)) from None
+    view = replace(view, pinned=pinned, looks=looks)
+    held = [saved["options"] for saved in (document["view"], document["pinned"]) if saved]
+    others = {
+        name: value
+        for name, value in settings.items()
+        if serialization.encode(value) != held[0].get(name, ...)
+        and not any(serialization.withheld(options.get(name)) for options in held)
+    }
+    return changed(view, others)
+
+
+class _Unheld(Exception):
+    """A setting that no file can hold was not given again."""
+
+
+def fingerprint(given: Given) -> str:
+    """A digest of the names and cells, whichever types they are held in."""
+    digest = hashlib.sha256()
+    for name, column in (*given.frame.items(), ("", given.y)):
+        digest.update(repr(str(name)).encode())
+        column = column.astype(object).infer_objects() if column.dtype == "category" else column
+        if pd.api.types.is_numeric_dtype(column):
+            numbers = column.to_numpy(dtype=float, na_value=np.nan)
+            digest.update(np.where(np.isnan(numbers), np.inf, numbers + 0).astype("<f8").tobytes())
+        else:
+            cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+            digest.update(json.dumps([None if gap else str(cell) for cell, gap in cells]).encode())
+    return digest.hexdigest()
+
+
+def _damaged(path: str | Path, how: str) -> InputError:
+    return InputError(
+        f"{str(path)!r} is damaged, or was not written by save() ({how}). Save it again."
+    )
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, str(error)) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise _damaged(path, "it does not name our format")
+    version = document.get("version")
+    if not isinstance(version, int) or version < 1:
+        raise _damaged(path, "it has no version")
+    if version > VERSION:
+        raise InputError(
+            f"{str(path)!r} is of version {version}, from a newer bvwidget; this one reads up to "
+            f"version {VERSION}. Upgrade bvwidget."
+        )
+    if not isinstance(document.get("view"), dict):
+        raise _damaged(path, "it has no settings")
+    return document
+
+
+def _written(view: View) -> dict[str, Any]:
+    dataset, study = view.dataset, view.study
+    options = dict(vars(view.evaluator.options))
+    if not isinstance(options["groups"], str | int | None):  # they are data
+        options["groups"] = serialization.Withheld("an array")
+    del options["test_rows"]  # the rows themselves are written, however they were chosen
+    options["knobs"] = options["knobs"] and {
+        name: view.evaluator.knobs[study.knob(name).name] for name in options["knobs"]
+    }
+    features = [study.table.positions[name] for name in view.setting.features]
+    sealed = np.isin(np.arange(len(view.evaluator.given.y)), study.test_rows)
+    return {
+        "dataset": dataset and recipe(dataset),
+        "options": {name: serialization.encode(value) for name, value in options.items()},
+        "params": {
+            name: serialization.encode(value) for name, value in view.setting.params.items()
+        },
+        "rows": view.setting.rows if view.setting.rows < study.subsets.most else None,
+        "features": None if view.setting.features == study.family.features else features,
+        "test_rows": base64.b64encode(zlib.compress(np.packbits(sealed).tobytes())).decode(),
+        "shown": {name: getattr(view, name) for name in SHOWN},
+    }
+
+
+def _restored(saved: dict[str, Any], X: Any, y: Any, settings: Mapping[str, Any]) -> View:
+    """`settings` only supply what a file cannot hold."""
+    options = {}
+    for name, value in saved["options"].items():
+        if not serialization.withheld(value):
+            options[name] = serialization.decode(value)
+        elif name in settings:
+            if name == "model" and serialization.encode(settings[name]) != value:
+                raise _Unheld(
+                    f"The file was saved for another model: {serialization.withheld(value)}."
+                )
+            options[name] = settings[name]
+        else:
+            raise _Unheld(
+                f"The file was saved with {name}={serialization.withheld(value)}, which it cannot "
+                f"hold. Pass {name}= again, beside state=."
+            )
+    data = saved["dataset"] or {}
+    X = None if data else X
+    view = opened(X, None if data else y, {**data, **options})
+    sealed = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
+    test_rows = np.flatnonzero(np.unpackbits(sealed))
+    if not np.array_equal(test_rows, view.study.test_rows):
+        view = changed(view, {"test_rows": test_rows})
+    params = {name: _param(view, name, value, settings) for name, value in saved["params"].items()}
+    if saved["features"] is not None:
+        params["features"] = [view.study.table.columns[i].name for i in saved["features"]]
+    return changed(view, {**params, "rows": saved["rows"], **{n: saved["shown"][n] for n in SHOWN}})
+
+
+def _param(view: View, name: str, value: Any, settings: Mapping[str, Any]) -> Any:
+    if not serialization.withheld(value):
+        return serialization.decode(value)
+    knob = view.study.knob(name)
+    for known in *knob.values, knob.default, settings.get(name):
+        if serialization.encode(known) == value:
+            return known
+    raise _Unheld(f"The file cannot hold the value of {name}. Pass {name}= again, beside state=.")

@@ -1,0 +1,151 @@
+"""A split's rows, reduced to the little that least squares needs of them.
+
+If [1, terms, y] = QR, then ‖[1, terms, y]·v‖ = ‖R·v‖ for any v. So R, which is no taller than
+it is wide, gives both the fit and its squared error, and its leading columns serve each lower
+degree.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.linalg import lapack
+
+from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.inputs import Inputs
+from bvwidget.core.splitting.splits import Split
+from bvwidget.families.polynomial.design import TermSolver
+
+#: Rows are worked on in blocks of about this many numbers, which stay in the processor's cache.
+BLOCK_CELLS = 120_000
+
+
+@dataclass(frozen=True)
+class QRFactors:
+    """R of the training and of the validation rows, for some splits (the first axis)."""
+
+    degree: int
+    train: np.ndarray
+    validation: np.ndarray
+    #: Rows by side and split.
+    rows: np.ndarray
+    #: The scaler of the numeric columns, by column and split.
+    shift: np.ndarray
+    scale: np.ndarray
+    #: Subtracted from y, by split.
+    level: np.ndarray
+
+
+def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) -> QRFactors:
+    """For small splits: all of them as one padded array."""
+    train, real = _padded([split.train for split in splits])
+    validation, real_validation = _padded([split.validation for split in splits])
+    rows = np.array([real.sum(axis=1), real_validation.sum(axis=1)])
+    X = np.ascontiguousarray(_encoded(solver.inputs, splits, train))
+    mean = (X[: solver.numbers] * real).sum(axis=2) / rows[0]
+    variance = ((X[: solver.numbers] - mean[..., None]) ** 2 * real).sum(axis=2) / rows[0]
+    shift, scale = solver.scaler(mean, variance, rows[0])
+    level = solver.target.values[train[:, 0]]
+
+    def designs(X: np.ndarray, index: np.ndarray, real: np.ndarray) -> np.ndarray:
+        design = solver.design(X, shift, scale, degree, spare=1)
+        design[-1] = solver.target.values[index] - level[:, None]
+        design *= real
+        return design.transpose(1, 2, 0)
+
+    held_out = designs(_encoded(solver.inputs, splits, validation), validation, real_validation)
+    if held_out.shape[1] > 4 * held_out.shape[2]:  # else the rows themselves are as good
+        held_out = _r(held_out)
+    R = _r(designs(X, train, real))
+    return QRFactors(degree, R, held_out, rows, shift, scale, level)
+
+
+def _encoded(inputs: Inputs, splits: Sequence[Split], index: np.ndarray) -> np.ndarray:
+    """By column, split and row."""
+    X = inputs.take(index)
+    if not inputs.plain:
+        cleaned, X = X, np.zeros((*index.shape, inputs.width))
+        for place, split, rows in zip(X, splits, cleaned, strict=True):
+            encoded = inputs.encode(split, rows)
+            place[:, : encoded.shape[1]] = encoded
+    return X.transpose(2, 0, 1)
+
+
+def _r(designs: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.qr(designs, mode="r"))
+
+
+def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Row sets as one rectangle, and which of its entries are real. Padding repeats a real row."""
+    sizes = np.array([len(rows) for rows in sets])
+    real = np.arange(sizes.max()) < sizes[:, None]
+    index = np.repeat([rows[:1] for rows in sets], sizes.max(), axis=1)
+    index[real] = np.concatenate(sets)
+    return index, real
+
+
+def reduce_alone(solver: TermSolver, split: Split, degree: int) -> QRFactors:
+    """For any split, a block of rows at a time."""
+    level = solver.target.values[split.train[:1]]
+    encode, terms = partial(solver.inputs.encode, split), solver.terms(degree)
+    read = partial(blocks, solver, encode=encode, level=level, terms=terms)
+    mean, variance = _moments(X[: solver.numbers] for X, _ in read(split.train))
+    shift, scale = solver.scaler(mean, variance, len(split.train))
+    train, validation = (
+        r_factor(solver, read(side), shift, scale, degree)[None]
+        for side in (split.train, split.validation)
+    )
+    rows = np.array([[len(split.train)], [len(split.validation)]])
+    return QRFactors(degree, train, validation, rows, shift[:, None], scale[:, None], level)
+
+
+def blocks(
+    solver: TermSolver,
+    rows: np.ndarray,
+    encode: Callable[[np.ndarray], np.ndarray],
+    level: float | np.ndarray,
+    terms: int,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The encoded columns of these rows and their y less `level`, some rows at a time."""
+    step = max(BLOCK_CELLS // terms, 8 * terms)
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
+        yield encode(solver.inputs.take(some)).T, solver.target.values[some] - level
+
+
+def r_factor(
+    solver: TermSolver,
+    parts: Iterator[tuple[np.ndarray, np.ndarray]],
+    shift: np.ndarray,
+    scale: np.ndarray,
+    degree: int,
+    R: np.ndarray | None = None,
+) -> np.ndarray:
+    """R of these blocks of (columns, y), added to the rows that `R` stands for."""
+    for X, y in parts:
+        checkpoint()
+        design = solver.design(X, shift, scale, degree, spare=1)
+        design[-1] = y
+        R = extended(R, design.T)
+    assert R is not None
+    return R
+
+
+def extended(R: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    """R of the rows of both. `rows` is overwritten."""
+    columns = rows.shape[1]
+    width = min(columns, 16)  # of LAPACK's panels, by measurement
+    if R is not None and len(R) == columns:
+        return lapack.dtpqrt(0, width, R, rows, overwrite_b=True)[0]
+    rows = rows if R is None else np.vstack([R, rows])
+    packed = lapack.dgeqrt(min(width, len(rows)), rows, overwrite_a=True)[0]
+    return np.triu(packed[:columns])
+
+
+def _moments(parts: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and variance of each column, from those of its blocks."""
+    found = [(X.shape[1], X.mean(axis=1), X.var(axis=1)) for X in map(np.ascontiguousarray, parts)]
+    sizes, means, variances = (np.array(part) for part in zip(*found, strict=True))
+    mean = sizes @ means / sizes.sum()
+    return mean, sizes @ (variances + (means - mean) ** 2) / sizes.sum()

@@ -1,1 +1,0 @@
-"""What is written out: settings, reports and the notebook's picture."""
