@@ -8,7 +8,7 @@ from sklearn.model_selection import learning_curve, validation_curve
 
 from benchmarks.common import polynomial
 from bvwidget import Evaluator
-from bvwidget.charts.panel import Panel
+from bvwidget.charts.panel import Panel, Stage
 
 _compute, _recorded = Panel.content, {}
 
@@ -16,8 +16,8 @@ _compute, _recorded = Panel.content, {}
 def record():
     """Compute as usual, and keep each panel's content."""
 
-    def content(panel, view, draft=False):
-        _recorded[panel.name, view.setting.key] = found = _compute(panel, view, draft)
+    def content(panel, view, stage=Stage.FINAL):
+        _recorded[panel.name, view.candidate.fit_key[1:]] = found = _compute(panel, view, stage)
         return found
 
     Panel.content = content
@@ -25,8 +25,8 @@ def record():
 
 def replay():
     """The floor: the same charts with no computing."""
-    Panel.content = lambda panel, view, draft=False: _recorded.get(
-        (panel.name, view.setting.key), ""
+    Panel.content = lambda panel, view, stage=Stage.FINAL: _recorded.get(
+        (panel.name, view.candidate.fit_key[1:]), ""
     )
 
 

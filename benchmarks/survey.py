@@ -19,8 +19,9 @@ import pandas as pd
 from benchmarks.common import classes, duration, machine, raw, regression, table
 from bvwidget import BiasVarianceExplorer, Evaluator
 from bvwidget.analysis.best import best
+from bvwidget.charts.actions import EditPoint
 from bvwidget.charts.panels import panels_for
-from bvwidget.charts.transitions import changed, opened
+from bvwidget.charts.transitions import after, changed, opened
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.families import FAMILIES
 from bvwidget.ui.box import PanelBox
@@ -57,15 +58,15 @@ def work(X, y, model):
 
     yield "method", "validation_curve", method("validation_curve", next(iter(knobs)))
     yield "method", "grid", method("grid", **knobs)
-    for name in METHODS + ("confusion", "scores") * view.study.target.has_classes:
+    for name in METHODS + ("confusion", "scores") * view.problem.target.has_classes:
         yield "method", name, method(name)
 
     panels = panels_for(view)
     for panel in panels:
-        view.study.engine.clear()
+        view.problem.engine.clear()
         yield "panel", panel.name, partial(draw, panel, view)
     yield from controls(view, changes(view))
-    yield "control", "best", lambda: draw(panels[0], view.at(best(view.study, view.setting)))
+    yield "control", "best", lambda: draw(panels[0], view.at(best(view.problem, view.candidate)))
 
 
 def draw(panel, view):
@@ -82,11 +83,19 @@ def first_screen(X, y, model):
 def changes(view):
     """What each control changes."""
     found = {name: values[len(values) // 2 + 1] for name, values in view.evaluator.knobs.items()}
-    found |= {"rows": view.setting.rows // 2, "cv": "holdout", "reshuffles": 1, "target_error": 0.1}
-    found |= {"metric": list(view.study.scoring.offered)[-1], "features": view.setting.features[1:]}
+    found |= {
+        "rows": view.candidate.rows // 2,
+        "cv": "holdout",
+        "reshuffles": 1,
+        "target_error": 0.1,
+    }
+    found |= {
+        "metric": list(view.problem.scoring.offered_for(view.candidate.family))[-1],
+        "features": view.candidate.features[1:],
+    }
     found |= dict.fromkeys(("pinned", "playing", "many_fits", "guess"), True)
     found["model"] = "tree" if view.evaluator.options.model == "polynomial" else "polynomial"
-    if view.study.target.has_classes:
+    if view.problem.target.has_classes:
         found |= {"task": "regression", "threshold": 0.3, "positive": 0, "cell": (0, 1)}
     return found
 
@@ -101,7 +110,10 @@ def teaching(rows, model):
     """The controls that only the built-in datasets have."""
     view = opened(None, None, {"dataset": "moons", "dataset_rows": rows, "model": model})
     found = {"dataset": "wave", "noise": 0.5, "dataset_rows": rows // 2, "sample": 1}
-    return controls(view, found | ({"pointer": (3, (0.5, 0.5))} if view.is_editable else {}))
+    yield from controls(view, found)
+    if view.is_editable:
+        fit = panels_for(view)[0]
+        yield "control", "pointer", lambda: draw(fit, after(view, EditPoint(3, (0.5, 0.5))))
 
 
 def measure(families, limit):

@@ -71,6 +71,11 @@ def load(
     -------
     Dataset
         With the table `.X` and the target `.y`.
+
+    Examples
+    --------
+    >>> datasets.load("moons", rows=100, noise=0.3).X.shape
+    (100, 2)
     """
     if name not in names():
         raise unknown("dataset", name, names())

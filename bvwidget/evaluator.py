@@ -1,8 +1,9 @@
 """Evaluator: every number of the explorer, with no widget and no kernel."""
 
 import copy
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,19 +22,21 @@ from bvwidget.analysis import (
     slices,
 )
 from bvwidget.analysis.forecast import Forecast
-from bvwidget.core.building import build_study
+from bvwidget.core.candidate import Candidate, SearchSpace
 from bvwidget.core.data.validation import check_X_y
-from bvwidget.core.options import Options
+from bvwidget.core.knob import positive as above_zero
+from bvwidget.core.options import NAMES, Options
+from bvwidget.core.pipeline import make_pipeline
+from bvwidget.core.problem import Problem, build_problem
 from bvwidget.export.code import code
-from bvwidget.families import make_family
+from bvwidget.families import make_family, task_of
+from bvwidget.params import axes, start, values_of
 
 
 class Evaluator:
     """Training and validation errors of a model on your data.
 
-    Every error is what scikit-learn gives for `estimator(**params)` on `splits`. The methods'
-    `**params` are values of the knobs, plus `rows` (training rows used) and `features` (columns
-    used).
+    Every error is what scikit-learn gives for `estimator(**params)` on `splits`.
 
     Parameters
     ----------
@@ -49,7 +52,9 @@ class Evaluator:
     task : {"regression", "classification"}, optional
         Inferred from `y` if left out.
     metric : str or callable, optional
-        A name, or `f(y_true, y_pred)` that returns an error.
+        For numbers: "half_mse" (the default), "mse", "rmse" or "mae". For classes: "error" (the
+        default), "balanced_accuracy" (the default if one is rare), "log_loss", "brier", "f1",
+        "precision", "recall" or "roc_auc". Or `f(y_true, y_pred)` that returns an error.
     cv : int, float, "holdout", splitter or list, optional
         Folds, the validation share of one split, a scikit-learn splitter, or
         `(train, validation)` row positions. By default it suits the number of rows.
@@ -65,84 +70,186 @@ class Evaluator:
         The class that precision, recall and F1 are about; by default the rarer one.
     target_error : float, optional
         An error known to be reachable, in the unit of `metric`.
-    max_rows : int or None, default by family
-        Above it, a seeded sample of the rows is used.
+    max_rows : int, "auto" or None, default "auto"
+        Above it, a seeded sample of the rows is used. "auto" leaves it to each family.
     n_jobs : int, optional
         As in joblib.
     random_state : int, default 0
         The seed of everything random.
     reshuffles : int, default 0
         Another number gives other splits, around the same test set.
+
+    Notes
+    -----
+    The methods' `**params` are values of the model's knobs, and these:
+
+    rows : int
+        How many training rows are used.
+    features : list
+        The columns that are used.
+    model : str or estimator
+        Another model, on the same splits. Knobs of other models are then ignored.
+    threshold : float
+        For two classes, the probability from which the positive one is predicted. By default it
+        weighs the classes equally under balanced accuracy, and is otherwise 0.5.
+    transform : {None, "log"}
+        Fit the logarithm of the target. Predictions and errors stay on its own scale.
+
+    Examples
+    --------
+    >>> ev = Evaluator(datasets.load("wave"), metric="rmse")
+    >>> ev.diagnose(degree=12).verdict
+    'variance'
     """
 
-    def __init__(self, X: Any = None, y: Any = None, **options: Any) -> None:
+    def __init__(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        model: Any = "polynomial",
+        knobs: Mapping[str, Iterable[Any]] | None = None,
+        task: Literal["regression", "classification"] | None = None,
+        metric: str | Callable | None = None,
+        cv: Any = None,
+        test_size: float = 0.2,
+        test_rows: Any = None,
+        groups: Any = None,
+        scaling: Literal["standard", "terms", "none"] = "standard",
+        positive: Any = None,
+        target_error: float | None = None,
+        max_rows: int | Literal["auto"] | None = "auto",
+        n_jobs: int | None = None,
+        random_state: int = 0,
+        reshuffles: int = 0,
+        **others: Any,
+    ) -> None:
+        options = {name: value for name, value in locals().items() if name in NAMES} | others
         self.given = check_X_y(X, y)
-        self.options = Options().changed(options, len(self.given.y))
-        self.study = build_study(self.given, self.options, make_family)
+        self._build(Options(), options, None)
 
     def __repr__(self) -> str:
-        study = self.study
+        problem = self.problem
         return (
-            f"<Evaluator: {study.family.label}, {self.task}, {len(study.target.rows):,} rows, "
-            f"{study.splitting.description}, {study.metric.name}>"
+            f"<Evaluator: {self.space.family.label}, {self.task}, {len(problem.target.rows):,} "
+            f"rows, {problem.splitting.description}, {problem.metric.name}>"
         )
 
     def with_options(self, **changes: Any) -> "Evaluator":
-        """An evaluator of the same data with other options, and by default the same test set."""
+        """An evaluator of the same data with other options, and by default the same test set.
+
+        Parameters
+        ----------
+        **changes
+            Any of the options of `Evaluator`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).with_options(model="knn", metric="mae")
+        <Evaluator: nearest neighbours, regression, 62 rows, 5 folds × 3, mae>
+        """
         other = copy.copy(self)
-        other.options = self.options.changed(changes, len(self.given.y))
-        other.study = build_study(
-            self.given, other.options, make_family, self.study, frozenset(changes)
-        )
+        other._build(self.options, changes, self)
         return other
+
+    def _build(self, old: Options, changes: dict[str, Any], before: "Evaluator | None") -> None:
+        options, changed = old.changed(changes, len(self.given.y)), frozenset(changes)
+        if before is not None and options.model is old.model:
+            family = before.space.family
+        else:
+            family = make_family(options.model)
+        task = task_of(family, options.task)
+        if before is not None and task != task_of(before.space.family, old.task):
+            changed |= set() if task == before.task else {"task"}
+        self.options: Options = replace(options, model=family.model)
+        self.problem: Problem = build_problem(
+            self.given, self.options, task, before.problem if before else None, changed
+        )
+        self.space: SearchSpace = self.problem.space(family, options.knobs)
+        self._candidate({})  # refuses a metric or a size that this model cannot take
+
+    def _candidate(self, params: Mapping[str, Any]) -> Candidate:
+        return start(self.problem, self.space, params)
 
     @property
     def task(self) -> str:
         """Either "regression" or "classification"."""
-        return self.study.target.task
+        return self.problem.target.task
 
     @property
     def metric(self) -> str | Callable:
         """The metric's name, or the function that was given."""
-        return self.options.metric or self.study.metric.name
+        return self.options.metric or self.problem.metric.name
 
     @property
     def knobs(self) -> dict[str, list[Any]]:
         """The values that are swept, by knob."""
-        return {name: list(self.study.values(name, None)) for name in self.study.knobs}
+        return {name: list(knob.given or knob.values) for name, knob in self.space.knobs.items()}
 
     @property
     def notes(self) -> list[str]:
-        """Everything that was done to the data, in sentences."""
-        return self.study.notes
+        """Everything that is done to the data under the default params, in sentences."""
+        return self.problem.notes(self._candidate({}))
 
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The (train, validation) row positions of each split."""
-        return [(s.train.copy(), s.validation.copy()) for s in self.study.splitting.splits]
+        splitting = self.problem.splitting.sampled(self.space.max_rows)
+        return [(split.train.copy(), split.validation.copy()) for split in splitting.splits]
 
     @property
     def test_rows(self) -> np.ndarray:
         """The positions of the sealed test rows."""
-        return self.study.test_rows.copy()
+        return self.problem.test_rows.copy()
 
     def validation_curve(
         self, knob: str, values: Iterable[Any] | None = None, **params: Any
     ) -> pd.DataFrame:
         """Errors against one knob.
 
+        Parameters
+        ----------
+        knob : str
+            A key of `knobs`, or any other param, such as "threshold".
+        values : list, optional
+            By default, the knob's own.
+        **params
+            As in `Evaluator`.
+
         Returns
         -------
         DataFrame
             `train`, `validation`, `train_se` and `validation_se`, indexed by the knob's value.
             `attrs["marks"]` says, by row position, where a fit failed or did not converge.
+
+        Examples
+        --------
+        >>> curve = Evaluator(datasets.load("wave")).validation_curve("degree", [1, 5, 12])
+        >>> int(curve.validation.idxmin())
+        5
         """
-        axes = {knob: self.study.values(knob, values)}
-        return curves.sweep(self.study, self.study.setting(params), axes).frame()
+        base = self._candidate(params)
+        return curves.sweep(self.problem, base, {knob: values_of(base, knob, values)}).frame()
 
     def grid(self, **params: Any) -> pd.DataFrame:
-        """Errors at each combination of the params given as lists; the first varies slowest."""
-        return curves.sweep(self.study, *self.study.axes(params)).frame()
+        """Errors at each combination of the params given as lists; the first varies slowest.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`, each a value or a list of values.
+
+        Returns
+        -------
+        DataFrame
+            As for `validation_curve`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).grid(degree=[1, 5], lam=[0, 1]).index.tolist()
+        [(1, 0.0), (1, 1.0), (5, 0.0), (5, 1.0)]
+        """
+        return curves.sweep(self.problem, *axes(self.problem, self.space, params)).frame()
 
     def learning_curve(
         self,
@@ -159,32 +266,113 @@ class Evaluator:
         sizes : list of int, optional
             Numbers of rows; by default ten, up to all.
         repeats : int, optional
-            Random subsets of each split; by default up to 50 in all on small data.
+            Random subsets of each split, from 1 to 1,000; by default up to 50 in all.
         shuffle : bool, default True
             If false, take the first rows of each split, once.
+        **params
+            As in `Evaluator`.
+
+        Returns
+        -------
+        DataFrame
+            As for `validation_curve`.
+
+        Examples
+        --------
+        >>> curve = Evaluator(datasets.load("wave")).learning_curve([10, 40], degree=5)
+        >>> bool(curve.validation[40] < curve.validation[10])
+        True
         """
-        setting = self.study.setting(params)
-        return curves.learning_curve(self.study, setting, sizes, repeats, shuffle).frame()
+        candidate = self._candidate(params)
+        return curves.learning_curve(self.problem, candidate, sizes, repeats, shuffle).frame()
 
     def best(self, **params: Any) -> dict[str, Any]:
-        """The knob values with the lowest validation error; of equals, the least flexible."""
-        found = best.best(self.study, self.study.setting(params))
-        return {name: found.params[name] for name in self.study.knobs}
+        """The knob values with the lowest validation error; of equals, the least flexible.
 
-    def confusion(self, threshold: float = 0.5, **params: Any) -> pd.DataFrame:
-        """Counts of validation rows, each once: true classes down, predicted classes across."""
-        return confusion.confusion(self.study, self.study.setting(params), threshold)
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`. The search starts from the knobs' values, and keeps the others.
 
-    def scores(self, threshold: float = 0.5, **params: Any) -> pd.DataFrame:
-        """Each class's validation rows, precision, recall and F1; NaN where undefined."""
-        return confusion.by_class(self.study, self.study.setting(params), threshold)
+        Returns
+        -------
+        dict
+            A value for each knob, and `model` if that was given.
+
+        Examples
+        --------
+        >>> list(Evaluator(datasets.load("wave")).best())
+        ['degree', 'lam']
+        """
+        found = best.best(self.problem, self._candidate(params))
+        model = {"model": params["model"]} if params.get("model") is not None else {}
+        return model | {name: found.params[name] for name in found.knobs}
+
+    def confusion(self, at: float | None = None, /, **params: Any) -> pd.DataFrame:
+        """Counts of validation rows, each once: true classes down, predicted classes across.
+
+        Parameters
+        ----------
+        at : float, optional
+            The `threshold`, from 0 to 1, if it is given by position.
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("moons")).confusion(threshold=0).to_numpy().tolist()
+        [[0, 80], [0, 80]]
+        """
+        return confusion.confusion(self.problem, self._at(at, params))
+
+    def scores(self, at: float | None = None, /, **params: Any) -> pd.DataFrame:
+        """Each class's validation `rows`, `precision`, `recall` and `f1`; NaN where undefined.
+
+        Parameters
+        ----------
+        at : float, optional
+            The `threshold`, from 0 to 1, if it is given by position.
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("moons")).scores(threshold=0).recall.tolist()
+        [0.0, 1.0]
+        """
+        return confusion.by_class(self.problem, self._at(at, params))
+
+    def _at(self, threshold: float | None, params: dict[str, Any]) -> Candidate:
+        return self._candidate(params if threshold is None else params | {"threshold": threshold})
 
     def diagnose(self, **params: Any) -> diagnosis.Diagnosis:
-        """The `.verdict` (bias, variance, both, good or unsure) and its `.explanation`."""
-        return diagnosis.diagnose(self.study, self.study.setting(params))
+        """Whether the model underfits or overfits.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Returns
+        -------
+        Diagnosis
+            `.verdict` ("bias", "variance", "both", "good" or "unsure"), a one-line `.summary`
+            and the whole `.explanation`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).diagnose(degree=1).verdict
+        'bias'
+        """
+        return diagnosis.diagnose(self.problem, self._candidate(params))
 
     def remedies(self, **params: Any) -> pd.DataFrame:
         """What might lower the validation error, each tried on the same splits, best first.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
 
         Returns
         -------
@@ -192,38 +380,152 @@ class Evaluator:
             `remedy`; `params`, the changes to make or None; `gain`, the share of the error that
             goes, with `gain_se`; and `outcome`: "helps", "probably", "not shown", "hurts" or
             "untested".
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).remedies(degree=1).remedy[0]
+        'more polynomial terms'
         """
-        return remedies.as_table(remedies.remedies(self.study, self.study.setting(params)))
+        return remedies.as_table(remedies.remedies(self.problem, self._candidate(params)))
 
     def forecast(self, factor: float = 2, **params: Any) -> Forecast:
-        """`.error` with `factor` times the rows, its 80% range `.low` to `.high`, and `.gain`."""
-        return forecast.forecast(self.study, self.study.setting(params), factor)
+        """The validation error to expect from more rows.
+
+        Parameters
+        ----------
+        factor : float, default 2
+            How many times the rows there would be; above 0.
+        **params
+            As in `Evaluator`.
+
+        Returns
+        -------
+        Forecast
+            `.error`, its 80% range `.low` to `.high`, and `.gain`, the share that would go.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).forecast(4, degree=12).gain > 0.5
+        True
+        """
+        factor = above_zero("factor", factor)
+        return forecast.forecast(self.problem, self._candidate(params), factor)
 
     def decompose(self, **params: Any) -> decomposition.Decomposition:
-        """Squared error as `.bias2`, `.variance` and `.noise`, which sum to `.total`.
+        """Squared error, or for classes the Brier score, in its parts.
 
-        Where the noise is unknown, it is None and `.bias2` includes it.
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Returns
+        -------
+        Decomposition
+            `.bias2`, `.variance` and `.noise`, which sum to `.total`. Where the noise is unknown,
+            it is None and `.bias2` includes it.
+
+        Examples
+        --------
+        >>> parts = Evaluator(datasets.load("wave")).decompose(degree=1)
+        >>> parts.bias2 > parts.variance
+        True
         """
-        return decomposition.decompose(self.study, [self.study.setting(params)])[0]
+        return decomposition.decompose(self.problem, [self._candidate(params)])[0]
 
     def mistakes(self, **params: Any) -> pd.DataFrame:
-        """Validation rows, worst first: your columns, then `actual`, `predicted` and `error`."""
-        found = mistakes.worst_first(self.study, self.study.setting(params))
-        return mistakes.as_table(self.study, found)
+        """Validation rows, worst first: your columns, then `actual`, `predicted` and `error`.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> list(Evaluator(datasets.load("wave")).mistakes())
+        ['x', 'actual', 'predicted', 'error']
+        """
+        found = mistakes.worst_first(self.problem, self._candidate(params))
+        return mistakes.as_table(self.problem, found)
 
     def slices(self, **params: Any) -> pd.DataFrame:
-        """Categories and ranges of a column that hold far more than their share of the error."""
-        return slices.as_table(slices.slices(self.study, self.study.setting(params)))
+        """Categories and ranges of a column that hold far more than their share of the error.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> list(Evaluator(datasets.load("wave")).slices())
+        ['column', 'slice', 'rows', 'row_share', 'error_share']
+        """
+        return slices.as_table(slices.slices(self.problem, self._candidate(params)))
 
     def estimator(self, **params: Any) -> Pipeline:
-        """An unfitted scikit-learn pipeline that takes the raw `X`."""
-        setting = self.study.setting(params)
-        return self.study.family.pipeline(setting.params, self.study.solver(setting).inputs)
+        """An unfitted scikit-learn pipeline that takes the raw `X`.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).estimator(model="knn", k=3)[-1].n_neighbors
+        3
+        """
+        return make_pipeline(self.problem, self._candidate(params))
+
+    def fit(self, **params: Any) -> Pipeline:
+        """That pipeline, fitted on the rows outside the test set. It predicts raw rows.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> moons = datasets.load("moons")
+        >>> Evaluator(moons).fit(degree=3).predict(moons.X).shape
+        (200,)
+        """
+        return final_model.fit(self.problem, self._candidate(params))
 
     def code(self, **params: Any) -> str:
-        """Python source that defines `model`, the same as `estimator`, and needs no bvwidget."""
-        return code(self.estimator(**params), self.study.table, self.study.target)
+        """Python source that defines `model`, the same as `estimator`, and needs no bvwidget.
+
+        If rows were left out or the target was cleaned, it also defines `prepare(X, y)`, which
+        does the same and returns both.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> "Ridge(alpha=0.5" in Evaluator(datasets.load("wave")).code(lam=0.5)
+        True
+        """
+        problem, candidate = self.problem, self._candidate(params)
+        comments = final_model.how_tested(problem, candidate)
+        return code(make_pipeline(problem, candidate), problem.table, problem.target, comments)
 
     def test_error(self, **params: Any) -> float:
-        """The error on the test rows of the model fitted on all the others."""
-        return final_model.error_on_test(self.study, self.study.setting(params))[0]
+        """The error on the test rows of the model that `fit` gives.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).test_error(degree=5) < 0.1
+        True
+        """
+        return final_model.error_on_test(self.problem, self._candidate(params))[0]

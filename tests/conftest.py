@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -12,11 +13,22 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """In CI, a skipped test is a failed one."""
+    """In CI with the published data at hand, a skipped test is a failed one."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and os.environ.get("BVWIDGET_SHARED"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def bugs():
+    """What the package logs as its own fault. A test that leaves any here fails."""
+    handler = logging.Handler(logging.ERROR)
+    handler.emit = (records := []).append
+    logging.getLogger("bvwidget").addHandler(handler)
+    yield records
+    logging.getLogger("bvwidget").removeHandler(handler)
+    assert not records, "\n".join(map(handler.format, records))
 
 
 @pytest.fixture(scope="session")

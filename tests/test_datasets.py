@@ -20,8 +20,8 @@ def test_the_true_probabilities_are_calibrated(name):
     shares = data.truth.mean(data.X.to_numpy())
     wrong = (shares.argmax(axis=1) != data.y).mean()
     assert wrong == pytest.approx(1 - shares.max(axis=1).mean(), abs=0.008)
-    study = Evaluator(data, metric="error").study
-    assert bayes_error(study, data.truth, study.metric) == pytest.approx(wrong, abs=0.01)
+    problem = Evaluator(data, metric="error").problem
+    assert bayes_error(problem, problem.metric) == pytest.approx(wrong, abs=0.01)
 
 
 def test_the_parts_match_the_closed_form_for_linear_regression():
@@ -37,7 +37,7 @@ def test_the_parts_match_the_closed_form_for_linear_regression():
     short = ev.decompose(features=["x1"])  # y = 2·x1 − x2, and x2 is missing
     assert short.bias2 == pytest.approx(1, rel=0.15)
     assert short.variance == pytest.approx(variance(4 + 1, 1), rel=0.12)
-    assert short.total == short.bias2 + short.variance + 4
+    assert short.total == pytest.approx(1 + variance(4 + 1, 1) + 4, rel=0.04)
     assert ev.with_options(metric="half_mse").decompose().noise == 2
 
 

@@ -47,7 +47,7 @@ def test_a_new_family_and_a_new_panel_take_one_file_and_one_line_each(tmp_path):
         if path.exists():
             (line,) = block.splitlines()[1:]
             closing = "\n}\n" if "families" in str(path) else "\n)\n"
-            before, _, after = path.read_text().rpartition(closing)
+            before, _, after = path.read_text().partition(closing)
             path.write_text(f"{before}\n{line}{closing}{after}")
         else:
             path.write_text(block)

@@ -15,10 +15,10 @@ from tests.ui.screen import one, text
 class Step:
     def __init__(self, settings):
         self.view = view = opened(None, None, settings)
-        self.ev, self.params, study = view.evaluator, view.params, view.study
+        self.ev, self.params, problem = view.evaluator, view.params, view.problem
         self.train, self.validation = self.ev.grid(**self.params).iloc[0, :2]
-        self.noise = bayes_error(study, study.truth, study.metric)
-        self.constant = constant_error(study, study.metric)
+        self.noise = bayes_error(problem, problem.metric)
+        self.constant = constant_error(problem, view.candidate.space, problem.metric)
 
     def __getattr__(self, method):
         return lambda *arguments: getattr(self.ev, method)(*arguments, **self.params)
@@ -77,7 +77,7 @@ def remedies(first, first_answer, second, second_answer):
     assert second_answer.diagnose().verdict == "bias"
     assert second_answer.remedies().remedy[:2].tolist() == ["lower λ", "more rows"]
     assert abs(second.ev.forecast(degree=5, lam=0).gain) < 0.05
-    assert 15 < first.ev.learning_curve(**first.view.setting.params).validation.idxmax() < 25
+    assert 15 < first.ev.learning_curve(**first.view.candidate.params).validation.idxmax() < 25
 
 
 def bias_variance(*steps):
@@ -99,11 +99,13 @@ def svm_and_network(stiff, bent, islands, small, large, cured):
 def skewed_classes(first, scored, lowered, missed):
     assert first.ev.given.y.mean() == pytest.approx(0.06) == first.constant
     assert first.validation == pytest.approx(0.05, abs=0.01)
-    before, after = (step.scores(step.view.threshold).loc[1] for step in (scored, lowered))
+    before, after = (
+        step.scores(step.view.candidate.threshold).loc[1] for step in (scored, lowered)
+    )
     assert before.recall < 0.5 < after.recall and after.precision < before.precision
     view = missed.view
-    rows = worst_first(view.study, view.setting, view.threshold, view.cell).rows
-    assert view.study.truth.mean(view.study.table.values[rows])[:, 0].min() > 0.8
+    rows = worst_first(view.problem, view.candidate, view.cell).rows
+    assert view.problem.truth.mean(view.problem.table.values[rows])[:, 0].min() > 0.8
 
 
 @pytest.mark.parametrize("name", lessons.names())

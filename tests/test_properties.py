@@ -61,7 +61,8 @@ def test_each_gives_a_clear_error_or_equals_scikit_learn(
         event("refused")
         return
     if not curve.attrs["marks"]:
-        np.testing.assert_allclose(curve.iloc[0, :2], expected(ev, *data, **params), 1e-3, 1e-9)
+        promised = 1e-6 if params and ev.task == "regression" else 1e-3
+        np.testing.assert_allclose(curve.iloc[0, :2], expected(ev, *data, **params), promised, 1e-9)
 
 
 def opened(X, y, **options):

@@ -13,7 +13,7 @@ def test_penguins_are_sorted_by_class_and_full_of_ids():
     ev = Evaluator(*real("penguins"))
     assert got(ev)[1] < 0.05
     assert ev.learning_curve().notna().all(axis=None)
-    assert not {"Sample Number", "Individual ID", "Region"} & set(ev.study.family.features)
+    assert not {"Sample Number", "Individual ID", "Region"} & set(ev.space.features)
 
 
 def test_credit_data_has_a_flat_learning_curve_and_gains_a_little_from_boosting():
@@ -29,7 +29,7 @@ def test_ames_loses_no_row_and_has_several_degrees():
     table, target = real("ames")
     ev = Evaluator(table, target, cv=2)
     assert len(ev.test_rows) + sum(map(len, ev.splits[0])) == len(table)
-    assert not {"Order", "PID"} & set(ev.study.family.features)
+    assert not {"Order", "PID"} & set(ev.space.features)
     curve = ev.validation_curve("degree")
     assert len(curve) >= 3
     np.testing.assert_allclose(
@@ -46,7 +46,7 @@ def test_nci60_names_its_rare_classes():
 def test_diamonds_are_regression_without_their_counter():
     ev = Evaluator(*real("diamonds"))
     assert ev.task == "regression"
-    assert ev.study.family.features == (
+    assert ev.space.features == (
         "carat",
         "cut",
         "color",

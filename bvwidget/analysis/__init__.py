@@ -1,1 +1,1 @@
-"""Questions put to a study. No analysis names a family."""
+"""Questions put to a problem, about candidates. No analysis names a family."""

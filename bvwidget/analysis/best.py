@@ -5,25 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from bvwidget.analysis.curves import Curve, sweep
+from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
-from bvwidget.core.evaluation.engine import Setting
-from bvwidget.core.evaluation.fitting import FAILED
 from bvwidget.core.knob import Knob
-from bvwidget.core.study import Study
+from bvwidget.core.problem import Problem
 
 PASSES = 3
 
 
-def best(study: Study, start: Setting) -> Setting:
+def best(problem: Problem, start: Candidate) -> Candidate:
     """Search the whole grid where that is quick, else one knob at a time from `start`."""
-    knobs = list(study.knobs.values())
-    if study.solver(start).is_quick(start.rows):
-        return _best_over(study, start, knobs)
+    knobs = list(start.knobs.values())
+    if problem.is_quick(start):
+        return _best_over(problem, start, knobs)
     for _ in range(PASSES):
-        before = start.key
+        before = start
         for knob in knobs:
-            start = _best_over(study, start, [knob])
-        if start.key == before:
+            start = _best_over(problem, start, [knob])
+        if start == before:
             break
     return start
 
@@ -31,7 +30,7 @@ def best(study: Study, start: Setting) -> Setting:
 def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
     """The point of a sweep with the lowest validation error; of equals, the least flexible."""
     # A point that failed on some splits was scored on the others alone, perhaps the easy ones.
-    failed = np.array([mark.startswith(FAILED) for mark in curve.marks])
+    failed = np.array([status.is_failed for status in curve.statuses])
     errors = curve.validation if failed.all() else np.where(failed, np.nan, curve.validation)
     if np.isnan(errors).all():
         return None
@@ -41,11 +40,11 @@ def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
     return int(tied[np.lexsort(order[::-1])[0]])
 
 
-def _best_over(study: Study, start: Setting, knobs: Sequence[Knob]) -> Setting:
-    curve = sweep(study, start, {knob.name: knob.values for knob in knobs})
+def _best_over(problem: Problem, start: Candidate, knobs: Sequence[Knob]) -> Candidate:
+    curve = sweep(problem, start, {knob.name: knob.values for knob in knobs})
     point = lowest(curve, knobs)
     if point is None:
         raise InputError(
-            f"{study.metric.label} is undefined at every setting. Choose another metric."
+            f"{problem.metric.label} is undefined at every setting. Choose another metric."
         )
-    return study.vary(start, curve.names, [curve.points[point]])[0]
+    return start.vary(curve.names, [curve.points[point]])[0]

@@ -9,24 +9,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bvwidget.core.candidate import COMMON, Candidate
 from bvwidget.core.errors import InputError
-from bvwidget.core.evaluation.engine import PENDING, Scores, Setting
-from bvwidget.core.evaluation.fitting import FAILED
+from bvwidget.core.evaluation.engine import Scores
+from bvwidget.core.evaluation.status import OK, PENDING, Status
 from bvwidget.core.knob import whole
-from bvwidget.core.splitting.subsets import Plan
-from bvwidget.core.study import Study
+from bvwidget.core.problem import Problem
+from bvwidget.core.splitting.splitting import Plan
+from bvwidget.params import change, values_of
 
 COLUMNS = pd.Index(["train", "validation", "train_se", "validation_se"])
 
 
 @dataclass(frozen=True)
 class Curve:
-    """A row of `numbers` (see COLUMNS) and a mark for each point: a tuple of values of `names`."""
+    """A row of `numbers` (see COLUMNS) and a status for each point, a tuple of values."""
 
     names: tuple[str, ...]
     points: list[tuple]
     numbers: np.ndarray
-    marks: list[str]
+    statuses: list[Status]
 
     @property
     def train(self) -> np.ndarray:
@@ -49,46 +51,54 @@ class Curve:
         else:
             index = pd.RangeIndex(1)
         frame = pd.DataFrame(self.numbers, index=index, columns=COLUMNS.copy(), copy=True)
-        frame.attrs["marks"] = {i: mark for i, mark in enumerate(self.marks) if mark}
+        frame.attrs["marks"] = {i: s.message for i, s in enumerate(self.statuses) if not s.is_ok}
         return frame
 
 
-def sweep(study: Study, base: Setting, axes: Mapping[str, Sequence[Any]]) -> Curve:
-    """Errors at every combination of checked values; the first axis varies slowest."""
+def sweep(
+    problem: Problem, base: Candidate, axes: Mapping[str, Sequence[Any]], fit: bool = True
+) -> Curve:
+    """Errors at every combination of values; the first axis varies slowest.
+
+    Without `fit`, the points that are not ready yet are pending.
+    """
     points = list(product(*axes.values()))
-    settings = study.vary(base, list(axes), points)
+    if axes.keys() & set(COMMON) - {"rows"}:
+        candidates = [change(problem, base, dict(zip(axes, p, strict=True))) for p in points]
+    else:
+        candidates = base.vary(list(axes), points)
     together = defaultdict(list)
-    for i, setting in enumerate(settings):
-        together[setting.features, setting.rows].append(i)
-    numbers, marks = np.empty((len(points), 4)), [""] * len(points)
+    for i, candidate in enumerate(candidates):
+        together[candidate.setup, candidate.rows].append(i)
+    numbers, statuses = np.empty((len(points), 4)), [OK] * len(points)
     for members in together.values():
-        batch = [settings[i] for i in members]
-        study.solver(batch[0]).check([setting.params for setting in batch], batch[0].rows)
-        plan = study.plan(batch[0])
-        scores = study.engine.scores(plan, batch, study.metric)
+        batch = [candidates[i] for i in members]
+        problem.solver(batch[0]).check([candidate.params for candidate in batch], batch[0].rows)
+        plan = problem.plan(batch[0])
+        scores = problem.engine.score(plan, batch, problem.metric, fit)
         numbers[members], found = _summarise(scores, plan, (len(batch), 1, -1))
-        for i, mark in zip(members, found, strict=True):
-            marks[i] = mark
-    return _checked(Curve(tuple(axes), points, numbers, marks))
+        for i, status in zip(members, found, strict=True):
+            statuses[i] = status
+    return _checked(Curve(tuple(axes), points, numbers, statuses))
 
 
 def learning_curve(
-    study: Study,
-    setting: Setting,
+    problem: Problem,
+    candidate: Candidate,
     sizes: Iterable[int] | None = None,
     repeats: int | None = None,
     shuffle: bool = True,
+    fit: bool = True,
 ) -> Curve:
     """Errors against training rows, averaged over `repeats` subsets of each split."""
-    sizes = study.values("rows", sizes)
+    sizes, splitting = values_of(candidate, "rows", sizes), problem.splitting_of(candidate)
     if repeats is None:
-        affordable = study.solver(setting).subsets(study.subsets.most)
-        repeats = max(1, affordable // len(study.splitting.splits))
+        repeats = max(1, problem.solver(candidate).subsets(splitting.most) // len(splitting.splits))
     repeats = whole(1, 1_000)("repeats", repeats) if shuffle else 1
-    plan = study.subsets.plan(sizes, repeats, shuffle)
-    scores = study.engine.scores(plan, [setting], study.metric)
-    numbers, marks = _summarise(scores, plan, (len(sizes), repeats, -1))
-    return _checked(Curve(("rows",), [(size,) for size in sizes], numbers, marks))
+    plan = splitting.plan(sizes, repeats, shuffle)
+    scores = problem.engine.score(plan, [candidate], problem.metric, fit)
+    numbers, statuses = _summarise(scores, plan, (len(sizes), repeats, -1))
+    return _checked(Curve(("rows",), [(size,) for size in sizes], numbers, statuses))
 
 
 def mean_and_se(values: np.ndarray, overlap: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -107,7 +117,7 @@ def mean_and_se(values: np.ndarray, overlap: Any) -> tuple[np.ndarray, np.ndarra
 
 def _summarise(
     scores: Scores, plan: Plan, shape: tuple[int, int, int]
-) -> tuple[np.ndarray, list[str]]:
+) -> tuple[np.ndarray, list[Status]]:
     """Average over draws, then over splits. `shape` is (points, draws, splits)."""
     errors = scores.errors.reshape(2, *shape)
     points, draws = shape[:2]
@@ -117,17 +127,16 @@ def _summarise(
     mean, se = mean_and_se(by_split, validation_rows / train_rows)
     if plan.single:
         se = mean_and_se(scores.row_errors.reshape(2, points, draws), 0)[0]
-    numbers, marks = np.concatenate([mean, se]).T, [""] * points
-    for (i, j), mark in sorted(scores.marks.items()):
+    numbers, statuses = np.concatenate([mean, se]).T, [OK] * points
+    for (i, j), status in sorted(scores.statuses.items()):
         point = (i * len(plan.splits) + j) // errors[0, 0].size
-        if mark == PENDING:
-            numbers[point], marks[point] = np.nan, PENDING
-        elif not marks[point] or (mark.startswith(FAILED) and marks[point] != PENDING):
-            marks[point] = mark
-    return numbers, marks
+        if status.code > statuses[point].code:
+            statuses[point] = status
+    numbers[[status is PENDING for status in statuses]] = np.nan
+    return numbers, statuses
 
 
 def _checked(curve: Curve) -> Curve:
-    if np.isnan(curve.train).all() and all(mark.startswith(FAILED) for mark in curve.marks):
-        raise InputError(curve.marks[-1])
+    if np.isnan(curve.train).all() and all(status.is_failed for status in curve.statuses):
+        raise InputError(curve.statuses[-1].message)
     return curve

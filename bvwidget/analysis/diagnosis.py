@@ -9,11 +9,17 @@ from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.explanations import Facts, explanation, summary
 from bvwidget.analysis.forecast import trained_share
 from bvwidget.analysis.irreducible import asymptotic_error, between, irreducible_error
-from bvwidget.analysis.paired import Remedy, knob_remedies, mean_errors, split_errors
-from bvwidget.core.evaluation.engine import Setting
+from bvwidget.analysis.paired import (
+    Remedy,
+    knob_remedies,
+    mean_errors,
+    split_errors,
+    threshold_remedy,
+)
+from bvwidget.core.candidate import Candidate
 from bvwidget.core.formatting import count
 from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
-from bvwidget.core.study import Study
+from bvwidget.core.problem import Problem, memoized
 
 #: A model is good if no more than this share of its error could be avoided; by has_classes.
 GOOD = {False: 0.19, True: 0.225}
@@ -56,100 +62,121 @@ class Parts:
     avoidable: float
 
 
-def has_signal(study: Study, setting: Setting) -> bool:
+def has_signal(problem: Problem, candidate: Candidate) -> bool:
     """Whether any model that was tried beats the constant prediction by more than luck would."""
-    metric = squared(study)
-    needed = 1 - min(LUCKY_ROWS / len(study.splitting.rows), 0.2) - 0.002
-    return irreducible_error(study, setting, metric).best < needed * constant_error(study, metric)
+    metric = squared(problem)
+    needed = 1 - min(LUCKY_ROWS / len(problem.splitting_of(candidate).rows), 0.2) - 0.002
+    return irreducible_error(problem, candidate, metric).best < needed * constant_error(
+        problem, candidate.space, metric
+    )
 
 
-def diagnose(study: Study, setting: Setting) -> Diagnosis:
-    key = "diagnosis", setting.key, setting.rows, study.metric, study.scoring.target_error
-    return study.engine.results.remember(key, lambda: _diagnose(study, setting), 2_000)
-
-
-def _diagnose(study: Study, setting: Setting) -> Diagnosis:
-    train, validation = sweep(study, setting, {}).numbers[0, :2].tolist()
-    parts, signal = _parts(study, setting, train, validation), has_signal(study, setting)
-    tried = knob_remedies(study, setting)
+@memoized()
+def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
+    train, validation = sweep(problem, candidate, {}).numbers[0, :2].tolist()
+    parts, signal = _parts(problem, candidate, train, validation), has_signal(problem, candidate)
+    tried = knob_remedies(problem, candidate)
     advised = [remedy for remedy in tried if remedy.is_advised]
-    if scarce := _scarce_class(study):
+    if scarce := _scarce_class(problem, candidate):
         verdict, doubt = "unsure", scarce
     else:
-        verdict, doubt = _verdict(study, setting, parts, signal)
+        verdict, doubt = _verdict(problem, candidate, parts, signal)
         if signal:
-            verdict, doubt = _checked(study, setting, verdict, doubt, tried)
+            verdict, doubt = _checked(problem, candidate, verdict, doubt, tried)
     if signal or verdict == "variance":
         verdict, doubt = _reconciled(verdict, doubt, advised)
 
-    known, goal = irreducible_error(study, setting, study.metric), study.scoring.target_error
-    constant = constant_error(study, study.metric)
+    known, goal = (
+        irreducible_error(problem, candidate, problem.metric),
+        problem.scoring.target_error,
+    )
+    constant = constant_error(problem, candidate.space, problem.metric)
     blind = (
         signal
         and verdict == "good"
-        and study.metric.name in FROM_COUNTS
+        and problem.metric.name in FROM_COUNTS
         and validation > 0.9 * constant
     )
-    verdict = "bias" if blind else verdict
-    in_time = study.splitting.in_time
+    threshold = threshold_remedy(problem, candidate) if verdict == "good" or doubt else None
+    if threshold and not (signal and threshold.is_advised and threshold.gain >= DECISIVE_GAIN):
+        threshold = None
+    verdict = "bias" if blind or threshold else verdict
+    in_time = problem.splitting.in_time
     facts = Facts(
-        verdict, doubt, train, validation, constant, known, goal, signal, blind, advised, in_time
+        verdict,
+        doubt,
+        train,
+        validation,
+        constant,
+        known,
+        goal,
+        signal,
+        blind,
+        advised,
+        in_time,
+        threshold,
     )
     return Diagnosis(verdict, summary(facts), explanation(facts))
 
 
-def _parts(study: Study, setting: Setting, shown_train: float, shown_validation: float) -> Parts:
-    metric, goal = squared(study), study.scoring.target_error
-    train, validation = mean_errors(study, [setting], metric)[:, 0].tolist()
-    least = irreducible_error(study, setting, metric).error
+def _parts(
+    problem: Problem, candidate: Candidate, shown_train: float, shown_validation: float
+) -> Parts:
+    metric, goal = squared(problem), problem.scoring.target_error
+    train, validation = mean_errors(problem, [candidate], metric)[:, 0].tolist()
+    least = irreducible_error(problem, candidate, metric).error
     missed = 0.0
     if goal is not None and shown_validation > 0:
         missed = max(1 - goal / shown_validation, 0)
-        converted = convert(goal, study.metric, metric)
+        converted = convert(goal, problem.metric, metric)
         if converted is None:  # assume that squared error could fall by the same share
             own, base = (
-                between(study.metric, shown_train, shown_validation),
+                between(problem.metric, shown_train, shown_validation),
                 between(metric, train, validation),
             )
             own, base = (own, base) if own > 0 else (shown_validation, validation)
-            converted = base * (goal / own) ** (2 if study.metric.name == "mae" else 1)
+            converted = base * (goal / own) ** (2 if problem.metric.name == "mae" else 1)
         least = min(least, converted)
-    end = min(max(asymptotic_error(study, setting, metric, train, validation), least), validation)
-    bias, variance = max(end - least, 0), trained_share(study, setting) * (validation - end)
-    if not end + variance > 1e-12 * constant_error(study, metric):
+    end = min(
+        max(asymptotic_error(problem, candidate, metric, train, validation), least), validation
+    )
+    bias, variance = max(end - least, 0), trained_share(problem, candidate) * (validation - end)
+    if not end + variance > 1e-12 * constant_error(problem, candidate.space, metric):
         return Parts(0, 0, 0)
     bias, variance = bias / (end + variance), variance / (end + variance)
     avoidable = bias + variance
-    if study.target.has_classes:  # blunt probabilities do no harm where the classes are right
-        shown = ERROR if np.isnan(shown_validation) else study.metric
-        wrong = mean_errors(study, [setting], shown)[1, 0]
+    if problem.target.has_classes:  # blunt probabilities do no harm where the classes are right
+        shown = ERROR if np.isnan(shown_validation) else problem.metric
+        wrong = mean_errors(problem, [candidate], shown)[1, 0]
         excess = (
-            1 - irreducible_error(study, setting, shown).error / wrong
-            if wrong > SOLVED * constant_error(study, shown)
+            1 - irreducible_error(problem, candidate, shown).error / wrong
+            if wrong > SOLVED * constant_error(problem, candidate.space, shown)
             else 0
         )
         avoidable = min(avoidable, max(excess, missed) + 0.04)
     return Parts(bias, variance, avoidable)
 
 
-def _scarce_class(study: Study) -> str:
+def _scarce_class(problem: Problem, candidate: Candidate) -> str:
     """The reason for doubt, if no two classes have enough rows."""
-    if not study.target.has_classes:
+    if not problem.target.has_classes:
         return ""
-    second = int(np.sort(study.target.counts(study.splitting.rows))[-2])
-    return f"{count(second, 'row')} of the rarer class cannot tell" * (second < FEWEST_OF_A_CLASS)
+    second = int(np.sort(problem.target.counts(problem.splitting_of(candidate).rows))[-2])
+    if second >= FEWEST_OF_A_CLASS:
+        return ""
+    return f"{count(second, 'row')} of the rarer class cannot tell"
 
 
-def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tuple[str, str]:
+def _verdict(problem: Problem, candidate: Candidate, parts: Parts, signal: bool) -> tuple[str, str]:
     """The verdict and, if it is "unsure", the reason."""
-    rows, classes = study.splitting.rows, study.target.has_classes
+    rows, classes = problem.splitting_of(candidate).rows, problem.target.has_classes
     if not signal and parts.avoidable < 0.3:
         return "bias", ""
     doubt, good = 10 / np.sqrt(len(rows)), GOOD[classes]
     if parts.avoidable < good - DOUBT_GOOD * doubt:
         if (
-            irreducible_error(study, setting, squared(study)).is_probed
-            or study.scoring.target_error is not None
+            irreducible_error(problem, candidate, squared(problem)).is_probed
+            or problem.scoring.target_error is not None
         ):
             return "good", ""
         return "unsure", "little variance, but bias needs a target error to be judged by"
@@ -170,18 +197,21 @@ def _verdict(study: Study, setting: Setting, parts: Parts, signal: bool) -> tupl
 
 
 def _checked(
-    study: Study, setting: Setting, verdict: str, doubt: str, tried: list[Remedy]
+    problem: Problem, candidate: Candidate, verdict: str, doubt: str, tried: list[Remedy]
 ) -> tuple[str, str]:
     """Patterns in which the parts alone were often wrong, or needlessly unsure."""
-    metric = squared(study)
-    train, validation = split_errors(study, [setting], metric)[:, 0]
+    metric = squared(problem)
+    train, validation = split_errors(problem, [candidate], metric)[:, 0]
     trained, typical = np.nanmean(train), np.nanmedian(validation)
     if verdict == "both" and typical < WILD * np.nanmean(validation):
         return "unsure", "wild fits on a few splits hide how much of the error is bias"
-    if verdict == "bias" and typical > WIDE_GAP * trained and study.family.is_parametric:
+    if verdict == "bias" and typical > WIDE_GAP * trained and candidate.family.is_parametric:
         return "unsure", "there seems to be bias, but the gap between them is wide too"
-    measured = len(study.splitting.rows) >= PRECISE_ROWS and study.scoring.target_error is None
-    if measured and irreducible_error(study, setting, metric).best > NO_BETTER * np.nanmean(
+    measured = (
+        len(problem.splitting_of(candidate).rows) >= PRECISE_ROWS
+        and problem.scoring.target_error is None
+    )
+    if measured and irreducible_error(problem, candidate, metric).best > NO_BETTER * np.nanmean(
         validation
     ):
         # The floor then rests on a learner's training error alone.
@@ -189,7 +219,7 @@ def _checked(
             return "unsure", "there may be bias, but nothing that was tried does much better"
         return verdict, doubt
     stiffer_helps = any(remedy.flexibility < 0 and remedy.gain > 0.03 for remedy in tried)
-    high = trained > HIGH_TRAIN * irreducible_error(study, setting, metric).error
+    high = trained > HIGH_TRAIN * irreducible_error(problem, candidate, metric).error
     if verdict == "unsure" and high and not stiffer_helps:
         return "bias", ""
     return verdict, doubt

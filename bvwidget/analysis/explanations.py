@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bvwidget.analysis.irreducible import IrreducibleError
 from bvwidget.analysis.paired import Remedy
-from bvwidget.core.formatting import number
+from bvwidget.core.formatting import exact, number
 
 MEANING = {
     "bias": "The model underfits: it is too simple, or too strongly penalised, for the pattern.",
@@ -33,6 +33,8 @@ class Facts:
     advised: list[Remedy]
     #: Whether the validation rows come later in time than the training rows.
     in_time: bool
+    #: Another threshold, if that is what the model lacks.
+    threshold: Remedy | None
 
     @property
     def reachable(self) -> float:
@@ -51,6 +53,12 @@ def summary(facts: Facts) -> str:
     beside = (
         f"{'your target is' if facts.reachable == facts.goal else source} {number(facts.reachable)}"
     )
+    if facts.threshold and facts.threshold.params:
+        better = number(facts.validation * (1 - facts.threshold.gain))
+        return (
+            f"Train {t} and validation {v} are high because of the threshold: "
+            f"{exact(facts.threshold.params['threshold'])} gets {better}."
+        )
     if facts.is_blind:
         return f"Train {t} and validation {v} are hardly below the constant's {constant}."
     if verdict == "bias" and not facts.has_signal:
@@ -73,6 +81,8 @@ def summary(facts: Facts) -> str:
 
 def explanation(facts: Facts) -> str:
     first, verdict = summary(facts), facts.verdict
+    if facts.threshold:
+        return f"{first} The model ranks the rows well, but names one of the classes too seldom."
     if facts.is_blind:
         return (
             f"{first} The model can rank the rows, but hardly ever names a rare class. Lower the "

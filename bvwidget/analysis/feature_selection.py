@@ -1,14 +1,16 @@
 """Choosing fewer columns without looking at the rows that score the choice."""
 
+from collections import defaultdict
+
 import numpy as np
 from scipy.sparse import csr_array
 
+from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.table import Features
-from bvwidget.core.evaluation.engine import Setting
-from bvwidget.core.metrics import Metric
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, thinned
-from bvwidget.core.splitting.subsets import Plan
-from bvwidget.core.study import Study
+from bvwidget.core.splitting.splitting import Plan
+from bvwidget.params import change
 
 MOST_ROWS, MOST_SIZES, BINS = 5_000, 3, 5
 
@@ -19,36 +21,34 @@ def sizes(columns: int) -> list[int]:
     return sorted({round(size) for size in tried.tolist()} - {columns}, reverse=True)
 
 
-def keep(study: Study, features: Features, rows: np.ndarray, size: int, key: object) -> Features:
+def keep(problem: Problem, features: Features, rows: np.ndarray, size: int) -> Features:
     """The columns that say the most about the target on these rows."""
-    order = study.engine.arrays.remember(
-        ("ranking", features, key), lambda: _ranked(study, features, rows)
-    )
+    order = _ranked(problem, features, thinned(rows, MOST_ROWS))
     return tuple(features[i] for i in sorted(order[:size].tolist()))
 
 
-def errors_with_fewer(study: Study, setting: Setting, size: int, metric: Metric) -> np.ndarray:
+def errors_with_fewer(problem: Problem, candidate: Candidate, size: int) -> np.ndarray:
     """Each split's validation error with the columns chosen on its own training rows."""
-    splits = study.plan(setting).splits
-    choosing: dict[Features, list[Split]] = {}
+    splits = problem.plan(candidate).splits
+    choosing: dict[Features, list[Split]] = defaultdict(list)
     for split in splits:
-        choosing.setdefault(keep(study, setting.features, split.train, size, split.key), []).append(
-            split
-        )
+        choosing[keep(problem, candidate.features, split.train, size)].append(split)
     errors = np.full(len(splits), np.nan)
     for features, agreed in choosing.items():
         plan = Plan(tuple(agreed), ("agreed", *(split.key for split in agreed)), single=False)
-        scores = study.engine.scores(plan, [study.change(setting, {"features": features})], metric)
+        fewer = change(problem, candidate, {"features": features})
+        scores = problem.engine.score(plan, [fewer], problem.metric)
         errors[[splits.index(split) for split in agreed]] = scores.errors[1, 0]
     return errors
 
 
-def _ranked(study: Study, features: Features, rows: np.ndarray) -> np.ndarray:
+@memoized(large=True, by_scoring=False)
+def _ranked(problem: Problem, features: Features, rows: np.ndarray) -> np.ndarray:
     """Positions in `features`, by the variance of the target that a line, or a step for each
     category or range, explains beyond what chance would."""
-    table, rows = study.table, thinned(rows, MOST_ROWS)
+    table = problem.table
     X = table.values[rows[:, None], [table.positions[name] for name in features]]
-    y, classes = study.target.values[rows], len(study.target.classes)
+    y, classes = problem.target.values[rows], len(problem.target.classes)
     Y = np.eye(classes)[y] if classes else y[:, None]
     Y = Y - Y.mean(axis=0)
     chance = (Y**2).sum() / len(rows)

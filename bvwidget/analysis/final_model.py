@@ -1,23 +1,56 @@
-"""The error on the sealed test set. Nothing else reads the test rows."""
+"""The model to ship, and its error on the sealed test set. Nothing else reads the test rows."""
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
-from bvwidget.analysis.predictions import on_split
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.data.validation import take_rows
 from bvwidget.core.errors import InputError
-from bvwidget.core.evaluation.engine import Setting
+from bvwidget.core.pipeline import make_pipeline
+from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split, mixed
-from bvwidget.core.study import Study
 
 
-def error_on_test(study: Study, setting: Setting) -> tuple[float, float]:
+def final_rows(problem: Problem, candidate: Candidate) -> np.ndarray:
+    """One fit can afford the rows that a curve cannot, so a family's sample does not hold here."""
+    rows = problem.splitting.rows
+    most = candidate.family.max_final_rows if problem.families_sample else None
+    most = most if candidate.has_all_rows else candidate.rows
+    if most is None or (candidate.has_all_rows and most >= len(rows)):
+        return rows
+    return mixed(rows, problem.target, np.random.default_rng(problem.data.seed))[:most]
+
+
+def fit(problem: Problem, candidate: Candidate) -> Pipeline:
+    rows, target = final_rows(problem, candidate), problem.target
+    y = target.values[rows] if target.labels is None else target.labels[target.values[rows]]
+    solver = problem.solver(candidate)
+    solver.check([candidate.params], len(rows))
+    with solver.running():
+        return make_pipeline(problem, candidate).fit(take_rows(problem.table.given.X, rows), y)
+
+
+def error_on_test(problem: Problem, candidate: Candidate) -> tuple[float, float]:
     """The test error and its standard error."""
-    if not len(study.test_rows):
+    test = problem.test_rows
+    if not len(test):
         raise InputError(
             "There is no test set. Give test_size above 0 or, with a list as cv, test_rows."
         )
-    rows = study.splitting.rows
-    if setting.rows < study.subsets.most:
-        rows = mixed(rows, study.target, np.random.default_rng(study.family.seed))[: setting.rows]
-    _, test = on_split(study, setting, Split(rows, study.test_rows, ("test", len(rows))))
-    error = study.metric.error(test.y, test.prediction)
-    return float(error[0]), float(study.metric.standard_error(test.y, test.prediction)[0])
+    rows = final_rows(problem, candidate)
+    problem.solver(candidate).check([candidate.params], len(rows))
+    split = Split(rows, test, ("test", len(rows), candidate.has_all_rows))
+    y, prediction = problem.target.values[test], problem.engine.predict_at([split], candidate, test)
+    metric = problem.metric
+    return float(metric.error(y, prediction)[0]), float(metric.standard_error(y, prediction)[0])
+
+
+def how_tested(problem: Problem, candidate: Candidate) -> list[str]:
+    """What someone who runs the exported code must know, to get the same numbers."""
+    rows, unsealed = len(final_rows(problem, candidate)), len(problem.unsealed)
+    lines = []
+    if rows < unsealed:
+        lines.append(f"Its test error is of a fit to {rows:,} of the {unsealed:,} other rows.")
+    if problem.edits:
+        lines.append("The points that were edited by hand are not part of this program.")
+    return lines

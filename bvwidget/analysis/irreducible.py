@@ -11,12 +11,14 @@ import numpy as np
 
 from bvwidget.analysis.baselines import Reference, constant_error, reference
 from bvwidget.analysis.curves import mean_and_se
-from bvwidget.analysis.paired import along, curve_errors, mean_errors
+from bvwidget.analysis.paired import curve_errors, mean_errors
 from bvwidget.analysis.predictions import at_places, covering
-from bvwidget.core.evaluation.engine import KEPT_CELLS, Setting
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.metrics import Metric
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import evenly
-from bvwidget.core.study import Study
 
 #: A learner that reproduces its training rows does not prove a floor under this share of its error.
 LOWEST_SHARE = 0.3
@@ -42,27 +44,26 @@ def between(metric: Metric, train: float, validation: float) -> float:
     return float(np.sqrt(train * validation))
 
 
-def irreducible_error(study: Study, setting: Setting, metric: Metric) -> IrreducibleError:
-    """From the best of the flexible learners and of the curves through the setting."""
-    key = "floor", setting.key, setting.rows, metric
-    return study.engine.results.remember(key, lambda: _irreducible_error(study, setting, metric))
-
-
-def _irreducible_error(study: Study, setting: Setting, metric: Metric) -> IrreducibleError:
+@memoized()
+def irreducible_error(problem: Problem, candidate: Candidate, metric: Metric) -> IrreducibleError:
+    """From the best of the flexible learners and of the curves through the candidate."""
     tried = [
-        mean_and_se(curve_errors(study, setting, knob, metric), 0)[0]
-        for knob in study.knobs.values()
+        mean_and_se(curve_errors(problem, candidate, knob, metric), 0)[0]
+        for knob in candidate.knobs.values()
     ]
-    tried += [mean_errors(study, [setting], metric), np.full((2, 1), constant_error(study, metric))]
-    own, flexible = sum(errors.shape[1] for errors in tried), reference(study, setting.features)
+    tried += [
+        mean_errors(problem, [candidate], metric),
+        np.full((2, 1), constant_error(problem, candidate.space, metric)),
+    ]
+    own, flexible = sum(errors.shape[1] for errors in tried), reference(problem, candidate)
     if flexible.splits:
         harder = 1.0
         if flexible.is_partial:  # asked of the best setting, as a wild fit has outliers of its own
-            points = [p for knob in study.knobs.values() for p in along(study, setting, knob)]
+            points = [p for knob in candidate.knobs.values() for p in candidate.along(knob)]
             errors = np.nan_to_num(np.hstack(tried[:-1])[1], nan=np.inf)
-            steadiest = [*points, setting][errors.argmin()]
-            harder = _hardness(study, steadiest, metric, flexible, errors.min())
-        tried.append(flexible.errors(study, metric) * harder)
+            steadiest = [*points, candidate][errors.argmin()]
+            harder = _hardness(problem, steadiest, metric, flexible, errors.min())
+        tried.append(flexible.errors(problem, metric) * harder)
     train, validation = np.hstack(tried)
     best = np.nan_to_num(validation, nan=np.inf).argmin()
     least = max(between(metric, train[best], validation[best]), LOWEST_SHARE * validation[best])
@@ -75,32 +76,34 @@ def _irreducible_error(study: Study, setting: Setting, metric: Metric) -> Irredu
 
 
 def _hardness(
-    study: Study, setting: Setting, metric: Metric, flexible: Reference, whole: float
+    problem: Problem, candidate: Candidate, metric: Metric, flexible: Reference, whole: float
 ) -> float:
     """How many times harder all the validation rows are than those that the learners met.
 
     A few outliers can rule a mean error. `whole` is the setting's error on all of them.
     """
     errors = []
-    for split, scored in zip(covering(study.plan(setting).splits), flexible.splits, strict=False):
+    for split, scored in zip(
+        covering(problem.plan(candidate).splits), flexible.splits, strict=False
+    ):
         places = evenly(len(split.validation), len(scored.validation))
-        with suppress(ValueError):  # the fit failed on this split
-            some = at_places(study, setting, split, places[:0], places)
+        with suppress(InputError):  # the fit failed on this split
+            some = at_places(problem, candidate, split, places[:0], places)
             errors.append(metric.error(some.y, some.prediction)[0])
     part = mean_and_se(np.array(errors), 0)[0]
     return float(whole / part) if 0 < part < whole < np.inf else 1.0
 
 
 def asymptotic_error(
-    study: Study, setting: Setting, metric: Metric, train: float, validation: float
+    problem: Problem, candidate: Candidate, metric: Metric, train: float, validation: float
 ) -> float:
     """The error that this model would have with endless rows, at the same penalty per row."""
     found = between(metric, train, validation)
-    if not metric.is_squared or setting.rows > KEPT_CELLS or not train > 0:
+    if not metric.is_squared or candidate.rows > KEPT_CELLS or not train > 0:
         return found
     # A few wild predictions inflate the validation error, but not the typical residual.
-    splits, y, sizes = covering(study.plan(setting).splits), study.target.values, np.zeros(2)
-    for split, fit in zip(splits, study.engine.fits(splits, setting), strict=True):
+    splits, y, sizes = covering(problem.plan(candidate).splits), problem.target.values, np.zeros(2)
+    for split, fit in zip(splits, problem.engine.fits(splits, [candidate])[0], strict=True):
         if fit.train is not None and fit.validation is not None:
             sides = (fit.train, split.train), (fit.validation, split.validation)
             sizes += [np.abs(side.values - y[rows]).mean() for side, rows in sides]

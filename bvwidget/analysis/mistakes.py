@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from bvwidget.analysis.confusion import decided
 from bvwidget.analysis.predictions import Predicted, out_of_fold
-from bvwidget.core.evaluation.engine import Setting
-from bvwidget.core.study import Study
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.problem import Problem
 
 ADDED = "actual", "predicted", "error"
 
@@ -19,13 +18,15 @@ def row_errors(predicted: Predicted) -> np.ndarray:
 
 
 def worst_first(
-    study: Study, setting: Setting, threshold: float = 0.5, cell: tuple[int, int] | None = None
+    problem: Problem,
+    candidate: Candidate,
+    cell: tuple[int, int] | None = None,
 ) -> Predicted:
     """All the validation rows, or those of one (true, predicted) cell of the confusion matrix."""
-    predicted = out_of_fold(study, setting)
+    predicted = out_of_fold(problem, candidate)
     errors = row_errors(predicted)
-    if study.target.has_classes:
-        chosen = decided(study, predicted, threshold)
+    if problem.target.has_classes:
+        chosen = predicted.values
         errors = errors + (chosen != predicted.y)
         if cell is not None:
             inside = (predicted.y == cell[0]) & (chosen == cell[1])
@@ -33,15 +34,15 @@ def worst_first(
     return predicted[np.argsort(-errors, kind="stable")]
 
 
-def as_table(study: Study, predicted: Predicted, threshold: float = 0.5) -> pd.DataFrame:
+def as_table(problem: Problem, predicted: Predicted) -> pd.DataFrame:
     """The user's own rows, then ADDED; a name that is taken gets a trailing underscore."""
-    given, labels = study.table.given, study.target.labels
+    given, labels = problem.table.given, problem.target.labels
     table = given.frame.iloc[predicted.rows].copy()
     if given.y.name in list(getattr(given.X, "columns", ())) and given.y.name not in table:
         table[given.y.name] = given.y.iloc[predicted.rows].to_numpy()
     actual, guess = predicted.y, predicted.values
     if labels is not None:
-        actual, guess = labels[actual], labels[decided(study, predicted, threshold)]
+        actual, guess = labels[actual], labels[guess]
     for name, values in zip(ADDED, (actual, guess, row_errors(predicted)), strict=True):
         while name in table:
             name += "_"

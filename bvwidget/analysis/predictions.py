@@ -1,15 +1,15 @@
-"""What one setting predicts for the validation rows."""
+"""What one candidate predicts for the validation rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.core.errors import InputError
-from bvwidget.core.evaluation.engine import KEPT_CELLS, Setting
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.prediction import Prediction, join
+from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split
-from bvwidget.core.study import Study
 
 
 @dataclass(frozen=True)
@@ -23,37 +23,22 @@ class Predicted:
     def __getitem__(self, kept: np.ndarray | slice) -> "Predicted":
         return Predicted(self.rows[kept], self.y[kept], self.prediction[:, kept])
 
-    def __add__(self, other: "Predicted") -> "Predicted":
-        rows, y = np.concatenate([self.rows, other.rows]), np.concatenate([self.y, other.y])
-        return Predicted(rows, y, join([self.prediction, other.prediction], axis=1))
-
     @property
     def values(self) -> np.ndarray:
         return self.prediction.values[0]
 
 
-def on_split(study: Study, setting: Setting, split: Split) -> tuple[Predicted, Predicted]:
-    """The predictions of the model trained on one split, for both of its sides."""
-    (fit,) = study.engine.fits([split], setting)
-    if fit.train is None or fit.validation is None:
-        raise InputError(fit.mark)
-    y = study.target.values
-    return (
-        Predicted(split.train, y[split.train], fit.train),
-        Predicted(split.validation, y[split.validation], fit.validation),
-    )
-
-
 def at_places(
-    study: Study, setting: Setting, split: Split, train: np.ndarray, validation: np.ndarray
+    problem: Problem, candidate: Candidate, split: Split, train: np.ndarray, validation: np.ndarray
 ) -> Predicted:
-    """The same for some places in each side, with no pass over all the rows of a large split."""
-    if len(split.train) <= KEPT_CELLS:  # the curves need this fit too
-        sides = on_split(study, setting, split)
-        return sides[0][train] + sides[1][validation]
+    """What one split's model predicts for some places in each of its sides."""
     rows = np.concatenate([split.train[train], split.validation[validation]])
-    prediction = study.engine.predict_at([split], setting, rows)
-    return Predicted(rows, study.target.values[rows], prediction)
+    if len(split.train) <= KEPT_CELLS:  # the curves need this fit too
+        sides = problem.engine.fits([split], [candidate])[0][0].sides()
+        prediction = join([sides[0][:, train], sides[1][:, validation]], axis=1)
+    else:
+        prediction = problem.engine.predict_at([split], candidate, rows)
+    return Predicted(rows, problem.target.values[rows], prediction)
 
 
 def covering(splits: Sequence[Split]) -> list[Split]:
@@ -70,14 +55,12 @@ def _first_validated(splits: Sequence[Split]) -> Iterator[np.ndarray]:
         seen[split.validation] = True
 
 
-def out_of_fold(study: Study, setting: Setting) -> Predicted:
+def out_of_fold(problem: Problem, candidate: Candidate) -> Predicted:
     """Each validation row once, predicted by the first split that validates it."""
-    splits = covering(study.plan(setting).splits)
-    fits, parts, rows = study.engine.fits(splits, setting), [], []
+    splits = covering(problem.plan(candidate).splits)
+    fits, parts, rows = problem.engine.fits(splits, [candidate])[0], [], []
     for split, fit, new in zip(splits, fits, _first_validated(splits), strict=True):
-        if fit.validation is None:
-            raise InputError(fit.mark)
-        parts.append(fit.validation[:, new])
+        parts.append(fit.sides()[1][:, new])
         rows.append(split.validation[new])
     validated = np.concatenate(rows)
-    return Predicted(validated, study.target.values[validated], join(parts, axis=1))
+    return Predicted(validated, problem.target.values[validated], join(parts, axis=1))

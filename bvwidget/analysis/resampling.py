@@ -2,23 +2,26 @@
 
 import numpy as np
 
+from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Truth
-from bvwidget.core.evaluation.engine import Engine, Setting
+from bvwidget.core.decision import decide
+from bvwidget.core.evaluation.engine import Engine
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, thinned
-from bvwidget.core.study import Study
+from bvwidget.params import THRESHOLDS
 
 FLOOR_ROWS, MOST_SCORED = 20_000, 2_000
 
 
-def resamples(study: Study, split: Split, count: int) -> list[Split]:
+def resamples(problem: Problem, split: Split, count: int) -> list[Split]:
     """The split with its training rows drawn with replacement, class by class."""
-    rng = np.random.default_rng([study.family.seed, int(split.validation[0]), len(split.train)])
-    train, y = split.train, study.target.values[split.train]
+    rng = np.random.default_rng([problem.data.seed, int(split.validation[0]), len(split.train)])
+    train, y = split.train, problem.target.values[split.train]
     strata = (
         [train[y == code] for code in dict.fromkeys(y.tolist())]
-        if study.target.has_classes
+        if problem.target.has_classes
         else [train]
     )
     scored = thinned(split.validation, MOST_SCORED)
@@ -27,30 +30,31 @@ def resamples(study: Study, split: Split, count: int) -> list[Split]:
 
 
 def fresh(
-    study: Study, truth: Truth, rows: int, count: int, scored: int
+    problem: Problem, truth: Truth, rows: int, count: int, scored: int
 ) -> tuple[Engine, list[Split]]:
     """An engine of new rows, with `count` training sets and one set to score them all on."""
-    rng = np.random.default_rng([study.family.seed, 1, rows])
+    rng = np.random.default_rng([problem.data.seed, 1, rows])
     drawn = [truth.draw(size, rng) for size in (scored, *[rows] * count)]
     X, y = (np.concatenate(part) for part in zip(*drawn, strict=True))
     trains = scored + np.arange(count * rows).reshape(count, rows)
     splits = [Split(train, np.arange(scored), i) for i, train in enumerate(trains)]
-    return study.engine.on(X, y), splits
+    return problem.engine.on(X, y), splits
 
 
-def many_fits(study: Study, setting: Setting, points: np.ndarray, count: int) -> Prediction:
+@memoized(large=True, by_scoring=False)
+def many_fits(problem: Problem, candidate: Candidate, points: np.ndarray, count: int) -> Prediction:
     """What many refits say about row positions or made-up rows."""
-    split = study.plan(setting).splits[0]
-    if study.truth is None:
-        return study.engine.predict_at(resamples(study, split, count), setting, points)
+    split = problem.plan(candidate).splits[0]
+    if problem.truth is None:
+        return problem.engine.predict_at(resamples(problem, split, count), candidate, points)
+    engine, splits = fresh(problem, problem.truth, len(split.train), count, 1)
+    return engine.predict_at(splits, candidate, problem.solver(candidate).inputs.rows_or(points))
 
-    def compute() -> Prediction:
-        assert study.truth is not None
-        engine, splits = fresh(study, study.truth, len(split.train), count, 1)
-        return engine.predict_at(splits, setting, study.solver(setting).inputs.rows_or(points))
 
-    key = "many", setting.key, setting.rows, count, hash(points.tobytes())
-    return study.engine.arrays.remember(key, compute)
+@memoized(large=True, by_scoring=False)
+def true_mean(problem: Problem, points: np.ndarray) -> np.ndarray:
+    assert problem.truth is not None
+    return problem.truth.mean(points)
 
 
 def as_prediction(mean: np.ndarray) -> Prediction:
@@ -60,13 +64,15 @@ def as_prediction(mean: np.ndarray) -> Prediction:
     return Prediction(mean.argmax(axis=1)[None], mean[None])
 
 
-def bayes_error(study: Study, truth: Truth, metric: Metric) -> float:
-    """The error of predicting the truth itself."""
+@memoized()
+def bayes_error(problem: Problem, metric: Metric) -> float:
+    """The error of knowing the truth, and deciding as is best for the metric."""
+    truth, scoring = problem.truth, problem.scoring
+    assert truth is not None
     if metric.is_squared:
         return float(metric.finish(np.array(truth.noise**2)))
-
-    def compute() -> float:
-        X, y = truth.draw(FLOOR_ROWS, np.random.default_rng(0))
-        return float(metric.error(y, as_prediction(truth.mean(X)))[0])
-
-    return study.engine.results.remember(("noise", metric), compute)
+    X, y = truth.draw(FLOOR_ROWS, np.random.default_rng(0))
+    prediction, decisions = as_prediction(truth.mean(X)), [scoring.usual_decision()]
+    if scoring.positive is not None and metric.decides and metric.row_loss is None:
+        decisions += map(scoring.at, THRESHOLDS)
+    return float(np.fmin.reduce([metric.error(y, decide(prediction, d))[0] for d in decisions]))

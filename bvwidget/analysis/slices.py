@@ -6,13 +6,12 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
-from bvwidget.analysis.confusion import decided
 from bvwidget.analysis.predictions import out_of_fold
+from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.column import Column
-from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.formatting import number
-from bvwidget.core.study import Study
+from bvwidget.core.problem import Problem
 
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS, MOST_NAMED = 20_000, 1_000_000, 8, 5
 #: A slice must hold this many times its share of the error,
@@ -34,15 +33,17 @@ class Slice:
     error_share: float
 
 
-def slices(study: Study, setting: Setting, threshold: float = 0.5) -> list[Slice]:
+def slices(problem: Problem, candidate: Candidate) -> list[Slice]:
     """At most one for each column, the most telling first."""
-    predicted, rng = out_of_fold(study, setting), np.random.default_rng(study.family.seed)
-    table, used = study.table, set(setting.features)
+    predicted, rng = out_of_fold(problem, candidate), np.random.default_rng(problem.data.seed)
+    table, used = problem.table, set(candidate.features)
     columns = [column for column in table.columns if column.name in used or not column.left_out]
-    if study.target.has_classes:
-        losses = (decided(study, predicted, threshold) != predicted.y).astype(float)
+    if problem.target.has_classes:
+        losses = (predicted.values != predicted.y).astype(float)
     else:
-        losses = np.abs(predicted.values - predicted.y) ** (1 if study.metric.name == "mae" else 2)
+        losses = np.abs(predicted.values - predicted.y) ** (
+            1 if problem.metric.name == "mae" else 2
+        )
     if np.ptp(losses) <= 1e-20 * np.abs(predicted.y).max() ** 2:
         return []
 
@@ -62,7 +63,7 @@ def slices(study: Study, setting: Setting, threshold: float = 0.5) -> list[Slice
     # The root keeps one wild row from making a slice of its neighbours.
     tamed = (
         np.sqrt(loss)
-        if study.target.has_classes
+        if problem.target.has_classes
         else np.sqrt(np.minimum(loss, np.quantile(loss, 0.99)))
     )
     tamed = ((tamed - tamed.mean()) / (tamed.std() or 1)).astype(np.float32)

@@ -3,16 +3,17 @@
 import numpy as np
 
 from bvwidget.analysis.paired import Remedy
-from bvwidget.charts.sheet import Action
+from bvwidget.charts.actions import Apply, Undo
+from bvwidget.charts.sheet import Button
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import count, listing, number, show
 
-UNDO = Action("Undo", {"undo": ...}, "Go back to before the last remedy.")
+UNDO = Button("Undo", Undo(), "Go back to before the last remedy.")
 
 
-def apply(view: View, remedy: Remedy) -> Action:
+def apply(remedy: Remedy) -> Button:
     assert remedy.params is not None
-    return Action("Apply", {**remedy.params, "undo": (*view.undo, view.setting)}, remedy.remedy)
+    return Button("Apply", Apply(remedy.params), remedy.remedy)
 
 
 def change_text(view: View, remedy: Remedy) -> str:
@@ -20,8 +21,9 @@ def change_text(view: View, remedy: Remedy) -> str:
         return remedy.note
     ((name, value),) = remedy.params.items()
     if name != "features":
-        return f"{view.study.knob(name).label} → {show(value)}"
-    added = [column for column in value if column not in view.setting.features]
+        knob = view.candidate.space.find(name)
+        return f"{knob.label if knob else name} → {show(value)}"
+    added = [column for column in value if column not in view.candidate.features]
     if added:
         return f"add {listing(added, 2)}"
     return f"keep {listing(value) if len(value) < 3 else count(len(value), 'column')}"

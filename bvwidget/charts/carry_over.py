@@ -6,12 +6,12 @@ from typing import Any
 from bvwidget import datasets
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.decision import mirrored
 from bvwidget.core.errors import InputError
 from bvwidget.core.metrics import convert
+from bvwidget.core.options import DATA
 from bvwidget.evaluator import Evaluator
-
-#: Names that choose among the built-in datasets.
-DATA = "dataset", "dataset_rows", "noise", "sample"
+from bvwidget.params import lowest_target, portable
 
 
 def recipe(dataset: Dataset) -> dict[str, Any]:
@@ -53,32 +53,35 @@ def with_options(old: Evaluator, options: dict[str, Any]) -> Evaluator:
     if new.task != old.task:
         return new
     kept = {name: getattr(old.options, name) for name in unset if name not in options}
-    if isinstance(kept.get("metric"), str) and kept["metric"] not in new.study.scoring.offered:
+    if isinstance(kept.get("metric"), str) and kept[
+        "metric"
+    ] not in new.problem.scoring.offered_for(new.space.family):
         del kept["metric"]
     goal = kept.pop("target_error", None)
     new = new.with_options(**kept)
     if goal is None:
         return new
-    return new.with_options(target_error=convert(goal, old.study.metric, new.study.metric))
+    return new.with_options(target_error=convert(goal, old.problem.metric, new.problem.metric))
 
 
-def carried(view: View, new: Evaluator) -> dict[str, Any]:
+def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
     """The params that keep their meaning under another evaluator."""
-    old, setting = view.evaluator, view.setting
-    same_model = new.options.model == old.options.model and new.task == old.task
-    carried = dict(setting.params) if same_model else {}
-    if new.study.table.positions != old.study.table.positions:
+    old, candidate = view.evaluator, view.candidate
+    if new.problem.table.positions != old.problem.table.positions:
         return {}
+    same_model = new.options.model == old.options.model and new.task == old.task
+    carried = dict(candidate.params) if same_model else {}
     if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
-        for name in carried.keys() & old.study.knobs.keys() & new.study.knobs.keys():
-            values = new.study.knobs[name].values
-            if (
-                isinstance(values[-1], int)
-                and carried[name] in old.study.knobs[name].values[len(values) :]
-            ):
+        for name in carried.keys() & old.space.knobs.keys() & new.space.knobs.keys():
+            values = new.space.knobs[name].values
+            cut_off = old.space.knobs[name].values[len(values) :]
+            if isinstance(values[-1], int) and carried[name] in cut_off:
                 carried[name] = values[-1]
-    if setting.rows < min(old.study.subsets.most, new.study.subsets.most):
-        carried["rows"] = setting.rows
-    if setting.features != old.study.family.features:
-        carried["features"] = setting.features
+    carried |= portable(candidate, new.space)
+    if not same_target or new.problem.positive is None:
+        carried.pop("threshold", None)
+    elif new.problem.positive != old.problem.positive and carried.get("threshold") is not None:
+        carried["threshold"] = mirrored(carried["threshold"])
+    if carried["transform"] and not (same_target and lowest_target(new.problem) > 0):
+        del carried["transform"]
     return carried

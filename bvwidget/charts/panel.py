@@ -1,14 +1,13 @@
-"""A panel: a compute step that touches no widget, and where its result is shown."""
+"""A panel: a function from a view to plain data, and where that is shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from bvwidget.charts.plot import Plot
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
-from bvwidget.core.errors import reason
-from bvwidget.ui.controls.bindings import Control
-from bvwidget.ui.state import State
+from bvwidget.core.errors import explain
 
 #: A chart, a sheet, or a sentence on why there is neither.
 Content = Plot | Sheet | str
@@ -17,29 +16,37 @@ Content = Plot | Sheet | str
 VERDICT, MODEL = "verdict", "model"
 
 
+class Stage(Enum):
+    #: From the fits that are ready. Nothing is fitted, and nothing is kept.
+    PENDING = auto()
+    #: Without the advice.
+    DRAFT = auto()
+    FINAL = auto()
+
+
 @dataclass(frozen=True)
 class Panel:
     name: str
     compute: Callable[[View], Content]
     place: str
-    #: Whether it is worth drawing while some of its fits are still to come.
-    fills_in: bool = False
+    #: What to show while some of its fits are still to come.
+    pending: Callable[[View], Content] | None = None
     #: Advice is computed after all the charts.
     is_advice: bool = False
     #: For advice: what to show in the meantime.
     draft: Callable[[View], Content] | None = None
-    #: Makes the controls that stand in the panel.
-    controls: Callable[[State], Sequence[Control]] | None = None
-    needs_controls: Callable[[View], bool] = bool
+    #: The settings that have a control in the panel.
+    controls: tuple[str, ...] = ()
     #: Whether it has to be hidden while a class is guessing the validation error.
     spoils: bool = False
     #: What stands in its place then.
     cover: str = "Hidden until you press Reveal."
 
-    def content(self, view: View, draft: bool = False) -> Content:
+    def content(self, view: View, stage: Stage = Stage.FINAL) -> Content:
         if self.spoils and view.guess:
             return self.cover
+        early = {Stage.PENDING: self.pending, Stage.DRAFT: self.draft}.get(stage)
         try:
-            return (self.draft if draft and self.draft else self.compute)(view)
+            return (early or self.compute)(view)
         except Exception as error:
-            return reason(error)
+            return explain(error)

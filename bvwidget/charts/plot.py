@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bvwidget.core.formatting import number
+
 Shape = Literal["circle", "diamond", "triangle-up"]
 Dash = Literal["solid", "dashed", "dotted"]
 Numbers = Sequence[float] | np.ndarray
@@ -48,6 +50,27 @@ class Band:
 
 
 @dataclass(frozen=True)
+class RowTips:
+    """What to say of each point. The words are put together only when one is hovered over."""
+
+    rows: Sequence[str]
+    is_train: np.ndarray
+    #: Numbers, or places in `classes`.
+    actual: np.ndarray
+    predicted: np.ndarray
+    classes: Sequence[str] = ()
+    #: Of the predicted class.
+    probability: np.ndarray | None = None
+
+    def text(self, i: int) -> str:
+        pair = self.actual[i], self.predicted[i]
+        actual, predicted = (self.classes[v] if self.classes else number(v, 4) for v in pair)
+        side = "train" if self.is_train[i] else "validation"
+        share = "" if self.probability is None else f" ({self.probability[i]:.0%})"
+        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {predicted}{share}"
+
+
+@dataclass(frozen=True)
 class Points:
     x: Numbers
     y: Numbers
@@ -57,7 +80,7 @@ class Points:
     size: float = 6
     outline: str | None = None
     opacity: float = 1.0
-    tips: Sequence[str] = ()
+    tips: RowTips | None = None
     #: The table row of each point, where they can be edited.
     rows: Sequence[int] | None = None
 
@@ -91,7 +114,7 @@ class Cells:
 
     rows: int
     tips: Sequence[str]
-    #: What a click on each cell changes in the state.
+    #: The settings that a click on each cell changes.
     changes: Sequence[Mapping[str, Any]]
 
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from bvwidget.analysis.mistakes import worst_first
 from bvwidget.analysis.predictions import Predicted, at_places
-from bvwidget.charts.plot import Axis, Key, Points
+from bvwidget.charts.plot import Axis, Key, Points, RowTips
 from bvwidget.charts.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
 from bvwidget.charts.view import View
-from bvwidget.core.formatting import number
 from bvwidget.core.splitting.splits import Split
 
 MOST_TRAIN, MOST_VALIDATION, MOST_CHOSEN = 600, 150, 100
@@ -46,7 +45,7 @@ class Shown:
         size = (7 if len(x) < 100 else 6 if len(x) < 300 else 5) + 2 * bool(self.view.tool)
 
         def points(kept: np.ndarray, **style: Any) -> Points:
-            tips = () if self.view.tool else _Tips(self, np.flatnonzero(kept))
+            tips = None if self.view.tool else self._tips(np.flatnonzero(kept))
             rows = self.predicted.rows[kept].tolist() if self.view.tool else None
             return Points(
                 inside[0, kept], inside[1, kept], inks[kept].tolist(), tips=tips, rows=rows, **style
@@ -66,45 +65,30 @@ class Shown:
     def legend(self, by_class: bool = False) -> list[Key]:
         if not by_class:
             return [Key("●", "train", TRAIN), Key("◆", "validation", VALIDATION)]
-        classes = self.view.study.target.classes
+        classes = self.view.problem.target.classes
         colours = class_colours(np.arange(len(classes)))
         keys = [Key("■", str(name), colour) for name, colour in zip(classes, colours, strict=True)]
         return [Key("●", "train", GREY), Key("◆", "validation", INK), *keys]
 
-
-class _Tips(Sequence[str]):
-    """Written only when a point is hovered over."""
-
-    def __init__(self, shown: Shown, points: np.ndarray) -> None:
-        self._shown, self._points = shown, points
-
-    def __len__(self) -> int:
-        return len(self._points)
-
-    def __getitem__(self, index: int) -> str:  # type: ignore[override]
-        i, study, predicted = self._points[index], self._shown.view.study, self._shown.predicted
-        side = "train" if i < self._shown.trained else "validation"
-        actual, guess = predicted.y[i], predicted.values[i]
-        if study.target.has_classes:
-            share = predicted.prediction.shares[0, i, guess]
-            actual, guess = study.target.classes[actual], f"{study.target.classes[guess]}"
-            guess += f" ({share:.0%})" if study.family.has_probabilities else ""
-        else:
-            actual, guess = number(actual, 4), number(guess, 4)
-        row = study.table.frame.index[predicted.rows[i]]
-        return f"row {row} ({side})\nactual {actual}\npredicted {guess}"
+    def _tips(self, points: np.ndarray) -> RowTips:
+        problem, predicted, share = self.view.problem, self.predicted[points], None
+        if problem.target.has_classes and self.view.candidate.family.has_probabilities:
+            share = predicted.prediction.shares[0, np.arange(len(points)), predicted.values]
+        rows = list(map(str, problem.table.frame.index.take(predicted.rows).tolist()))
+        classes = list(map(str, problem.target.classes))
+        return RowTips(rows, points < self.trained, predicted.y, predicted.values, classes, share)
 
 
 def shown_rows(view: View) -> Shown:
-    study, split = view.study, view.study.plan(view.setting).splits[0]
+    problem, split = view.problem, view.problem.plan(view.candidate).splits[0]
     listed = split.train[:0]
     if view.cell is not None:
-        listed = worst_first(study, view.setting, view.threshold, view.cell).rows[:MOST_CHOSEN]
+        listed = worst_first(problem, view.candidate, view.cell).rows[:MOST_CHOSEN]
     kept = (
         _sample(split.train, MOST_TRAIN, listed),
         _sample(split.validation, MOST_VALIDATION, listed),
     )
-    predicted = at_places(study, view.setting, split, *kept)
+    predicted = at_places(problem, view.candidate, split, *kept)
     return Shown(view, split, predicted, len(kept[0]), np.isin(predicted.rows, listed))
 
 
@@ -117,5 +101,5 @@ def _sample(rows: np.ndarray, most: int, wanted: np.ndarray) -> np.ndarray:
 
 def known_values(view: View, values: np.ndarray) -> np.ndarray:
     """A spread of `values` outside the test set, for axes that stay still while knobs move."""
-    sample = values[view.study.table.sample]
+    sample = values[view.problem.table.sample]
     return np.zeros(1) if np.isnan(sample).all() else sample[~np.isnan(sample)]

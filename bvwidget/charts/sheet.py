@@ -1,17 +1,16 @@
 """Panels that are words and tables, as plain data. All text is plain text."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from bvwidget.charts.actions import Action
 
 
 @dataclass(frozen=True)
-class Action:
-    """A button, and what it changes in the state."""
-
+class Button:
     label: str
-    changes: Mapping[str, Any]
+    action: Action
     tip: str = ""
 
 
@@ -22,8 +21,8 @@ class Sheet:
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     #: A button for each row, or None.
-    row_actions: Sequence[Action | None] = ()
-    buttons: Sequence[Action] = ()
+    row_buttons: Sequence[Button | None] = ()
+    buttons: Sequence[Button] = ()
     #: A word or two before the first line, and a class that colours it.
     badge: tuple[str, str] | None = None
     #: Shown on hovering.

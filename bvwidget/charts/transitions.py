@@ -1,22 +1,19 @@
-"""From one view to the next. A bad change raises ValueError."""
+"""From one view to the next. A bad change raises InputError."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from bvwidget.analysis.confusion import check_threshold
 from bvwidget.charts import carry_over
-from bvwidget.charts.carry_over import DATA
+from bvwidget.charts.actions import Action, Apply, EditPoint, Undo, Update
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError
 from bvwidget.core.knob import whole
-from bvwidget.core.options import NAMES
+from bvwidget.core.options import DATA, NAMES, SHOWN
 from bvwidget.evaluator import Evaluator
+from bvwidget.params import change, start
 
-#: Fields of the view that users set, and those that the screen's own buttons set.
-SHOWN = "threshold", "tab", "panels", "controls", "enlarged", "guess", "many_fits", "pinned"
-INTERNAL = "playing", "tool", "pen", "cell", "undo", "revealed"
 HINTS = (*NAMES, *DATA, *SHOWN)
 
 
@@ -27,27 +24,44 @@ def opened(X: Any, y: Any, settings: Mapping[str, Any]) -> View:
     elif data:
         X = carry_over.chosen_dataset(carry_over.require_dataset(X), data)
     evaluator = Evaluator(X, y, **options)
-    return _showing(View(evaluator, evaluator.study.setting(params, HINTS)), shown)
+    candidate = start(evaluator.problem, evaluator.space, params, HINTS)
+    return _showing(View(evaluator, candidate), shown)
 
 
-def changed(view: View, changes: Mapping[str, Any]) -> View:
-    if "pointer" in changes:
-        changes = {"edits": (*view.evaluator.options.edits, _edit(view, *changes["pointer"]))}
-    data, options, params, shown = _part(changes)
+def after(view: View, action: Action) -> View:
+    match action:
+        case Update(settings):
+            return changed(view, settings)
+        case Apply(params):
+            before = view.evaluator, view.candidate
+            return replace(changed(view, params), undo=(*view.undo, before))
+        case Undo() if view.undo:
+            *earlier, (evaluator, candidate) = view.undo
+            return replace(view.at(candidate), evaluator=evaluator, undo=tuple(earlier))
+        case EditPoint():
+            return changed(view, {"edits": (*view.evaluator.options.edits, _edit(view, action))})
+    return view
+
+
+def changed(view: View, settings: Mapping[str, Any]) -> View:
+    data, options, params, shown = _part(settings)
     old = view.evaluator
     if data or options:
-        new = (
-            carry_over.with_data(old, data, options)
-            if data
-            else carry_over.with_options(old, options)
+        new = carry_over.with_data(old, data, options) if data else None
+        new = new or carry_over.with_options(old, options)
+        same_target = new.problem.target.classes == old.problem.target.classes
+        same_target &= "dataset" not in data
+        model = {"model": new.options.model} if "model" in options else {}
+        kept = carry_over.carried(view, new, same_target)
+        candidate = start(new.problem, new.space, kept | model | params, HINTS)
+        view = replace(
+            view, evaluator=new, candidate=candidate, undo=(), revealed=False, playing=False
         )
-        setting = new.study.setting({**carry_over.carried(view, new), **params}, HINTS)
-        view = replace(view, evaluator=new, setting=setting, undo=(), revealed=False, playing=False)
-        if new.study.target.classes != old.study.target.classes or "dataset" in data:
-            view = replace(view, threshold=0.5, cell=None, pinned=None, tool="")
+        if not same_target:
+            view = replace(view, cell=None, pinned=None, tool="")
     elif params:
-        view = view.at(view.study.change(view.setting, params, HINTS))
-    moved = [name for name in params if name in view.study.knobs or name == "rows"]
+        view = view.at(change(view.problem, view.candidate, params, HINTS))
+    moved = [name for name in params if name in view.candidate.knobs or name == "rows"]
     view = replace(view, moved=moved[0] if len(moved) == 1 else view.moved)
     return _showing(view, {**shown, "tool": ""} if not view.is_editable else shown)
 
@@ -70,8 +84,9 @@ def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The choice of dataset, the options, the params, and what only changes what is shown."""
     parts: list[dict[str, Any]] = [{}, {}, {}, {}]
     for name, value in settings.items():
-        part = 0 if name in DATA else 1 if name in NAMES else 3 if name in SHOWN + INTERNAL else 2
-        parts[part][name] = value
+        parts[0 if name in DATA else 1 if name in NAMES else 3 if name in SHOWN else 2][name] = (
+            value
+        )
     return parts
 
 
@@ -79,14 +94,12 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
     for name in shown.keys() & {"guess", "many_fits", "pinned", "playing", "revealed"}:
         if not isinstance(shown[name], bool | View):
             raise InputError(f"{name} must be True or False; got {shown[name]!r}.")
-    if shown.get("undo") is ...:
-        view, shown["undo"] = view.at(view.undo[-1]) if view.undo else view, view.undo[:-1]
-    if shown.get("cell") is not None:
-        check = whole(0, len(view.study.target.classes) - 1)
-        shown["cell"] = tuple(check("cell", code) for code in shown["cell"])
-    if "threshold" in shown:
-        shown["threshold"] = check_threshold(view.study, shown["threshold"])
-    if shown.get("revealed") and len(view.study.test_rows):
+    if (cell := shown.get("cell")) is not None:
+        if not isinstance(cell, list | tuple) or len(cell) != 2:
+            raise InputError(f"cell must be [true class, predicted class], from 0; got {cell!r}.")
+        check = whole(0, len(view.problem.target.classes) - 1)
+        shown["cell"] = tuple(check("cell", code) for code in cell)
+    if shown.get("revealed") and len(view.problem.test_rows):
         shown["looks"] = view.looks | {view.look}
     if "pinned" in shown:
         pinned = view if shown["pinned"] is True else shown["pinned"]
@@ -101,13 +114,12 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
     return replace(view, **shown)
 
 
-def _edit(view: View, row: int | None, place: tuple[float, float] | None) -> Edit:
-    """From the pointer: a row with no place is removed, and a place with no row is added."""
+def _edit(view: View, action: EditPoint) -> Edit:
+    row, place, features = action.row, action.place, view.candidate.features
     if place is None:
         assert row is not None
         return Edit(row)
-    features = view.setting.features
-    y = place[1] if len(features) == 1 and not view.study.target.has_classes else None
+    y = place[1] if len(features) == 1 and not view.problem.target.has_classes else None
     if row is None:
-        row, y = len(view.study.target.values), view.pen if y is None else y
+        row, y = len(view.problem.target.values), view.pen if y is None else y
     return Edit(row, tuple(zip(features, place, strict=False)), y)

@@ -1,15 +1,16 @@
-"""Everything that the screen depends on, as one immutable value. changes.py makes the next."""
+"""Everything that the screen depends on, as one immutable value. transitions.py has the next."""
 
 import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Dataset
-from bvwidget.core.evaluation.engine import Setting
 from bvwidget.core.knob import Knob
+from bvwidget.core.problem import Problem
 from bvwidget.core.serialization import encode
-from bvwidget.core.study import Study
 from bvwidget.evaluator import Evaluator
+from bvwidget.params import as_params
 
 #: Points can be edited in tables of up to this many rows.
 EDITED_ROWS = 500
@@ -18,8 +19,7 @@ EDITED_ROWS = 500
 @dataclass(frozen=True, eq=False)
 class View:
     evaluator: Evaluator
-    setting: Setting
-    threshold: float = 0.5
+    candidate: Candidate
     tab: str = ""
     #: The names of those to show; None for all.
     panels: tuple[str, ...] | None = None
@@ -37,15 +37,15 @@ class View:
     moved: str = ""
     #: The chosen (true, predicted) cell of the confusion matrix.
     cell: tuple[int, int] | None = None
-    #: The settings from before each remedy that was applied.
-    undo: tuple[Setting, ...] = ()
+    #: What stood before each remedy that was applied.
+    undo: tuple[tuple[Evaluator, Candidate], ...] = ()
     revealed: bool = False
     #: The (data, model) pairs whose test error has been shown.
     looks: frozenset[tuple[str, str]] = frozenset()
 
     @property
-    def study(self) -> Study:
-        return self.evaluator.study
+    def problem(self) -> Problem:
+        return self.evaluator.problem
 
     @property
     def dataset(self) -> Dataset | None:
@@ -53,42 +53,43 @@ class View:
 
     @property
     def params(self) -> dict[str, Any]:
-        setting = self.setting
-        return {**setting.params, "rows": setting.rows, "features": setting.features}
+        return as_params(self.candidate)
+
+    @property
+    def sample(self) -> int | None:
+        """How many rows the curves use, if that is only a sample."""
+        return self.problem.splitting_of(self.candidate).sample
 
     @property
     def focus(self) -> str:
         """The knob that Play sweeps, and that bias² and variance are drawn against."""
-        knobs = *self.study.knobs, "rows"
+        knobs = *self.candidate.knobs, "rows"
         return next(name for name in (self.moved, *(self.controls or ()), *knobs) if name in knobs)
 
     @property
     def is_editable(self) -> bool:
-        study, features = self.study, self.setting.features
-        few = len(features) <= 2 and features == study.family.features
-        numbers = all(study.table.column(name).reading.how == "number" for name in features[:2])
+        problem, features = self.problem, self.candidate.features
+        few = len(features) <= 2 and features == self.candidate.space.features
+        numbers = all(problem.table.column(name).reading.how == "number" for name in features[:2])
         small = len(self.evaluator.given.y) <= EDITED_ROWS
-        return few and numbers and small and study.solver(self.setting).inputs.continuous
+        return few and numbers and small and problem.solver(self.candidate).inputs.continuous
 
     @property
     def look(self) -> tuple[str, str]:
         """The test set and the model that a test error would be of."""
-        study, options = self.study, self.evaluator.options
-        sealed = study.test_rows[:200]
+        problem, options = self.problem, self.evaluator.options
+        sealed = problem.test_rows[:200]
         targets = self.evaluator.given.y.iloc[sealed].tolist()
         data = sealed.tolist(), [f"{y:.6g}" if isinstance(y, float) else str(y) for y in targets]
-        rows = self.setting.rows if self.setting.rows < study.subsets.most else study.sample
-        params = sorted(self.setting.params.items())
-        model = (
-            encode(options.model),
-            study.target.task,
-            options.scaling,
-            rows,
-            params,
-            options.edits,
+        candidate = self.candidate
+        rows = problem.splitting.sample if candidate.has_all_rows else candidate.rows
+        params = sorted(candidate.params.items())
+        model = encode(options.model), problem.target.task, options.scaling, rows, params
+        sample = options.reshuffles if problem.splitting.sample else 0
+        more = filter(
+            None, (candidate.decision, candidate.setup.transform, candidate.setup.is_balanced)
         )
-        sample = options.reshuffles if study.sample else 0
-        return _digest(data), _digest((*model, sample, self.setting.features))
+        return _digest(data), _digest((*model, options.edits, sample, candidate.features, *more))
 
     @property
     def times_looked(self) -> int:
@@ -97,14 +98,14 @@ class View:
 
     def knob(self, name: str) -> Knob:
         """A knob, with a place for its present value."""
-        return self.study.knob(name).including(self.params[name])
+        return self.candidate.space.knob(name).including(self.params[name])
 
     def shows(self, control: str) -> bool:
         return self.controls is None or control in self.controls
 
-    def at(self, setting: Setting) -> "View":
-        same = (setting.key, setting.rows) == (self.setting.key, self.setting.rows)
-        return replace(self, setting=setting, revealed=self.revealed and same, playing=False)
+    def at(self, candidate: Candidate) -> "View":
+        same = candidate == self.candidate
+        return replace(self, candidate=candidate, revealed=self.revealed and same, playing=False)
 
 
 def _digest(value: Any) -> str:

@@ -1,1 +1,1 @@
-"""The data made ready, splits, metrics, knobs, families and the cached engine."""
+"""A problem, the candidates for it, and the engine that scores them."""

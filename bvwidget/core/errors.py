@@ -20,7 +20,7 @@ class InputError(ValueError):
 class UnknownName(InputError):
     """A name that is not among those known, with the nearest as a hint."""
 
-    what: str
+    name: Any
 
 
 def unknown(what: str, name: Any, known: Iterable[Any]) -> UnknownName:
@@ -28,7 +28,7 @@ def unknown(what: str, name: Any, known: Iterable[Any]) -> UnknownName:
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
     error = UnknownName(f"Unknown {what} {name!r}.{hint} Choose from {listing(known, 16)}.")
-    error.what = what
+    error.name = name
     return error
 
 

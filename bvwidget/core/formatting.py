@@ -17,6 +17,11 @@ def number(value: float, digits: int = 3) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def exact(value: float) -> str:
+    """A number that someone chose, with all its digits but those of rounding."""
+    return f"{value:.10g}"
+
+
 def show(value: Any) -> str:
     """A knob's value, whatever its type."""
     if isinstance(value, bool) or not isinstance(value, Real):

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from bvwidget.core.data.cleaning import clean
 from bvwidget.core.data.encoding import MOST_ENCODED, Encoding, median
-from bvwidget.core.data.table import Features, Table
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.formatting import listing
 from bvwidget.core.splitting.splits import Split
@@ -18,11 +19,21 @@ from bvwidget.core.steps import AnyNames
 Steps = list[tuple[str, Any]]
 
 
+def layout() -> Steps:
+    """A step that puts rows side by side in memory. Some fits magnify the rounding that comes
+    with another layout."""
+    return [("layout", FunctionTransformer(np.ascontiguousarray))]
+
+
 class Inputs:
     """`steps` take the raw X. The other methods give the same rows from the table's matrix."""
 
-    def __init__(self, table: Table, features: Features, cache: Cache, fill: bool = True) -> None:
-        self.table, self.features, self.cache = table, features, cache
+    #: Whether the model gets rows of X as it was given.
+    is_raw = False
+
+    def __init__(self, data: Data, features: Features, cache: Cache, fill: bool = True) -> None:
+        table = data.table
+        self.data, self.table, self.features, self.cache = data, table, features, cache
         self.numbers = table.numbers(features)
         self.categories = [c for c in map(table.column, features) if not c.is_number]
         self._positions = [table.positions[c.name] for c in (*self.numbers, *self.categories)]
@@ -58,6 +69,15 @@ class Inputs:
         numbers = ("numbers", fill if self._fills else "passthrough", slice(0, count))
         categories = ("categories", one_hot, slice(count, len(self.features)))
         return [*steps, ("encode", ColumnTransformer([numbers] * bool(count) + [categories]))]
+
+    def scaler(self) -> Steps:
+        """A step that z-scores the numeric columns, unless the `scaling` option says not to."""
+        if self.data.scaling == "none" or not self.numbers:
+            return []
+        if not self.categories:
+            return [("scale", StandardScaler())]
+        numbers = ("numbers", StandardScaler(), slice(0, len(self.numbers)))
+        return [("scale", ColumnTransformer([numbers], remainder="passthrough"))]
 
     def notes(self) -> list[str]:
         many = [c for c in self.categories if c.distinct >= MOST_ENCODED]
@@ -95,7 +115,7 @@ class Inputs:
                     fill[i] = median(self.table.values[split.train, position])
             return Encoding.of(fill, counts)
 
-        return self.cache.remember(("encoding", self.features, split.key), learn)
+        return self.cache.remember(("encoding", split.key), learn)
 
     def encode(self, split: Split, X: Any) -> Any:
         """From cleaned rows to the model's input."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bvwidget.core.data.target import Target
-from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.errors import InputError, foreign_code, unknown
 from bvwidget.core.formatting import listing
 from bvwidget.core.prediction import Prediction
 
@@ -17,6 +18,14 @@ EPS = np.finfo(float).eps
 JACKKNIFE_GROUPS = 20
 
 Scorer = Callable[[np.ndarray, Prediction], np.ndarray]
+
+
+class Needs(Enum):
+    """What a metric reads of a prediction."""
+
+    PREDICTIONS = auto()
+    RANKING = auto()
+    PROBABILITIES = auto()
 
 
 @dataclass(frozen=True)
@@ -33,17 +42,18 @@ class Metric:
     whole: Scorer | None = field(default=None, compare=False)
     #: What, besides the name, tells two metrics apart: the positive class, or the user's function.
     variant: Any = None
+    needs: Needs = field(default=Needs.PREDICTIONS, compare=False)
+    #: Whether it lies between 0 and 1.
+    is_rate: bool = field(default=False, compare=False)
+
+    @property
+    def decides(self) -> bool:
+        """Whether a threshold can change it."""
+        return self.needs is Needs.PREDICTIONS
 
     @property
     def is_squared(self) -> bool:
         return self.row_loss is squared_loss
-
-    @property
-    def is_rate(self) -> bool:
-        """Whether it lies between 0 and 1."""
-        return self.name in ("error", "roc_auc", *FROM_COUNTS) and not isinstance(
-            self.variant, tuple
-        )
 
     def error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
         """One error for each model."""
@@ -143,12 +153,13 @@ def _from_function(
 ) -> np.ndarray:
     # Indexing and np.array both copy: the function is free to change what it is given.
     as_given = np.array if labels is None else labels.__getitem__
-    return np.array([float(function(as_given(y), as_given(row))) for row in prediction.values])
+    with foreign_code():
+        return np.array([float(function(as_given(y), as_given(row))) for row in prediction.values])
 
 
 MSE = Metric("mse", "mean squared error", squared_loss)
-BRIER = Metric("brier", "Brier score", _brier)
-ERROR = Metric("error", "share misclassified", _wrong)
+BRIER = Metric("brier", "Brier score", _brier, needs=Needs.PROBABILITIES)
+ERROR = Metric("error", "share misclassified", _wrong, is_rate=True)
 REGRESSION = (
     Metric("half_mse", "cost J (½ MSE)", squared_loss, _halve),
     MSE,
@@ -163,23 +174,18 @@ FROM_COUNTS = {
 }
 
 
-def offered(
-    target: Target, seen: np.ndarray, positive: int | None, probabilities: bool
-) -> dict[str, Metric]:
-    """The metrics that suit a target and a model. `seen` are the classes outside the test set."""
+def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str, Metric]:
+    """The metrics that suit a target. `seen` are the classes outside the test set."""
     if not target.has_classes:
         return {metric.name: metric for metric in REGRESSION}
-    metrics = [ERROR]
-    if probabilities:
-        metrics += [Metric("log_loss", "log loss", _log_loss), BRIER]
-        if len(seen) == 2 < len(target.classes):  # a third class in the test rows changes nothing
-            metrics[-1] = replace(BRIER, finish=_halve)
+    metrics = [ERROR, Metric("log_loss", "log loss", _log_loss, needs=Needs.PROBABILITIES), BRIER]
+    if len(seen) == 2 < len(target.classes):  # a third class in the test rows changes nothing
+        metrics[-1] = replace(BRIER, finish=_halve)
     for name, label in FROM_COUNTS.items():
         whole = partial(_from_counts, name=name, positive=positive)
-        metrics.append(Metric(name, label, whole=whole, variant=positive))
-    if probabilities or positive is not None:
-        auc = partial(_one_minus_auc, classes=seen if positive is None else seen[-1:])
-        metrics.append(Metric("roc_auc", "1 − ROC AUC", whole=auc))
+        metrics.append(Metric(name, label, whole=whole, variant=positive, is_rate=True))
+    auc = partial(_one_minus_auc, classes=seen if positive is None else seen[-1:])
+    metrics.append(Metric("roc_auc", "1 − ROC AUC", whole=auc, needs=Needs.RANKING, is_rate=True))
     return {metric.name: metric for metric in metrics}
 
 
@@ -207,9 +213,4 @@ def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -
         return Metric(name, name, whole=whole, variant=("function", id(metric)))
     if isinstance(metric, str) and metric in choices:
         return choices[metric]
-    if metric in ("log_loss", "brier", "roc_auc") and target.has_classes:
-        raise InputError(
-            f"metric={metric!r} needs probabilities, and this model has no predict_proba. "
-            f"Choose from {listing(choices)}."
-        )
     raise unknown(f"{target.task} metric", metric, choices)

@@ -4,18 +4,44 @@ from collections import defaultdict
 
 import numpy as np
 
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.data.table import Features, Table
 from bvwidget.core.data.target import Target
-from bvwidget.core.family import Family
-from bvwidget.core.formatting import count, listing
+from bvwidget.core.decision import Threshold
+from bvwidget.core.formatting import count, exact, listing
 from bvwidget.core.splitting.groups import Groups
 
 
-def left_out(family: Family) -> list[str]:
-    used, by_reason = set(family.features), defaultdict(list)
-    for column in family.table.columns:
-        if column.name not in used:
-            by_reason[column.left_out or "of no use to this model"].append(column.name)
-    return [f"Left out as {reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
+def left_out(table: Table, features: Features, usual: Features) -> list[str]:
+    """`usual` are the columns that the model would use unasked."""
+    used, by_reason = set(features), defaultdict(list)
+    taken_out = set(usual) - used
+    for column in table.columns:
+        if column.name in taken_out:
+            by_reason["Taken out"].append(column.name)
+        elif column.name not in used:
+            by_reason[f"Left out as {column.left_out or 'of no use to this model'}"].append(
+                column.name
+            )
+    return [f"{reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
+
+
+def on_predictions(target: Target, candidate: Candidate) -> list[str]:
+    notes, decision = [], candidate.decision
+    if isinstance(decision, Threshold):
+        why = "" if candidate.asked_threshold is not None else ", which weighs the classes equally"
+        word = "probability" if candidate.family.has_probabilities else "score"
+        notes.append(
+            f"A row is called {target.classes[decision.positive]!r} from a {word} of "
+            f"{exact(decision.threshold)}{why}."
+        )
+    elif decision is not None:
+        notes.append("Probabilities are divided by the classes' shares, to weigh them equally.")
+    if candidate.setup.is_balanced:
+        notes.append("The fit gives each class the same total weight.")
+    if candidate.setup.transform:
+        notes.append(f"The logarithm of {target.name!r} is fitted. Errors are on its own scale.")
+    return notes
 
 
 def on_rows(groups: Groups, sample: int | None, unsealed: int, edits: int) -> list[str]:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from bvwidget.core.candidate import COMMON
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.family import SCALINGS
 from bvwidget.core.knob import not_negative, whole
 from bvwidget.core.splitting.cv import read_cv
+
+SCALINGS = "standard", "terms", "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +61,13 @@ class Options:
 
 
 NAMES = tuple(option.name for option in fields(Options))
+#: Settings of the explorer that choose among the built-in datasets, and what is shown.
+DATA = "dataset", "dataset_rows", "noise", "sample"
+SHOWN = (
+    *("tab", "panels", "controls", "enlarged", "guess", "many_fits", "pinned", "playing"),
+    *("revealed", "tool", "pen", "cell"),
+)
 #: An estimator's parameter with one of these names is written with `model__` before it.
-RESERVED = frozenset(NAMES) | {
-    *("rows", "features", "knob", "values", "sizes", "repeats", "shuffle", "factor"),
-    *("panels", "controls", "projector", "background", "state", "threshold", "tab", "enlarged"),
-    *("dataset", "dataset_rows", "noise", "sample", "guess", "many_fits", "pinned", "playing"),
-    *("tool", "pen", "pointer", "cell", "undo", "revealed"),
+RESERVED = frozenset(NAMES + COMMON + DATA + SHOWN) | {
+    *("knob", "values", "sizes", "repeats", "shuffle", "factor", "projector", "background", "state")
 }

@@ -1,5 +1,6 @@
-"""How a study's errors are read: the metric, the positive class and the target error."""
+"""How a problem's errors are read: the metric, the positive class and the target error."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from bvwidget.core import metrics
 from bvwidget.core.data.target import Target
+from bvwidget.core.decision import OWN, Decision, EqualWeights, Threshold, mirrored
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.family import Family
+from bvwidget.core.formatting import listing
 from bvwidget.core.options import Options
 from bvwidget.core.splitting.splits import without
 
@@ -22,23 +25,62 @@ class Scoring:
     #: The code of the positive class, where there are two.
     positive: int | None
     negative: int | None
+    #: Each class's share of the rows outside the test set.
+    priors: np.ndarray
     target_error: float | None
     notes: tuple[str, ...]
 
+    @property
+    def key(self) -> Hashable:
+        return self.metric, self.positive, self.target_error
 
-def choose_scoring(family: Family, test_rows: np.ndarray, options: Options) -> Scoring:
-    target, notes = family.target, []
-    default, positive, seen = "half_mse", None, np.empty(0, dtype=int)
+    @property
+    def is_balanced(self) -> bool:
+        """Whether the metric weighs the classes equally."""
+        return self.metric is self.offered.get("balanced_accuracy")
+
+    def offered_for(self, family: Family) -> dict[str, metrics.Metric]:
+        return {name: m for name, m in self.offered.items() if self._suits(m, family)}
+
+    def require_suited(self, family: Family) -> None:
+        if not self._suits(self.metric, family):
+            raise InputError(
+                f"metric={self.metric.name!r} needs probabilities, and this model has no "
+                f"predict_proba. Choose from {listing(self.offered_for(family))}."
+            )
+
+    def _suits(self, metric: metrics.Metric, family: Family) -> bool:
+        ranks = metric.needs is metrics.Needs.RANKING and self.positive is not None
+        return family.has_probabilities or ranks or metric.needs is metrics.Needs.PREDICTIONS
+
+    def at(self, threshold: float) -> Decision:
+        if threshold == OWN or self.positive is None or self.negative is None:
+            return None
+        return Threshold(threshold, self.positive, self.negative)
+
+    def usual_decision(self) -> Decision:
+        """The best one for the metric, if the probabilities are true. Its digits can be read."""
+        if not self.is_balanced:
+            return None
+        priors = tuple(float(f"{prior:.3g}") or np.inf for prior in self.priors)
+        if self.positive is None or self.negative is None:
+            return EqualWeights(priors) if len(set(priors) - {np.inf}) > 1 else None
+        own, other = priors[self.positive], priors[self.negative]
+        return self.at(own if own <= other else mirrored(other))
+
+
+def choose_scoring(target: Target, test_rows: np.ndarray, options: Options) -> Scoring:
+    default, positive, seen, priors, notes = "half_mse", None, np.empty(0, int), np.empty(0), []
     if target.has_classes:
         counts = target.counts(without(target.rows, test_rows))
-        seen, share = np.flatnonzero(counts), counts.max() / counts.sum()
+        seen, priors = np.flatnonzero(counts), counts / counts.sum()
         positive = _positive(target, counts, options.positive)
         default = "error"
-        if share > SKEWED_SHARE and options.metric is None:
+        if priors.max() > SKEWED_SHARE and options.metric is None:
             default = "balanced_accuracy"
             notes.append(
-                f"One class, {target.classes[counts.argmax()]!r}, holds {share:.0%} of the rows, "
-                "so the metric is 1 − balanced accuracy, which always naming it cannot win."
+                f"One class, {target.classes[counts.argmax()]!r}, holds {priors.max():.0%} of the "
+                "rows, so the metric is 1 − balanced accuracy, which always naming it cannot win."
             )
     elif options.positive is not None:
         raise InputError(
@@ -46,9 +88,9 @@ def choose_scoring(family: Family, test_rows: np.ndarray, options: Options) -> S
             "Leave it out, or use task='classification'."
         )
     negative = None if positive is None else int(seen.sum() - positive)
-    offered = metrics.offered(target, seen, positive, family.has_probabilities)
+    offered = metrics.offered(target, seen, positive)
     metric = metrics.choose(default if options.metric is None else options.metric, offered, target)
-    return Scoring(metric, offered, positive, negative, options.target_error, tuple(notes))
+    return Scoring(metric, offered, positive, negative, priors, options.target_error, tuple(notes))
 
 
 def _positive(target: Target, counts: np.ndarray, chosen: Any) -> int | None:

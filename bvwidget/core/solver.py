@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from bvwidget.core.errors import foreign_code
+from bvwidget.core.evaluation.status import NOT_CONVERGED, OK, Status
 from bvwidget.core.evaluation.threads import one_blas_thread
-from bvwidget.core.inputs import Inputs
+from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import freeze
 from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
 from bvwidget.core.splitting.splits import Split
@@ -18,17 +20,15 @@ from bvwidget.core.splitting.splits import Split
 if TYPE_CHECKING:
     from bvwidget.core.family import Family
 
-NOT_CONVERGED = "The fit did not converge."
-
 Settings = Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class Models:
-    """Models trained on the same rows, and a sentence for each that has something amiss."""
+    """Models trained on the same rows, and how each fit went."""
 
     predict: Callable[[Any], Prediction]
-    marks: Sequence[str]
+    statuses: Sequence[Status]
 
 
 class Solver:
@@ -38,7 +38,16 @@ class Solver:
     shares: tuple[str, ...] = ()
 
     def __init__(self, family: "Family", inputs: Inputs) -> None:
-        self.family, self.inputs, self.target = family, inputs, family.target
+        self.family, self.inputs, self.target = family, inputs, inputs.data.target
+
+    @property
+    def y(self) -> np.ndarray:
+        """What the steps are fitted to."""
+        return self.target.values
+
+    def codes(self, predicted: np.ndarray) -> np.ndarray:
+        """Class codes from what the steps predict."""
+        return predicted
 
     def is_quick(self, rows: int) -> bool:
         """Whether a whole grid of settings takes no more than a second or two."""
@@ -61,21 +70,28 @@ class Solver:
     def fit(self, split: Split, settings: Settings) -> Models:
         """Train a model for each setting on the split's training rows."""
         models = [self.fitted(split, params) for params in settings]
-        return Models(partial(self.predict, models), [convergence_mark(model) for model in models])
+        return Models(partial(self.predict, models), [convergence(model) for model in models])
+
+    def steps(self, params: Mapping[str, Any]) -> Steps:
+        """Steps that can be fitted to `y`."""
+        return self.family.steps(params, self.inputs)
 
     def fitted(self, split: Split, params: Mapping[str, Any]) -> Any:
-        steps = self.family.steps(params, self.inputs)
+        steps = self.steps(params)
         model = steps[0][1] if len(steps) == 1 else Pipeline(steps)
-        model.fit(self.inputs.encoded(split, "train"), self.family.y[split.train])
+        X = self.inputs.encoded(split, "train")
+        with foreign_code():
+            model.fit(X, self.y[split.train])
         return model
 
     def before_model(self, split: Split, params: Mapping[str, Any]) -> tuple[Callable, np.ndarray]:
         """All steps but the last, fitted: as a function, and applied to the training rows."""
-        X, steps = self.inputs.encoded(split, "train"), self.family.steps(params, self.inputs)[:-1]
+        X, steps = self.inputs.encoded(split, "train"), self.steps(params)[:-1]
         if not steps:
             return np.asarray, X
         pipeline = Pipeline(steps)
-        return pipeline.transform, pipeline.fit_transform(X)
+        with foreign_code():
+            return pipeline.transform, pipeline.fit_transform(X)
 
     def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
         """Mean squared errors by side, setting and split, if they can be had without predicting.
@@ -85,7 +101,8 @@ class Solver:
         return None
 
     def predict(self, models: Sequence[Any], X: Any) -> Prediction:
-        return join([self._predict(model, X) for model in models], axis=0)
+        with foreign_code():
+            return join([self._predict(model, X) for model in models], axis=0)
 
     def _predict(self, model: Any, X: Any) -> Prediction:
         if type(model) is Pipeline and len(model) > 1 and self.target.has_classes:  # transform once
@@ -93,10 +110,8 @@ class Solver:
         predicted = np.ravel(model.predict(X))
         if not self.target.has_classes:
             return Prediction(predicted.astype(float)[None])
-        codes, classes = self.family.codes(predicted), len(self.target.classes)
-        seen = (
-            self.family.codes(model.classes_) if hasattr(model, "classes_") else np.arange(classes)
-        )
+        codes, classes = self.codes(predicted), len(self.target.classes)
+        seen = self.codes(model.classes_) if hasattr(model, "classes_") else np.arange(classes)
         if hasattr(model, "predict_proba"):
             shares = np.asarray(model.predict_proba(X), dtype=float)
         elif hasattr(model, "decision_function") and (len(seen) == 2 or not _pairwise(model)):
@@ -110,15 +125,15 @@ def _pairwise(model: Any) -> bool:
     return getattr(model, "decision_function_shape", None) == "ovo"
 
 
-def convergence_mark(model: Any) -> str:
+def convergence(model: Any) -> Status:
     """Read from the fitted model: catching warnings on a thread would swallow the user's too."""
     inner = getattr(model, "regressor_", getattr(model, "classifier_", None))
     if isinstance(model, Pipeline) or inner is not None:
-        return convergence_mark(model[-1] if inner is None else inner)
+        return convergence(model[-1] if inner is None else inner)
     if hasattr(model, "fit_status_"):
-        return NOT_CONVERGED if model.fit_status_ else ""
+        return NOT_CONVERGED if model.fit_status_ else OK
     steps, limit = getattr(model, "n_iter_", None), getattr(model, "max_iter", None)
     # Boosting counts its rounds as iterations, and is meant to use them all.
     if steps is None or limit is None or hasattr(model, "n_trees_per_iteration_"):
-        return ""
-    return NOT_CONVERGED if np.max(steps) >= limit else ""
+        return OK
+    return NOT_CONVERGED if np.max(steps) >= limit else OK

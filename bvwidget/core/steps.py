@@ -1,4 +1,4 @@
-"""Steps for labels and names that scikit-learn refuses. Exported code carries their source."""
+"""Steps that scikit-learn lacks. Exported code carries their source."""
 
 from typing import Any
 
@@ -28,6 +28,29 @@ class AnyLabels(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self.classifier, "decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
         return self.classifier_.decision_function(X)
+
+
+class EqualClasses(ClassifierMixin, BaseEstimator):
+    """Names the class that is likeliest for its share of the rows."""
+
+    def __init__(self, classifier: Any, shares: dict[Any, float]) -> None:
+        self.classifier, self.shares = classifier, shares
+
+    def fit(self, X: Any, y: Any) -> "EqualClasses":
+        self.classifier_, self.classes_ = clone(self.classifier).fit(X, y), np.unique(y)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.classifier_.predict_proba(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        shares = [self.shares.get(label, np.inf) for label in self.classes_]
+        return self.classes_[(self.predict_proba(X) / shares).argmax(axis=1)]
+
+
+def bounded_exp(logarithm: np.ndarray) -> np.ndarray:
+    """A wild fit then has a huge error, not an infinite one."""
+    return np.exp(np.minimum(logarithm, 100))
 
 
 class AnyNames(TransformerMixin, BaseEstimator):

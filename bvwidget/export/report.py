@@ -5,15 +5,16 @@ import html
 from collections.abc import Sequence
 from pathlib import Path
 
+from bvwidget.analysis.final_model import error_on_test
 from bvwidget.charts.panel import Content, Panel
 from bvwidget.charts.panels import panels_for
 from bvwidget.charts.plot import Plot
 from bvwidget.charts.sheet import Sheet, table_html, words_html
+from bvwidget.charts.summary import about_data, about_model
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
-from bvwidget.core.formatting import listing, show
+from bvwidget.core.formatting import listing, number, show
 from bvwidget.export.files import write_atomically
-from bvwidget.ui.controls.header import summary
 
 FORMS = "html", "png", "svg", "pdf"
 STYLE = """
@@ -49,13 +50,13 @@ def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 
     """The charts among some panels' contents, under the line about the data and the verdict."""
     from bvwidget.charts.picture import picture  # matplotlib is slow to import
 
-    knobs = ", ".join(
-        f"{view.study.knob(name).label} = {show(value)}"
-        for name, value in view.setting.params.items()
-    )
+    model = [view.candidate.family.label, *(f"{k} = {v}" for k, v in about_model(view).items())]
     verdicts = [c for c in contents if isinstance(c, Sheet) and c.badge]
-    lines = [f"{summary(view)} · {view.study.family.label}" + (knobs and f", {knobs}")]
+    lines = [f"{about_data(view)} · {', '.join(model)}"]
     lines += [f"{sheet.badge[0]}: {sheet.lines[0]}" for sheet in verdicts[:1] if sheet.badge]
+    if view.revealed and not view.guess and len(view.problem.test_rows):
+        error, se = error_on_test(view.problem, view.candidate)
+        lines.append(f"Test error {number(error)}" + (f" ± {number(se, 2)}" if se == se else ""))
     return picture([c for c in contents if isinstance(c, Plot)], lines, form, dpi)
 
 
@@ -67,28 +68,28 @@ def _page(view: View, plots: Sequence[Plot], sheets: Sequence[Content]) -> str:
         words = html.escape("; ".join([plot.title, *(key.text for key in plot.legend)]))
         return f'<img alt="{words}" src="data:image/svg+xml;base64,{svg}">'
 
-    study, options = view.study, view.evaluator.options
+    problem, options = view.problem, view.evaluator.options
     settings = {
-        "model": study.family.label,
-        "task": study.target.task,
-        **{name: show(value) for name, value in view.setting.params.items()},
-        "training rows": show(view.setting.rows),
-        "features": listing(view.setting.features, 200),
-        "metric": study.metric.label,
-        "split": study.splitting.description,
+        "model": view.candidate.family.label,
+        "task": problem.target.task,
+        **about_model(view),
+        "training rows": show(view.candidate.rows),
+        "features": listing(view.candidate.features, 200),
+        "metric": problem.metric.label,
+        "split": problem.splitting.description,
         **{
             name: show(getattr(options, name)) for name in ("scaling", "random_state", "reshuffles")
         },
     }
     verdict, *others = sheets
     others += [
-        Sheet("Notes", study.notes or ["The data is used as it was given."]),
+        Sheet("Notes", problem.notes(view.candidate) or ["The data is used as it was given."]),
         Sheet("Settings", columns=("setting", "value"), rows=list(settings.items())),
     ]
-    title = html.escape(f"Bias and variance: {study.target.name}")
+    title = html.escape(f"Bias and variance: {problem.target.name}")
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{title}</title>'
-        f"<style>{STYLE}</style></head><body><h1>{title}</h1><p>{html.escape(summary(view))}</p>"
+        f"<style>{STYLE}</style></head><body><h1>{title}</h1><p>{html.escape(about_data(view))}</p>"
         f"{_section(verdict)}<h2>Charts</h2>{''.join(map(image, plots))}"
         f"{''.join(map(_section, others))}</body></html>\n"
     )

@@ -18,12 +18,13 @@ from bvwidget.charts.view import View
 from bvwidget.core import serialization
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.data.validation import Given, check_X_y
+from bvwidget.core.decision import OWN
 from bvwidget.core.errors import InputError, reason
 from bvwidget.export.files import write_atomically
 
-FORMAT, VERSION = "bvwidget settings", 1
+FORMAT, VERSION = "bvwidget settings", 2
 #: The fields of the view that a file of this version holds.
-SHOWN = "threshold", "tab", "panels", "controls", "enlarged", "guess", "many_fits"
+SHOWN = "tab", "panels", "controls", "enlarged", "guess", "many_fits"
 
 
 def save(path: str | Path, view: View) -> None:
@@ -51,9 +52,11 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
             "Pass the same data, or leave out state."
         )
     try:
-        view = _restored(document["view"], X, y, settings)
+        view = _restored(document["view"], document["version"], X, y, settings)
         looks = frozenset((str(data), str(model)) for data, model in document["test_looks"])
-        pinned = document["pinned"] and _restored(document["pinned"], X, y, settings)
+        pinned = document["pinned"] and _restored(
+            document["pinned"], document["version"], X, y, settings
+        )
     except _Unheld as error:
         raise InputError(str(error)) from None
     except (LookupError, TypeError, AttributeError, ValueError, zlib.error) as error:
@@ -115,30 +118,35 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _written(view: View) -> dict[str, Any]:
-    dataset, study = view.dataset, view.study
+    dataset, problem = view.dataset, view.problem
     options = dict(vars(view.evaluator.options))
     if not isinstance(options["groups"], str | int | None):  # they are data
         options["groups"] = serialization.Withheld("an array")
     del options["test_rows"]  # the rows themselves are written, however they were chosen
     options["knobs"] = options["knobs"] and {
-        name: view.evaluator.knobs[study.knob(name).name] for name in options["knobs"]
+        name: view.evaluator.knobs[view.candidate.space.knob(name).name]
+        for name in options["knobs"]
     }
-    features = [study.table.positions[name] for name in view.setting.features]
-    sealed = np.isin(np.arange(len(view.evaluator.given.y)), study.test_rows)
+    features = [problem.table.positions[name] for name in view.candidate.features]
+    sealed = np.isin(np.arange(len(view.evaluator.given.y)), problem.test_rows)
     return {
         "dataset": dataset and recipe(dataset),
         "options": {name: serialization.encode(value) for name, value in options.items()},
         "params": {
-            name: serialization.encode(value) for name, value in view.setting.params.items()
+            name: serialization.encode(value) for name, value in view.candidate.params.items()
         },
-        "rows": view.setting.rows if view.setting.rows < study.subsets.most else None,
-        "features": None if view.setting.features == study.family.features else features,
+        "rows": None if view.candidate.has_all_rows else view.candidate.rows,
+        "threshold": view.candidate.asked_threshold,
+        "transform": view.candidate.setup.transform,
+        "features": None if view.candidate.features == view.candidate.space.features else features,
         "test_rows": base64.b64encode(zlib.compress(np.packbits(sealed).tobytes())).decode(),
         "shown": {name: getattr(view, name) for name in SHOWN},
     }
 
 
-def _restored(saved: dict[str, Any], X: Any, y: Any, settings: Mapping[str, Any]) -> View:
+def _restored(
+    saved: dict[str, Any], version: int, X: Any, y: Any, settings: Mapping[str, Any]
+) -> View:
     """`settings` only supply what a file cannot hold."""
     options = {}
     for name, value in saved["options"].items():
@@ -160,18 +168,30 @@ def _restored(saved: dict[str, Any], X: Any, y: Any, settings: Mapping[str, Any]
     view = opened(X, None if data else y, {**data, **options})
     sealed = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
     test_rows = np.flatnonzero(np.unpackbits(sealed))
-    if not np.array_equal(test_rows, view.study.test_rows):
+    if not np.array_equal(test_rows, view.problem.test_rows):
         view = changed(view, {"test_rows": test_rows})
+    if version == 1:
+        view, saved = _from_version_1(view, saved)
     params = {name: _param(view, name, value, settings) for name, value in saved["params"].items()}
     if saved["features"] is not None:
-        params["features"] = [view.study.table.columns[i].name for i in saved["features"]]
-    return changed(view, {**params, "rows": saved["rows"], **{n: saved["shown"][n] for n in SHOWN}})
+        params["features"] = [view.problem.table.columns[i].name for i in saved["features"]]
+    params |= {name: saved[name] for name in ("rows", "threshold", "transform")}
+    return changed(view, params | {name: saved["shown"][name] for name in SHOWN})
+
+
+def _from_version_1(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
+    """There a family's sample was drawn before splitting, and 0.5 was the default threshold."""
+    if view.problem.families_sample and view.sample:
+        view = changed(view, {"max_rows": view.sample})
+    threshold = saved["shown"]["threshold"]
+    is_usual = threshold == OWN and view.candidate.decision is None
+    return view, saved | {"threshold": None if is_usual else threshold, "transform": None}
 
 
 def _param(view: View, name: str, value: Any, settings: Mapping[str, Any]) -> Any:
     if not serialization.withheld(value):
         return serialization.decode(value)
-    knob = view.study.knob(name)
+    knob = view.candidate.space.knob(name)
     for known in *knob.values, knob.default, settings.get(name):
         if serialization.encode(known) == value:
             return known

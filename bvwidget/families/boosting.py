@@ -6,7 +6,9 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
+from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.status import OK
 from bvwidget.core.evaluation.threads import one_openmp_thread
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
@@ -22,11 +24,11 @@ THREADED_ROWS = 10_000
 class Boosting(Family):
     label = "boosting"
 
-    def knobs(self, rows: int) -> list[Knob]:
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
         leaves = (2, 3, 4, 6, 8, 16, 32, 64, 128) if rows > 200 else (2, 3, 4, 8, 16)
         rounds: tuple[int, ...] = (2, 5, 10, 20, 50, 100, 200, 300, 500)
         # Each round grows a tree for each class, and each tree looks at every column.
-        work = max(1, len(self.target.classes) - 1) * len(self.features)
+        work = max(1, len(data.target.classes) - 1) * len(data.features)
         if work > 400:
             rounds = (1, 2, 5, 10, 20, 50, 100) if work <= 10_000 else (1, 2, 3, 5, 10)
         return [
@@ -49,22 +51,21 @@ class Boosting(Family):
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        classes = self.target.has_classes
+        classes = inputs.data.target.has_classes
         model = (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
             max_leaf_nodes=params["leaves"],
             max_iter=params["rounds"],
             # The default, 20, would allow no split at all on small data.
-            min_samples_leaf=min(20, 1 + len(self.table.sample) // 50),
+            min_samples_leaf=min(20, 1 + len(inputs.table.sample) // 50),
             early_stopping=False,
-            random_state=self.seed,
+            random_state=inputs.data.seed,
         )
         return [("model", model)]
 
     def solver(self, inputs: Inputs) -> Solver:
         return StagedSolver(self, inputs)
 
-    @property
-    def max_rows(self) -> int:
+    def max_rows(self, data: Data) -> int:
         return 10_000
 
 
@@ -93,4 +94,4 @@ class StagedSolver(Solver):
             seen = model.classes_
             return of_classes(seen[Z.argmax(axis=2)], softmax(Z, axis=2), seen, classes)
 
-        return Models(predict, [""] * len(rounds))
+        return Models(predict, [OK] * len(rounds))

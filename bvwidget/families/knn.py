@@ -3,7 +3,9 @@
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 
+from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.status import OK
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, counts_up_to, whole
@@ -15,19 +17,18 @@ from bvwidget.core.splitting.splits import Split
 class Neighbours(Family):
     label = "nearest neighbours"
 
-    def knobs(self, rows: int) -> list[Knob]:
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
         return [Knob("k", "k", counts_up_to(min(rows * 2 // 3, 100)), -1, whole(1), dilution=+1)]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        kind = KNeighborsClassifier if self.target.has_classes else KNeighborsRegressor
+        kind = KNeighborsClassifier if inputs.data.target.has_classes else KNeighborsRegressor
         model = kind(n_neighbors=params["k"], algorithm=_algorithm(inputs))
-        return [*self.scaler(inputs), ("model", model)]
+        return [*inputs.scaler(), ("model", model)]
 
     def solver(self, inputs: Inputs) -> Solver:
         return NeighbourSolver(self, inputs)
 
-    @property
-    def max_rows(self) -> int:
+    def max_rows(self, data: Data) -> int:
         return 10_000
 
 
@@ -50,7 +51,7 @@ class NeighbourSolver(Solver):
             raise InputError(f"k = {max(ks)} needs more than {len(split.train)} training rows.")
         prepare, X = self.before_model(split, settings[0])
         index = NearestNeighbors(algorithm=_algorithm(self.inputs)).fit(X)
-        y, classes = self.family.y[split.train], len(self.target.classes)
+        y, classes = self.y[split.train], len(self.target.classes)
 
         def average(found: np.ndarray) -> np.ndarray:
             if not classes:
@@ -70,4 +71,4 @@ class NeighbourSolver(Solver):
                     answer[tied] = average(index.kneighbors(rows[tied], k, return_distance=False))
             return Prediction(answers.argmax(axis=2), answers) if classes else Prediction(answers)
 
-        return Models(predict, [""] * len(ks))
+        return Models(predict, [OK] * len(ks))

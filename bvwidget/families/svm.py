@@ -6,12 +6,14 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, positive, steps_around
 from bvwidget.core.prediction import Prediction, of_classes, shares_from_decision
-from bvwidget.core.solver import Models, Settings, Solver, convergence_mark
+from bvwidget.core.solver import Models, Settings, Solver, convergence
 from bvwidget.core.splitting.splits import Split
 
 MOST_ITERATIONS = 300_000
@@ -21,35 +23,34 @@ KERNEL_ROWS = 4_000
 
 class SupportVectors(Family):
     label = "SVM"
+    response_method = "decision_function"
+    max_final_rows = 20_000
 
-    def knobs(self, rows: int) -> list[Knob]:
-        reach = np.sqrt(self.variances(scaled=self.scaling != "none").sum())
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
+        reach = np.sqrt(data.variances(data.features, scaled=data.scaling != "none").sum())
         return [
             Knob("C", "C", steps_around(3, 5), +1, positive, dilution=-1),
             Knob("sigma", "σ", steps_around(0.8 * reach, 4), -1, positive),
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        machine = self.machine(params["C"], gamma=_gamma(params))
-        if not self.target.has_classes:  # so that C and the margin mean the same in any unit
+        machine = _machine(inputs.data, params["C"], gamma=_gamma(params))
+        if not inputs.data.target.has_classes:  # so that C and the margin mean the same in any unit
             machine = TransformedTargetRegressor(machine, transformer=StandardScaler())
-        return [*self.scaler(inputs), ("model", machine)]
-
-    def machine(self, C: float, **kernel: object) -> SVC | SVR:
-        machine = (SVC if self.target.has_classes else SVR)(C=C, max_iter=MOST_ITERATIONS, **kernel)
-        machine.random_state = self.seed  # unused, but None would draw from NumPy's global state
-        return machine
+        return [*inputs.scaler(), ("model", machine)]
 
     def solver(self, inputs: Inputs) -> Solver:
         return KernelSolver(self, inputs)
 
-    @property
-    def max_rows(self) -> int:
+    def max_rows(self, data: Data) -> int:
         return 2_000
 
-    @property
-    def has_probabilities(self) -> bool:
-        return False
+
+def _machine(data: Data, C: float, **settings: object) -> SVC | SVR:
+    settings |= {"class_weight": "balanced"} if data.is_balanced else {}
+    machine = (SVC if data.target.has_classes else SVR)(C=C, max_iter=MOST_ITERATIONS, **settings)
+    machine.random_state = data.seed  # unused, but None would draw from NumPy's global state
+    return machine
 
 
 def _gamma(params: Params) -> float:
@@ -59,22 +60,22 @@ def _gamma(params: Params) -> float:
 class KernelSolver(Solver):
     """One kernel for each split and σ serves every C, and predicting is a matrix product."""
 
-    family: SupportVectors
     shares = ("C",)
 
     def fit(self, split: Split, settings: Settings) -> Models:
         prepare, X = self.before_model(split, settings[0])
-        y, gamma = self.family.y[split.train], _gamma(settings[0])
+        y, gamma = self.y[split.train], _gamma(settings[0])
         if not self.target.has_classes:
             level, unit = y.mean(), y.std() or 1
             y = (y - level) / unit
         centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
         kernel = rbf_kernel(X - centre, gamma=gamma) if len(X) <= KERNEL_ROWS else None
         how = {"gamma": gamma} if kernel is None else {"kernel": "precomputed"}
-        machines = [self.family.machine(params["C"], **how) for params in settings]
+        machines = [_machine(self.inputs.data, params["C"], **how) for params in settings]
         for machine in machines:
             checkpoint()
-            machine.fit(X if kernel is None else kernel, y)
+            with foreign_code():
+                machine.fit(X if kernel is None else kernel, y)
 
         def predict(rows: np.ndarray) -> Prediction:
             rows = prepare(rows)
@@ -86,7 +87,7 @@ class KernelSolver(Solver):
                 found = self._by_kernel(machines, rbf_kernel(rows - centre, X - centre, gamma))
             return found if self.target.has_classes else Prediction(found.values * unit + level)
 
-        return Models(predict, [convergence_mark(machine) for machine in machines])
+        return Models(predict, [convergence(machine) for machine in machines])
 
     def _by_kernel(self, machines: list[SVC | SVR], K: np.ndarray) -> Prediction:
         seen = getattr(machines[0], "classes_", np.empty(0))

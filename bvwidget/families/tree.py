@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from bvwidget.core.data.prepared import Data
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, whole
@@ -11,10 +12,10 @@ from bvwidget.core.knob import Knob, whole
 class Tree(Family):
     label = "decision tree"
 
-    def knobs(self, rows: int) -> list[Knob]:
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
         depths = range(1, int(np.log2(rows)) + 5)
         return [Knob("depth", "depth", tuple(depths), +1, whole(1, 10_000))]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        kind = DecisionTreeClassifier if self.target.has_classes else DecisionTreeRegressor
-        return [("model", kind(max_depth=params["depth"], random_state=self.seed))]
+        kind = DecisionTreeClassifier if inputs.data.target.has_classes else DecisionTreeRegressor
+        return [("model", kind(max_depth=params["depth"], random_state=inputs.data.seed))]

@@ -24,5 +24,13 @@ def load(
         One of `names()`, or the path of your own TOML file.
     projector, background : bool, optional
         As for `BiasVarianceExplorer`.
+
+    Examples
+    --------
+    >>> lesson = lessons.load("train_test", projector=True)
+    >>> lesson.go(2)
+    >>> lesson.explorer.params["degree"]
+    12
+    >>> lesson.close()
     """
     return LessonWidget(read(name), projector, background)

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from bvwidget.charts.panels import check_names
 from bvwidget.charts.transitions import opened
-from bvwidget.core.errors import InputError, unknown
-from bvwidget.ui.names import check_names
+from bvwidget.core.errors import InputError, UnknownName, unknown
 
 #: What TOML makes of \beta, \frac, \rho, \text or \nabla between double quotes.
 _SWALLOWED = re.compile(r"[\b\f]|\r[a-z]|\t(ext|heta|imes|ilde|frac|au|op?\b)|\n(abla|eq|u\b)")
@@ -91,8 +91,13 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         try:  # now, rather than in front of the class
             check_names(opened(*data, settings), settings)
         except ValueError as error:
-            left = isinstance(step.get("set", {}).get("model"), str) and "param" in str(error)
-            hint = " Name the last model's knobs in this step's unset list." * left
+            hint = ""
+            if (
+                "model" in step.get("set", {})
+                and isinstance(error, UnknownName)
+                and error.name in kept
+            ):
+                hint = " Name the last model's knobs in this step's unset list."
             raise InputError(f"step {number}: {error}{hint}") from None
         if _SWALLOWED.search(step.get("formula", "")):
             raise InputError(

@@ -33,7 +33,8 @@ class LessonWidget(widgets.VBox):
         bar = styled(widgets.HBox([self._title, self._back, self._next]), "bv-lesson-bar")
         text = styled(widgets.HBox([self._text, self._formula]), "bv-lesson-text")
         super().__init__([bar, text, self.explorer])
-        styled(self, "bv-lesson", *["bv-projector"] * projector)
+        styled(self, "bv-lesson")
+        flag(self, "bv-projector", projector)
         self._write()
 
     def __repr__(self) -> str:
@@ -77,7 +78,8 @@ class LessonWidget(widgets.VBox):
         self._title.value = f"<b>{html.escape(lesson.title)}</b> · {place}"
         if asking:
             text, formula = f"<p><b>{html.escape(lesson.question)}</b></p>", ""
-            text += f"<p>{html.escape(lesson.answer)}</p>" * self._answered
+            if self._answered:
+                text += f"<p>{html.escape(lesson.answer)}</p>"
         else:
             step = lesson.steps[self.step - 1]
             text, formula = f"<p>{html.escape(step.text)}</p>", html.escape(step.formula)

@@ -1,4 +1,4 @@
-"""Which panels there are for the present study, and where each one stands."""
+"""Which panels there are for the present view, and where each one stands."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -63,7 +63,7 @@ class Board:
             boxes = [self._box(name) for name, p in self.panels.items() if p.place == place]
             if not self._is_shown(place):  # it keeps what it has, unless that has moved or gone
                 boxes = [box for box in boxes if box in row.children]
-            assign(row, children=(*[self._controls] * (place == MODEL), *boxes))
+            assign(row, children=(self._controls, *boxes) if place == MODEL else tuple(boxes))
 
     def active(self) -> list[tuple[Panel, PanelBox]]:
         """The panels to keep up to date, in the order to compute them."""

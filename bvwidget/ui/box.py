@@ -1,15 +1,16 @@
 """The widget of one panel. It fits nothing, and builds its figure when first drawn."""
 
 import html
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import ipywidgets as widgets
 
+from bvwidget.charts.actions import Action
 from bvwidget.charts.panel import VERDICT, Content, Panel
 from bvwidget.charts.plot import Key, Plot
 from bvwidget.charts.sheet import Sheet
-from bvwidget.ui.controls.bindings import Control
+from bvwidget.ui.controls.bindings import Group
+from bvwidget.ui.controls.tools import panel_controls
 from bvwidget.ui.drawing.chart import Chart
 from bvwidget.ui.drawing.sheet_view import SheetView
 from bvwidget.ui.state import State
@@ -20,7 +21,8 @@ class PanelBox(widgets.VBox):
     def __init__(self, panel: Panel, state: State, scale: float) -> None:
         self._heading = widgets.HTML()
         super().__init__([self._heading])
-        styled(self, "bv-panel", f"bv-panel-{panel.name}", *["bv-projector"] * (scale > 1))
+        styled(self, "bv-panel", f"bv-panel-{panel.name}")
+        flag(self, "bv-projector", scale > 1)
         self._enlarge = None
         if panel.place != VERDICT:
             self._enlarge = styled(
@@ -35,26 +37,25 @@ class PanelBox(widgets.VBox):
         self._panel, self._state, self._scale = panel, state, scale
         self._chart: Chart | None = None
         self._sheet: SheetView | None = None
-        self._controls: Sequence[Control] | None = None
+        self._controls: Group | None = None
         self.is_stale, self._retired = True, False
         #: What is on show, if anything yet.
         self.content: Content | None = None
 
-    def follow(self) -> None:
+    def follow(self, panel: Panel) -> None:
         """Bring the panel's own controls up to date. What is on show is now stale."""
+        self._panel = panel
         if self._retired:
             self.content, self._heading.value = None, _heading("Computing…")
             flag(self, "bv-failed", False)
         if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
             self.show(self._panel.content(self._state.view))
         self.is_stale = True
-        if self._controls is None:
-            self._controls = self._panel.controls(self._state) if self._panel.controls else ()
-            if self._controls:
-                self._add(styled(widgets.VBox([c.widget for c in self._controls]), "bv-controls"))
-        for control in self._controls:
-            control.follow(self._state.view)
-            flag(control.widget, "bv-hidden", not self._panel.needs_controls(self._state.view))
+        if panel.controls and self._controls is None:
+            self._controls = panel_controls(self._state)
+            assign(self, children=(*self.children[:2], self._controls.widget, *self.children[2:]))
+        if self._controls is not None:
+            self._controls.follow(self._state.view, panel.controls)
         enlarged = self._state.view.enlarged == self._panel.name
         flag(self, "bv-enlarged", enlarged)
         if self._enlarge is not None:
@@ -62,7 +63,10 @@ class PanelBox(widgets.VBox):
 
     def show(self, content: Content) -> None:
         if isinstance(content, Plot):
-            new, self._chart = self._chart is None, self._chart or Chart(self._change, self._scale)
+            new, self._chart = (
+                self._chart is None,
+                self._chart or Chart(self._state.dispatch, self._scale),
+            )
             self._chart.draw(content)
             for tool in "drag", "add", "remove":
                 flag(self, f"bv-tool-{tool}", content.tool == tool)
@@ -98,13 +102,10 @@ class PanelBox(widgets.VBox):
     def _add(self, widget: widgets.Widget) -> None:
         assign(self, children=(*self.children, widget))
 
-    def _change(self, changes: Mapping[str, Any]) -> None:
-        self._state.attempt(changes)
-
-    def _press(self, changes: Mapping[str, Any]) -> None:
+    def _press(self, action: Action) -> None:
         with self._state.lock:
             if not self.is_stale:  # advice on an earlier setting does not hold for this one
-                self._state.attempt(changes)
+                self._state.dispatch(action)
 
 
 def _heading(content: Content) -> str:

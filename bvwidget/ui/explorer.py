@@ -1,31 +1,48 @@
 """BiasVarianceExplorer: the parts of the interface, put together."""
 
 import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar, cast
 
 import ipywidgets as widgets
 
-from bvwidget.charts import transitions
+from bvwidget.charts.panels import check_names
+from bvwidget.charts.summary import about_data
 from bvwidget.charts.theme import PROJECTOR_SCALE
-from bvwidget.core.errors import InputError, unknown
+from bvwidget.charts.transitions import changed, opened
+from bvwidget.core.errors import InputError
 from bvwidget.evaluator import Evaluator
 from bvwidget.export import report
 from bvwidget.export.settings import restore, save
 from bvwidget.ui import front_end
 from bvwidget.ui.board import Board
-from bvwidget.ui.controls.header import Header, summary
+from bvwidget.ui.controls.header import Header
 from bvwidget.ui.controls.sidebar import Sidebar
 from bvwidget.ui.controls.tools import chart_tools, data_tools
-from bvwidget.ui.names import check_names
 from bvwidget.ui.snapshot import Snapshot, widget_bundle
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import close_tree, flag, styled
 from bvwidget.ui.work.refresh import Refresher
 
+F = TypeVar("F", bound=Callable)
+
 STYLE = files("bvwidget.ui.drawing").joinpath("style.css").read_text(encoding="utf-8")
+
+
+def _keeping_keywords(init: F) -> F:
+    """Beside `state=`, a setting that is given overrules the file's even if it is the default."""
+
+    @wraps(init)
+    def keeping(self: Any, *arguments: Any, **keywords: Any) -> None:
+        others = "X", "y", "projector", "background", "state"
+        self._given = {name: value for name, value in keywords.items() if name not in others}
+        init(self, *arguments, **keywords)
+
+    return cast(F, keeping)
 
 
 class BiasVarianceExplorer(widgets.VBox):
@@ -35,34 +52,93 @@ class BiasVarianceExplorer(widgets.VBox):
     ----------
     X, y : optional
         As for `Evaluator`. Without them, demo data is shown, with a picker for more.
-    panels, controls : list of str, optional
-        Show only these.
+    model, knobs, task, metric, cv, test_size, test_rows, groups, scaling, positive : optional
+        As for `Evaluator`.
+    target_error, max_rows, n_jobs, random_state, reshuffles : optional
+        As for `Evaluator`.
+    rows, features, threshold, transform : optional
+        Starting params, as for the methods of `Evaluator`.
+    dataset : str, optional
+        One of `datasets.names()`, in place of `X, y`.
+    dataset_rows, noise, sample : optional
+        Its size, the standard deviation of its noise, and its seed.
+    panels : list of str, optional
+        Show only these, of "fit", "residuals", "confusion", each knob's name, "learning",
+        "verdict", "remedy", "diagnosis", "remedies", "decomposition", "map", "mistakes", "slices",
+        "scores", "precision_recall", "test" and "code".
+    controls : list of str, optional
+        Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "reshuffle",
+        "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample", "points",
+        "many_fits", "play", "pin" and "guess".
+    tab, enlarged : str, optional
+        The title of the tab to open, and the name of a panel to enlarge.
+    guess, many_fits, pinned, playing, revealed : bool, default False
+        The state of those buttons.
     projector : bool, default False
         Large type and thick lines, for the back row.
     background : bool, optional
         Compute on a thread, so that the kernel stays free. By default, wherever that works.
     state : path, optional
         A file written by `save`, to start from.
-    **settings
-        Any option of `Evaluator`, starting params such as `degree=3`, and anything else that
-        `update` takes.
+    **params
+        Starting values of the model's knobs, such as `degree=3`.
+
+    Examples
+    --------
+    >>> explorer = BiasVarianceExplorer(dataset="moons", model="knn", k=5, threshold=0.3)
+    >>> explorer.params["k"], explorer.params["threshold"]
+    (5, 0.3)
+    >>> explorer.close()
     """
 
     _open = False
+    _given: dict[str, Any]
 
+    @_keeping_keywords
     def __init__(
         self,
         X: Any = None,
         y: Any = None,
         *,
+        model: Any = "polynomial",
+        knobs: Mapping[str, Iterable[Any]] | None = None,
+        task: Literal["regression", "classification"] | None = None,
+        metric: str | Callable | None = None,
+        cv: Any = None,
+        test_size: float = 0.2,
+        test_rows: Any = None,
+        groups: Any = None,
+        scaling: Literal["standard", "terms", "none"] = "standard",
+        positive: Any = None,
+        target_error: float | None = None,
+        max_rows: int | Literal["auto"] | None = "auto",
+        n_jobs: int | None = None,
+        random_state: int = 0,
+        reshuffles: int = 0,
+        rows: int | None = None,
+        features: Iterable[Any] | None = None,
+        threshold: float | None = None,
+        transform: Literal["log"] | None = None,
+        dataset: str = "wave",
+        dataset_rows: int | None = None,
+        noise: float | None = None,
+        sample: int = 0,
+        panels: Sequence[str] | None = None,
+        controls: Sequence[str] | None = None,
+        tab: str = "",
+        enlarged: str = "",
+        guess: bool = False,
+        many_fits: bool = False,
+        pinned: bool = False,
+        playing: bool = False,
+        revealed: bool = False,
         projector: bool = False,
         background: bool | None = None,
         state: str | Path | None = None,
-        **settings: Any,
+        **params: Any,
     ) -> None:
-        view = (
-            transitions.opened(X, y, settings) if state is None else restore(state, X, y, settings)
-        )
+        settings, self._given = self._given, {}
+        view = opened(X, y, settings) if state is None else restore(state, X, y, settings)
         check_names(view, settings)
         front_end.prepare()
         threads = front_end.has_threads()
@@ -70,7 +146,7 @@ class BiasVarianceExplorer(widgets.VBox):
         super().__init__()
         self._state = State(view)
         self._header = Header(self._state)
-        self._problem = widgets.HTML()
+        self._message = widgets.HTML()
         self._sidebar = Sidebar(self._state, lambda find: self._refresher.search(find))
         self._data, self._tools = data_tools(self._state), chart_tools(self._state)
         scale = PROJECTOR_SCALE if projector else 1
@@ -81,17 +157,18 @@ class BiasVarianceExplorer(widgets.VBox):
         )
         self.snapshot = Snapshot(self._picture, self._refresher.idle.wait, threads)
         style = styled(widgets.HTML(f"<style>{STYLE}{self.snapshot.style}</style>"), "bv-style")
-        above = self._header.widget, self._data.widget, self._problem, self._refresher.widget
+        above = self._header.widget, self._data.widget, self._message, self._refresher.widget
         self.children = style, *above, self._board.widget
-        styled(self, "bv-explorer", *["bv-projector"] * projector)
+        styled(self, "bv-explorer")
+        flag(self, "bv-projector", projector)
         self._open = True
         self._state.observe(self._follow, "view")
-        self._state.observe(self._follow_controls, "problem")
+        self._state.observe(self._follow_controls, "message")
         with self._state.lock:
             self._follow()
 
     def __repr__(self) -> str:
-        return f"<BiasVarianceExplorer: {summary(self._state.view) if self._open else 'closed'}>"
+        return f"<BiasVarianceExplorer: {about_data(self._state.view) if self._open else 'closed'}>"
 
     def _ipython_display_(self, **_: Any) -> None:
         self.snapshot.display(widget_bundle(self, repr(self)))
@@ -107,7 +184,8 @@ class BiasVarianceExplorer(widgets.VBox):
 
     @property
     def params(self) -> dict[str, Any]:
-        """The present value of each knob, of `rows` and of `features`."""
+        """Each knob's value, `rows`, `features` and, where they are in use, `threshold` and
+        `transform`. Passed to a method of `evaluator`, they give the model on screen."""
         return self._state.view.params
 
     @property
@@ -118,39 +196,105 @@ class BiasVarianceExplorer(widgets.VBox):
     def update(self, **settings: Any) -> None:
         """Change params, options or what is shown, as the controls would.
 
-        A bad change raises ValueError, and changes nothing.
+        Parameters
+        ----------
+        **settings
+            Any keyword of the constructor but `projector`, `background` and `state`. A bad one
+            raises ValueError, and nothing changes.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer()
+        >>> explorer.update(model="tree", depth=3, metric="mae")
+        >>> explorer.close()
         """
         self._require_open()
-        for name in settings.keys() & {*transitions.INTERNAL, "pointer"} - {"revealed", "playing"}:
-            raise unknown("param", name, [*self.params, *transitions.HINTS])
         with self._state.lock:
-            view = transitions.changed(self._state.view, settings)
+            view = changed(self._state.view, settings)
             check_names(view, settings)
             self._state.show(view)
 
     def restart(self, X: Any = None, y: Any = None, **settings: Any) -> None:
-        """Start again in place, as a new explorer would with these arguments."""
+        """Start again in place, as a new explorer would.
+
+        Parameters
+        ----------
+        X, y, **settings
+            As for the constructor, without `projector`, `background` and `state`.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer()
+        >>> explorer.restart(datasets.load("iris"), lam=10)
+        >>> explorer.close()
+        """
         self._require_open()
-        view = transitions.opened(X, y, settings)
+        view = opened(X, y, settings)
         check_names(view, settings)
         with self._state.lock:
             self._state.first = view
             self._state.show(replace(view, looks=view.looks | self._state.view.looks))
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Block until the screen is up to date and at rest. False if `timeout` seconds pass."""
+        """Block until the screen is up to date and at rest.
+
+        Parameters
+        ----------
+        timeout : float, optional
+            After this many seconds, give up and return False.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer()
+        >>> explorer.wait(60)
+        True
+        >>> explorer.close()
+        """
         return self._refresher.wait(timeout)
 
     def code(self) -> str:
-        """A scikit-learn program that defines the present model."""
+        """A scikit-learn program that defines the present model, as `Evaluator.code` does.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer()
+        >>> "model = " in explorer.code()
+        True
+        >>> explorer.close()
+        """
         return self.evaluator.code(**self.params)
 
     def save(self, path: str | Path) -> None:
-        """Write the settings as JSON, for `state=` to restore."""
+        """Write the settings as JSON, for `state=` to restore.
+
+        Parameters
+        ----------
+        path : str or Path
+            A new file, or an earlier settings file. A file of another kind is never replaced.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer()
+        >>> explorer.save("wave.json")
+        >>> BiasVarianceExplorer(state="wave.json").close()
+        >>> explorer.close()
+        """
         save(path, self._state.view)
 
     def report(self, path: str | Path) -> None:
-        """Write the charts and the advice as HTML, PNG, SVG or PDF, by the suffix."""
+        """Write the charts and the advice. This needs no browser.
+
+        Parameters
+        ----------
+        path : str or Path
+            It ends in .html, .png, .svg or .pdf. A file of another kind is never replaced.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer()
+        >>> explorer.report("wave.png")
+        >>> explorer.close()
+        """
         with self._state.lock:
             view, panels = self._state.view, [panel for panel, _ in self._board.active()]
         report.write_report(path, view, panels)
@@ -165,7 +309,7 @@ class BiasVarianceExplorer(widgets.VBox):
             self._board.dispose()
             for view in self._state.first, self._state.view, self._state.view.pinned:
                 if view is not None:
-                    view.study.engine.clear()
+                    view.problem.engine.clear()
             close_tree(self)
 
     def _require_open(self) -> None:
@@ -179,8 +323,8 @@ class BiasVarianceExplorer(widgets.VBox):
 
     def _follow_controls(self, _: Any = None) -> None:
         """This also puts back a control whose change was refused."""
-        problem = html.escape(self._state.problem)
-        self._problem.value = problem and f'<div class="bv-message" role="alert">{problem}</div>'
+        message = html.escape(self._state.message)
+        self._message.value = message and f'<div class="bv-message" role="alert">{message}</div>'
         for part in self._header, self._data, self._sidebar, self._tools:
             part.follow(self._state.view)
 

@@ -10,12 +10,12 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display, update_display
 
+from bvwidget.core.errors import explain
 from bvwidget.core.evaluation.progress import Cancelled, watched
 
 #: The picture is redrawn once no explorer has been used for this many seconds.
@@ -91,13 +91,14 @@ class Snapshot:
                 self.schedule()
 
     def _update(self) -> None:
-        with suppress(Exception):  # the live charts matter more than their picture
+        try:
             png = base64.b64encode(self._draw()).decode()
-            image = (
-                f'<img alt="The explorer\'s charts" width="934" src="data:image/png;base64,{png}">'
-            )
-            bundle = self._bundle(f"<style>{_HIDE_ERROR}</style>{image}")
-            update_display(bundle, raw=True, display_id=self._id)
+        except Exception as error:  # the live charts matter more than their picture
+            explain(error)
+            return
+        image = f'<img alt="The explorer\'s charts" width="934" src="data:image/png;base64,{png}">'
+        bundle = self._bundle(f"<style>{_HIDE_ERROR}</style>{image}")
+        update_display(bundle, raw=True, display_id=self._id)
 
     def _bundle(self, content: str) -> dict[str, str]:
         return {

@@ -6,15 +6,16 @@ from typing import Any
 
 from traitlets import HasTraits, Instance, Unicode
 
-from bvwidget.charts.transitions import changed
+from bvwidget.charts.actions import Action, Update
+from bvwidget.charts.transitions import after
 from bvwidget.charts.view import View
-from bvwidget.core.errors import reason
+from bvwidget.core.errors import explain
 
 
 class State(HasTraits):
     view = Instance(View)
     #: Why the last action on screen could not be done.
-    problem = Unicode()
+    message = Unicode()
 
     def __init__(self, view: View) -> None:
         super().__init__(view=view)
@@ -22,19 +23,22 @@ class State(HasTraits):
         #: Held to change the state or any widget: callbacks and the worker are on several threads.
         self.lock = threading.RLock()
 
-    def attempt(self, changes: Mapping[str, Any]) -> None:
-        """Apply changes from the screen: a bad one is explained there."""
+    def attempt(self, settings: Mapping[str, Any]) -> None:
+        self.dispatch(Update(settings))
+
+    def dispatch(self, action: Action) -> None:
+        """Carry out what was done on screen. If it cannot be, that is explained there."""
         with self.lock:
             try:
-                view = changed(self.view, changes)
+                view = after(self.view, action)
             except Exception as error:
-                self.problem = ""  # so that observers hear of a repeat too
-                self.problem = reason(error)
+                self.message = ""  # so that observers hear of a repeat too
+                self.message = explain(error)
             else:
                 self.show(view)
 
     def show(self, view: View) -> None:
         with self.lock:
-            had_problem, self.view = self.problem, view
-            if had_problem:
-                self.problem = ""
+            had_message, self.view = self.message, view
+            if had_message:
+                self.message = ""

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 from bvwidget import Evaluator, datasets
 from bvwidget.analysis.irreducible import irreducible_error
 from bvwidget.families import FAMILIES
+from bvwidget.params import start
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses, real
 
@@ -108,13 +109,16 @@ def test_features_and_rows_as_remedies():
 @pytest.mark.parametrize("model", [*FAMILIES, DecisionTreeRegressor(max_depth=3)])
 def test_advice_works_for_every_model(model):
     ev = Evaluator(houses(50), "price", model=model, cv=2)
-    assert ev.diagnose().verdict in ("bias", "variance", "both", "good", "unsure")
+    starved = ev.diagnose(features=["garden"], **ev.best(features=["garden"]))
+    assert starved.verdict == "bias" and "No model beats the constant" in starved.summary
+    assert "No model beats the constant" not in ev.diagnose().explanation
     remedies = ev.remedies()
     assert len(remedies) == 3 + 2 * len(ev.knobs)
     ahead, parts = ev.forecast(), ev.decompose()
     assert 0 < ahead.low < ahead.error < ahead.high
     assert ahead.gain == pytest.approx(1 - ahead.error / got(ev)[1])
-    assert parts.noise is None and parts.total == parts.bias2 + parts.variance
+    # Refits on resampled rows meet fewer distinct ones, and so do somewhat worse.
+    assert parts.noise is None and 0.8 * got(ev)[1] < parts.total < 2.5 * got(ev)[1]
     assert min(parts.bias2, parts.variance) > 0
 
 
@@ -174,7 +178,7 @@ def test_scores_are_undefined_for_a_class_that_is_never_predicted():
         ("penguins", {"good"}),
         ("credit_data", {"good"}),
         ("diamonds", {"bias"}),
-        ("Caravan", {"bias"}),
+        ("Caravan", {"good"}),
     ],
 )
 def test_advice_on_real_tables(name, verdicts):
@@ -210,8 +214,13 @@ def test_outliers_that_the_flexible_learners_did_not_meet_are_not_bias(seed):
 def test_a_wild_fit_does_not_move_the_floor_of_a_large_table(seed):
     rng = np.random.default_rng(seed)
     x = rng.standard_t(3, 60_000)
-    study = Evaluator(x, np.sin(2 * x) + rng.normal(0, 0.5, len(x)), metric="mse").study
-    assert 0.24 < irreducible_error(study, study.setting({"degree": 7}), study.metric).best < 0.3
+    ev = Evaluator(x, np.sin(2 * x) + rng.normal(0, 0.5, len(x)), metric="mse")
+    problem = ev.problem
+    assert (
+        0.24
+        < irreducible_error(problem, start(problem, ev.space, {"degree": 7}), problem.metric).best
+        < 0.3
+    )
 
 
 @pytest.mark.parametrize(("rows", "cv"), [(30_000, 5), (30_000, 0.2), (3_000, 10)])

@@ -69,7 +69,7 @@ def differences(notebook):
 @pytest.mark.parametrize("changes", CHANGES.values(), ids=CHANGES)
 def test_charts_that_were_updated_equal_new_ones(browser, lab, changes):
     start = f"from bvwidget import *\ne, changes = BiasVarianceExplorer(cv=3), iter({changes})"
-    step = "e._state.attempt(next(changes))\nassert e.wait(60) and not e._state.problem"
+    step = "e._state.attempt(next(changes))\nassert e.wait(60) and not e._state.message"
     with Notebook(browser, lab, [start, "e", step, "e"], size=(1366, 1800)) as notebook:
         notebook.run(0)
         notebook.run(1)

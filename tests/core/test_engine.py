@@ -61,7 +61,7 @@ def test_thread_limits_are_restored_even_after_cancelling(data):
 
 
 def test_small_data_keeps_a_small_cache():
-    arrays = Evaluator(*bands(200)).study.engine.arrays
+    arrays = Evaluator(*bands(200)).problem.engine.arrays
     for key in range(300):
         arrays.put(key, None, size=2**20)
     assert 16 * 2**20 <= arrays.bytes <= 24 * 2**20

@@ -7,7 +7,7 @@ from distributed import Client, LocalCluster
 
 from bvwidget import Evaluator
 from bvwidget.charts.plot import Plot
-from bvwidget.core.family import Family
+from bvwidget.core.data.prepared import Data
 from tests.estimators import Mean
 from tests.oracle import bands, wave
 from tests.tables import houses
@@ -46,7 +46,7 @@ def test_dask_gives_equal_results_and_gets_the_data_once(client, monkeypatch, mo
             curves = [there.validation_curve(knob) for knob in there.knobs]
         for knob, curve in zip(here.knobs, curves, strict=True):
             np.testing.assert_allclose(curve, here.validation_curve(knob))
-    assert sum(isinstance(item, Family) for item in sent) == 2
+    assert sum(isinstance(item, Data) for item in sent) == 2
 
 
 def test_the_widget_keeps_using_the_cluster_it_was_made_on(client, explore, tmp_path):

@@ -27,7 +27,7 @@ def noted(ev, *words):
 
 
 def features(table, y="y", **options):
-    return Evaluator(table, y, **options).study.family.features
+    return Evaluator(table, y, **options).space.features
 
 
 def test_a_raw_table_equals_the_pipeline_an_analyst_would_write():
@@ -204,7 +204,7 @@ def test_ids_go_but_years_measurements_and_a_lone_number_stay():
 def test_a_group_is_never_on_two_sides(cv, classes):
     table = houses(classes=classes).assign(street=RNG.integers(20, size=90))
     ev = Evaluator(table, "price", groups="street", cv=cv)
-    assert "street" not in ev.study.family.features
+    assert "street" not in ev.space.features
     assert 10 <= len(ev.test_rows) <= 26
     for train, validation in ev.splits:
         sides = [set(table.street[rows]) for rows in (train, validation, ev.test_rows)]

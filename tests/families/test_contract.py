@@ -24,7 +24,9 @@ DATA = {
 @pytest.mark.parametrize("model", FAMILIES)
 def test_errors_equal_scikit_learns(model, data):
     ev = Evaluator(*data, model=model, cv=2)
-    for metric in {"mse", "error", "log_loss"} & set(ev.study.scoring.offered):
+    for metric in {"mse", "error", "log_loss"} & set(
+        ev.problem.scoring.offered_for(ev.space.family)
+    ):
         ev = ev.with_options(metric=metric)
         for knob, values in ev.knobs.items():
             curve = ev.validation_curve(knob, values[1:6:2])
@@ -36,7 +38,7 @@ def test_errors_equal_scikit_learns(model, data):
 @pytest.mark.parametrize("model", FAMILIES)
 def test_flexibility_lowers_the_training_error(model):
     ev = Evaluator(*wave(80), model=model, cv=2)
-    for name, knob in ev.study.knobs.items():
+    for name, knob in ev.space.knobs.items():
         train = ev.validation_curve(name, [knob.values[0], knob.values[-1]]).train
         assert (train.iloc[0] - train.iloc[1]) * knob.flexibility > 0
 

@@ -9,6 +9,7 @@ from sklearn.model_selection import KFold, TimeSeriesSplit
 
 from bvwidget import Evaluator
 from bvwidget.families.polynomial import qr
+from bvwidget.params import start
 from tests.oracle import expected
 
 COLUMNS = {
@@ -58,8 +59,8 @@ def test_errors_equal_scikit_learns(rows, kinds, extra, scaling, cv, lam, degree
 def test_rows_are_encoded_as_the_pipeline_does(kinds):
     X, y = table(900, kinds)
     ev = Evaluator(X, y, model="tree", cv=KFold(3))
-    inputs = ev.study.solver(ev.study.setting({})).inputs
-    for split in ev.study.subsets.plan([3, 100, 480], shuffle=False).splits:
+    inputs = ev.problem.solver(start(ev.problem, ev.space, {})).inputs
+    for split in ev.problem.splitting.plan([3, 100, 480], shuffle=False).splits:
         theirs = ev.estimator()[:-1].fit(X.iloc[split.train]).transform(X.iloc[split.validation])
         np.testing.assert_array_equal(inputs.encoded(split, "validation"), theirs)
 

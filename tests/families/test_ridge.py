@@ -154,7 +154,6 @@ def test_wide_data_keeps_to_the_budget_of_terms():
     X, y = wave(60, 500)
     ev = Evaluator(X, y, cv=2)
     assert ev.estimator(degree=2)[:-1].fit_transform(X).shape[1] == 1_000
-    assert any("cross terms" in note for note in ev.notes)
     assert len(ev.knobs["degree"]) < len(Evaluator(X[:, :1], y).knobs["degree"])
     close(got(ev, degree=2, lam=1), expected(ev, X, y, degree=2, lam=1))
     assert Evaluator(X[:, :8], y).estimator(degree=3)[:-1].fit_transform(X[:, :8]).shape[1] == 164

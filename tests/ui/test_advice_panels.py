@@ -71,8 +71,8 @@ def test_a_click_on_the_matrix_lists_and_highlights_its_rows(explore):
 
 def test_the_threshold_moves_the_matrix_the_scores_and_the_curve(explore):
     explorer = explore(*bands(), tab="Classes")
-    one(explorer, "bv-knob-threshold").value = 0.3
     pick(explorer, "positive", "0")
+    one(explorer, "bv-knob-threshold").value = 0.3
     ev = explorer.evaluator
     counts, scores = ev.confusion(0.3), ev.scores(0.3)
     assert content(explorer, "confusion").layers["counts"].text == list(

@@ -20,6 +20,7 @@ from sklearn.svm import SVR
 from threadpoolctl import threadpool_info
 
 from bvwidget import BiasVarianceExplorer, Evaluator
+from bvwidget.charts.actions import EditPoint
 from bvwidget.charts.plot import Plot
 from bvwidget.families import svm
 from bvwidget.ui.widget_tree import walk
@@ -35,7 +36,6 @@ def act(explorer, rng):
     with explorer._state.lock:
         kinds = widgets.SelectionSlider, widgets.Dropdown, widgets.ToggleButtons, widgets.Button
         kinds += (
-            widgets.FloatSlider,
             widgets.ToggleButton,
             widgets.Text,
             widgets.SelectMultiple,
@@ -55,8 +55,6 @@ def act(explorer, rng):
         )
     elif isinstance(widget, widgets.Button):
         widget.click()
-    elif isinstance(widget, widgets.FloatSlider):
-        widget.value = round(rng.uniform(widget.min, widget.max), 1)
     elif isinstance(widget, widgets.ToggleButton):
         widget.value = not widget.value
     elif isinstance(widget, widgets.Text):
@@ -78,11 +76,10 @@ def test_a_thousand_random_actions(explore, data, tmp_path, caplog, monkeypatch)
         for _ in range(500):
             act(explorer, rng)
             if explorer._state.view.tool and rng.random() < 0.3:
-                explorer._state.attempt(
-                    {"pointer": (rng.choice([None, 3]), (rng.random(), rng.random()))}
-                )
+                place = rng.random(), rng.random()
+                explorer._state.dispatch(EditPoint(rng.choice([None, 3]), place))
             explorer.wait(rng.choice([0, 0, 0.01, 0.1]))
-            said = [explorer._state.problem, *(box.content for box in explorer.panels.values())]
+            said = [explorer._state.message, *(box.content for box in explorer.panels.values())]
             faults |= {words for words in said if isinstance(words, str) and "Error" in words}
     assert not faults and not [r for r in caplog.records if r.name != "distributed"]
     explorer._state.attempt({"cell": None, "tool": ""})  # a file does not keep these two
@@ -115,7 +112,7 @@ def test_fifty_runs_with_close_leave_nothing_behind(monkeypatch):
         explorer = BiasVarianceExplorer()
         explorer.update(degree=3, tab="Advice")
         explorer.wait(60 * (run % 5 == 0))
-        engines.append(weakref.ref(explorer.evaluator.study.engine))
+        engines.append(weakref.ref(explorer.evaluator.problem.engine))
         explorer.close()
     del explorer
     for thread in our_threads():

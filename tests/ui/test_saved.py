@@ -63,7 +63,7 @@ def test_a_version_1_file_opens_whole(explore):
     explorer = explore(state=VERSION_1)
     ev = explorer.evaluator
     assert (explorer.params["degree"], explorer.params["lam"], ev.metric) == (6, 0.037, "rmse")
-    assert ev.study.table.values[40, 0] == 0.5 and ev.test_rows.tolist() == [
+    assert ev.problem.table.values[40, 0] == 0.5 and ev.test_rows.tolist() == [
         5,
         7,
         14,
@@ -101,7 +101,7 @@ def test_a_damaged_newer_or_foreign_file_gets_a_clear_error(explore, tmp_path):
         path.write_text(damaged)
         with pytest.raises(ValueError, match="damaged"):
             BiasVarianceExplorer(X, y, state=path)
-    path.write_text(json.dumps(json.loads(whole) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(whole) | {"version": 3}))
     with pytest.raises(ValueError, match="newer bvwidget"):
         BiasVarianceExplorer(X, y, state=path)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from bvwidget import datasets
+from bvwidget.charts.actions import EditPoint
 from bvwidget.ui.work import refresh
 from tests.oracle import bands, wave
 from tests.ui.screen import content, find, one, pick, press, text
@@ -107,14 +108,14 @@ def test_points_are_edited_on_a_copy_and_no_other_row_changes_sides(explore, dat
     one(explorer, "bv-pick-points").index = 2
     for pointer in (int(train[0]), (1.5, 0.25)), (None, (-1.0, 0.5)), (int(validation[0]), None):
         before = content(explorer, "degree").legend
-        state.attempt({"pointer": pointer})
-        assert state.problem == ""
+        state.dispatch(EditPoint(*pointer))
+        assert state.message == ""
         assert content(explorer, "fit").tool == "add"
         assert first.task == "classification" or content(explorer, "degree").legend != before
     ev = explorer.evaluator
     assert [side.tolist() for side in ev.splits[0]] == [[40, *train], list(validation[1:])]
     assert ev.test_rows.tolist() == first.test_rows.tolist()
-    assert ev.study.table.values[[train[0], 40], 0].tolist() == [1.5, -1]
+    assert ev.problem.table.values[[train[0], 40], 0].tolist() == [1.5, -1]
     assert (data[0] == X).all() and (y == data[1]).all()
     press(explorer, "reset")
     assert explorer.evaluator is first

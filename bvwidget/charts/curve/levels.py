@@ -7,18 +7,19 @@ from bvwidget.analysis.resampling import bayes_error
 from bvwidget.charts.error_scale import ErrorScale
 from bvwidget.charts.plot import Axis, Layer, Line, Text
 from bvwidget.charts.theme import GREY, TRUTH
+from bvwidget.charts.view import View
 from bvwidget.core.formatting import number
-from bvwidget.core.study import Study
 
 COLOURS = {"constant": GREY, "target": "#AA4499", "noise": TRUTH}
 
 
-def levels_of(study: Study) -> dict[str, float]:
-    levels = {"constant": constant_error(study, study.metric)}
-    if study.truth is not None:
-        levels["noise"] = bayes_error(study, study.truth, study.metric)
-    if study.scoring.target_error is not None:
-        levels["target"] = study.scoring.target_error
+def levels_of(view: View) -> dict[str, float]:
+    problem = view.problem
+    levels = {"constant": constant_error(problem, view.candidate.space, problem.metric)}
+    if problem.truth is not None:
+        levels["noise"] = bayes_error(problem, problem.metric)
+    if problem.scoring.target_error is not None:
+        levels["target"] = problem.scoring.target_error
     return {name: level for name, level in levels.items() if np.isfinite(level)}
 
 

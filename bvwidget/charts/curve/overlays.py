@@ -1,13 +1,14 @@
 """What is drawn behind a curve: the pinned one, and the forecast."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from bvwidget.charts.error_scale import ErrorScale
 from bvwidget.charts.plot import Band, Layer, Line
 from bvwidget.charts.theme import GHOST, VALIDATION
+from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
 
 
@@ -51,9 +52,9 @@ class Ghost:
 def pinned_view(view: View) -> View | None:
     """The pinned view in the present metric, if its model can give that."""
     pinned, metric = view.pinned, view.evaluator.metric
-    if pinned is None or pinned.study.metric == view.study.metric:
+    if pinned is None or pinned.problem.metric == view.problem.metric:
         return pinned
-    if not callable(metric) and metric not in pinned.study.scoring.offered:
+    offered = pinned.problem.scoring.offered_for(pinned.candidate.family)
+    if not callable(metric) and metric not in offered:
         return None
-    options = {"metric": metric, "positive": view.evaluator.options.positive}
-    return replace(pinned, evaluator=pinned.evaluator.with_options(**options))
+    return changed(pinned, {"metric": metric, "positive": view.evaluator.options.positive})

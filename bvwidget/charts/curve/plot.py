@@ -13,7 +13,7 @@ from bvwidget.charts.error_scale import ErrorScale, error_scale
 from bvwidget.charts.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, Text
 from bvwidget.charts.theme import GHOST, GREY, INK, PAPER, TRAIN, VALIDATION
 from bvwidget.charts.view import View
-from bvwidget.core.evaluation.engine import PENDING
+from bvwidget.core.evaluation.status import OK, PENDING
 from bvwidget.core.formatting import number, show
 
 SIDES = np.array([TRAIN, VALIDATION])
@@ -36,8 +36,8 @@ def error_plot(
     """
     knob = view.knob(curve.names[0])
     now = knob.position(view.params[knob.name])
-    levels = levels_of(view.study)
-    scale = _scale(view.study.metric.label, curve, list(levels.values()), ghost, forecast)
+    levels = levels_of(view)
+    scale = _scale(view.problem.metric.label, curve, list(levels.values()), ghost, forecast)
     if view.guess:  # the scale stays, so that revealing moves nothing
         curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
@@ -45,7 +45,7 @@ def error_plot(
     y, shown = scale.axis, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
     over = scale.off_scale(np.fmax(curve.train, curve.validation))
-    marked = np.array([mark not in ("", PENDING) for mark in curve.marks])
+    marked = np.array([status not in (OK, PENDING) for status in curve.statuses])
     heights = np.where(np.isnan(shown[:, 1]), (y.low + scale.top) / 2, shown[:, 1])
     here = np.isfinite(shown[now])
     layers: dict[str, Layer] = {
@@ -62,15 +62,20 @@ def error_plot(
     }
 
     errors = (
-        ["…", "…"] if curve.marks[now] == PENDING else list(map(number, curve.numbers[now, :2]))
+        ["…", "…"] if curve.statuses[now] is PENDING else list(map(number, curve.numbers[now, :2]))
     )
     legend = [
         Key("╍", f"train {errors[0]}", TRAIN),
         Key("━", f"validation {'?' if view.guess else errors[1]}", VALIDATION),
     ]
     remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
-    remarks += [Key("✕", _brief(curve, marked), INK)] if marked.any() else []
-    remarks += [Key("━", "pinned", GHOST)] * (ghost is not None)
+    if marked.any():
+        worst = max(
+            s.code for s, is_marked in zip(curve.statuses, marked, strict=True) if is_marked
+        )
+        remarks.append(Key("✕", worst.name.lower().replace("_", " "), INK))
+    if ghost is not None:
+        remarks.append(Key("━", "pinned", GHOST))
     tips = [_tip(knob.label, curve, i) for i in range(len(places))]
     tips += forecast.tips
     changes = [{knob.name: curve.points[min(i, len(places) - 1)][0]} for i in cell_points]
@@ -129,12 +134,6 @@ def _best(places: np.ndarray, heights: np.ndarray, best: int | None) -> dict[str
     }
 
 
-def _brief(curve: Curve, marked: np.ndarray) -> str:
-    mark = curve.marks[marked.argmax()]
-    words = ("failed", "separable", "undefined")
-    return next((word for word in words if word in mark), "not converged")
-
-
 def _tip(label: str, curve: Curve, i: int) -> str:
     lines = [f"{label} = {show(curve.points[i][0])}"]
     for name, error, se in zip(
@@ -144,4 +143,4 @@ def _tip(label: str, curve: Curve, i: int) -> str:
             lines.append(
                 f"{name} {number(error)}" + ("" if np.isnan(se) else f" ± {number(se, 2)}")
             )
-    return "\n".join([*lines, curve.marks[i]]).strip()
+    return "\n".join([*lines, curve.statuses[i].message]).strip()

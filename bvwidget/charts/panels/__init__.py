@@ -1,9 +1,11 @@
 """The panels. A new one is a file here with a `panels` function, and a line in MODULES."""
 
+from collections.abc import Container
 from importlib import import_module
 
 from bvwidget.charts.panel import MODEL, VERDICT, Panel
 from bvwidget.charts.view import View
+from bvwidget.core.errors import unknown
 
 #: In the order that they are computed and shown.
 MODULES = (
@@ -23,6 +25,11 @@ MODULES = (
     "test_set",
     "code",
 )
+CONTROLS = (
+    *("model", "rows", "metric", "cv", "best", "reshuffle", "reset", "task", "notes"),
+    *("dataset", "noise", "dataset_rows", "new_sample"),
+    *("points", "many_fits", "play", "pin", "guess"),
+)
 _MAKERS = [import_module(f"{__name__}.{name}").panels for name in MODULES]
 
 
@@ -34,3 +41,20 @@ def tabs_of(panels: list[Panel]) -> list[str]:
     return [
         place for place in dict.fromkeys(p.place for p in panels) if place not in (VERDICT, MODEL)
     ]
+
+
+def check_names(view: View, arguments: Container[str]) -> None:
+    """Only the arguments given now: a name from earlier may be that of another model's knob."""
+    panels = panels_for(view)
+    names = [panel.name for panel in panels]
+    # Both are accepted for any task, so that one list serves whatever the data.
+    given = {
+        "panels": (view.panels or (), [*names, "confusion", "residuals"]),
+        "controls": (view.controls or (), [*view.candidate.knobs, *CONTROLS]),
+        "tab": ([view.tab] if view.tab else [], tabs_of(panels)),
+        "enlarged": ([view.enlarged] if view.enlarged else [], names),
+    }
+    for argument, (asked, known) in given.items():
+        for name in asked if argument in arguments else ():
+            if name not in known:
+                raise unknown(f"name in {argument}:", name, dict.fromkeys(known))

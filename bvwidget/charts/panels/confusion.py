@@ -8,19 +8,20 @@ from bvwidget.charts.panel import MODEL, Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Raster, Text
 from bvwidget.charts.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.charts.view import View
-from bvwidget.core.formatting import count
+from bvwidget.core.decision import Threshold
+from bvwidget.core.formatting import count, exact
 
 #: With more classes than these, cells are too small for counts, and then for the pointer.
 MOST_COUNTED, MOST_HOVERED = 15, 30
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("confusion", plot, MODEL, spoils=True)] if view.study.target.has_classes else []
+    return [Panel("confusion", plot, MODEL, spoils=True)] if view.problem.target.has_classes else []
 
 
 def plot(view: View) -> Plot:
-    counts = confusion.counts(view.study, view.setting, view.threshold)
-    names = [str(label) for label in view.study.target.classes]
+    counts = confusion.counts(view.problem, view.candidate)
+    names = [str(label) for label in view.problem.target.classes]
     size = len(names)
     right = np.eye(size, dtype=bool)
     share = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -54,6 +55,7 @@ def plot(view: View) -> Plot:
         Key("■", f"{correct:,} right", TRAIN),
         Key("■", f"{counts.sum() - correct:,} wrong", VALIDATION),
     ]
-    legend += [Key("", f"threshold {view.threshold:.2g}", INK)] * (view.threshold != 0.5)
+    if isinstance(decision := view.candidate.decision, Threshold):
+        legend.append(Key("", f"threshold {exact(decision.threshold)}", INK))
     x, y = named("predicted class", names), upright("true class", names[::-1])
     return Plot("Confusion matrix (validation)", x, y, layers, legend, cells)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from bvwidget.analysis.decomposition import decompose, unit
-from bvwidget.analysis.paired import along
 from bvwidget.charts.axes import knob_axis
 from bvwidget.charts.error_scale import error_scale
 from bvwidget.charts.panel import Panel
@@ -21,16 +20,16 @@ def plot(view: View) -> Plot:
     knob = view.knob(view.focus)
     if knob.name == "rows":
         found = [
-            decompose(view.study, [setting])[0] for setting in along(view.study, view.setting, knob)
+            decompose(view.problem, [candidate])[0] for candidate in view.candidate.along(knob)
         ]
     else:
-        found = decompose(view.study, along(view.study, view.setting, knob))
+        found = decompose(view.problem, view.candidate.along(knob))
     parts = {"bias² + noise": ([part.bias2 for part in found], TRAIN)}
     if found[0].noise is not None:
         parts = {"noise": ([found[0].noise] * len(found), GREY), "bias²": parts["bias² + noise"]}
     parts["variance"] = [part.variance for part in found], VALIDATION
     tops = np.cumsum([values for values, _ in parts.values()], axis=0)
-    scale = error_scale(unit(view.study).label, tops[-2], tops[-1], also=[0], may_log=False)
+    scale = error_scale(unit(view.problem).label, tops[-2], tops[-1], also=[0], may_log=False)
     known, places = np.isfinite(tops[-1]), np.arange(len(found))
     edges = scale.place(np.vstack([np.zeros(len(found)), tops]))
     now = knob.position(view.params[knob.name])

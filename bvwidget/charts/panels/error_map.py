@@ -1,5 +1,7 @@
 """Validation error over two knobs."""
 
+from functools import partial
+
 import numpy as np
 
 from bvwidget.analysis.best import lowest
@@ -16,15 +18,17 @@ MOST_SHADED = 6
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("map", plot, "Bias and variance", spoils=True, fills_in=True)] * (
-        len(view.study.knobs) > 1
-    )
+    if len(view.candidate.knobs) < 2:
+        return []
+    return [Panel("map", plot, "Bias and variance", partial(plot, fit=False), spoils=True)]
 
 
-def plot(view: View) -> Plot:
-    *firsts, last = view.study.knobs
+def plot(view: View, fit: bool = True) -> Plot:
+    *firsts, last = view.candidate.knobs
     up, across = view.knob(view.focus if view.focus in firsts else firsts[0]), view.knob(last)
-    curve = sweep(view.study, view.setting, {up.name: up.values, across.name: across.values})
+    curve = sweep(
+        view.problem, view.candidate, {up.name: up.values, across.name: across.values}, fit
+    )
     errors = curve.validation.reshape(len(up.values), -1)
     known = errors[np.isfinite(errors)]
     low, high = (known.min(), np.quantile(known, 0.9)) if len(known) else (np.nan, np.nan)
@@ -44,7 +48,7 @@ def plot(view: View) -> Plot:
     tips = [
         f"{up.label} = {show(curve.points[i][0])}, {across.label} = {show(curve.points[i][1])}\n"
         f"train {number(curve.train[i])}\nvalidation {number(curve.validation[i])}\n"
-        f"{curve.marks[i]}"
+        f"{curve.statuses[i].message}"
         for i in order
     ]
     changes = [dict(zip(curve.names, curve.points[i], strict=True)) for i in order]

@@ -16,27 +16,40 @@ from bvwidget.core.knob import Knob
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel(name, partial(plot, name), "Curves", fills_in=True) for name in view.study.knobs]
+    return [
+        Panel(name, partial(plot, name), "Curves", partial(plot, name, fit=False))
+        for name in view.candidate.knobs
+    ]
 
 
-def plot(name: str, view: View) -> Plot:
+def plot(name: str, view: View, fit: bool = True) -> Plot:
     knob = view.knob(name)
-    curve = sweep(view.study, view.setting, {name: knob.values})
+    curve = sweep(view.problem, view.candidate, {name: knob.values}, fit)
     places = np.arange(len(knob.values))
-    x = knob_axis(knob, room=3 / max(3, len(view.study.knobs) + 1))
+    x = knob_axis(knob, room=3 / max(3, len(view.candidate.knobs) + 1))
     title = f"Error against {knob.label}"
     return error_plot(
-        view, title, curve, x, places, lowest(curve, [knob]), places.tolist(), _ghost(view, knob)
+        view,
+        title,
+        curve,
+        x,
+        places,
+        lowest(curve, [knob]),
+        places.tolist(),
+        _ghost(view, knob, fit),
     )
 
 
-def _ghost(view: View, knob: Knob) -> Ghost | None:
+def _ghost(view: View, knob: Knob, fit: bool) -> Ghost | None:
     """The pinned curve of this knob or, for another model, its errors as level lines."""
     pinned = pinned_view(view)
     if pinned is None:
         return None
-    if pinned.study.family.label == view.study.family.label and knob.name in pinned.study.knobs:
-        curve = sweep(pinned.study, pinned.setting, {knob.name: knob.values})
+    if (
+        pinned.candidate.family.label == view.candidate.family.label
+        and knob.name in pinned.candidate.knobs
+    ):
+        curve = sweep(pinned.problem, pinned.candidate, {knob.name: knob.values}, fit)
         return Ghost(np.arange(len(knob.values)), curve.numbers[:, :2])
-    errors = sweep(pinned.study, pinned.setting, {}).numbers[[0, 0], :2]
+    errors = sweep(pinned.problem, pinned.candidate, {}, fit).numbers[[0, 0], :2]
     return Ghost(np.array([-0.5, len(knob.values) - 0.5]), errors)

@@ -1,5 +1,7 @@
 """The learning curve: error against training rows."""
 
+from functools import partial
+
 import numpy as np
 
 from bvwidget.analysis.baselines import is_ready
@@ -11,52 +13,51 @@ from bvwidget.charts.curve.plot import error_plot
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Plot
 from bvwidget.charts.view import View
-from bvwidget.core.evaluation.progress import peeking
 from bvwidget.core.formatting import number
+from bvwidget.params import change
 
 COLUMNS = 40
 FACTORS = 2, 4
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("learning", plot, "Curves", fills_in=True, is_advice=True, draft=_draft)]
+    pending = partial(plot, with_forecast=False, fit=False)
+    return [Panel("learning", plot, "Curves", pending, is_advice=True, draft=_draft)]
 
 
 def _draft(view: View) -> Plot:
     """The forecast waits for the other charts, unless it costs next to nothing."""
-    study, setting = view.study, view.setting
-    return plot(
-        view, is_ready(study, setting.features) and study.solver(setting).is_quick(setting.rows)
-    )
+    problem, candidate = view.problem, view.candidate
+    return plot(view, is_ready(problem, candidate) and problem.is_quick(candidate))
 
 
-def plot(view: View, with_forecast: bool = True) -> Plot:
+def plot(view: View, with_forecast: bool = True, fit: bool = True) -> Plot:
     sizes = view.knob("rows").values
-    curve = learning_curve(view.study, view.setting, sizes)
+    curve = learning_curve(view.problem, view.candidate, sizes, fit=fit)
     x, places = _rows_axis(sizes[0], FACTORS[-1] * sizes[-1]), _place(np.array(sizes))
-    known = np.isfinite(curve.validation[-1]) and not peeking() and not view.guess
+    known = np.isfinite(curve.validation[-1]) and not view.guess
     ahead = (
         _ahead(view, sizes[-1], curve.validation[-1]) if with_forecast and known else NO_FORECAST
     )
     centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
     nearest = np.abs(centres[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
     return error_plot(
-        view, "Learning curve", curve, x, places, None, nearest.tolist(), _ghost(view), ahead
+        view, "Learning curve", curve, x, places, None, nearest.tolist(), _ghost(view, fit), ahead
     )
 
 
-def _ghost(view: View) -> Ghost | None:
+def _ghost(view: View, fit: bool) -> Ghost | None:
     pinned = pinned_view(view)
     if pinned is None:
         return None
     sizes = pinned.knob("rows").values
-    errors = learning_curve(pinned.study, pinned.setting, sizes).numbers[:, :2]
+    errors = learning_curve(pinned.problem, pinned.candidate, sizes, fit=fit).numbers[:, :2]
     return Ghost(_place(np.array(sizes)), errors)
 
 
 def _ahead(view: View, rows: int, error: float) -> Ahead:
-    whole = view.study.change(view.setting, {"rows": None})
-    found = [forecast(view.study, whole, factor) for factor in FACTORS]
+    whole = change(view.problem, view.candidate, {"rows": None})
+    found = [forecast(view.problem, whole, factor) for factor in FACTORS]
     tips = [
         f"forecast for {factor}× the rows\nvalidation {number(f.error)}\n"
         f"likely from {number(f.low)} to {number(f.high)}"

@@ -14,7 +14,7 @@ def panels(view: View) -> list[Panel]:
 
 
 def _sheet(view: View) -> Sheet:
-    found = remedies(view.study, view.setting)
+    found = remedies(view.problem, view.candidate)
     rows = [
         (
             remedy.remedy,
@@ -33,6 +33,6 @@ def _sheet(view: View) -> Sheet:
         "Remedies, each tried on the same splits",
         columns=("remedy", "change", "error", "outcome"),
         rows=rows,
-        row_actions=[apply(view, remedy) if remedy.params else None for remedy in found],
+        row_buttons=[apply(remedy) if remedy.params else None for remedy in found],
         buttons=[UNDO] if view.undo else [],
     )

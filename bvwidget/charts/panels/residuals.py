@@ -11,11 +11,11 @@ from bvwidget.charts.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [] if view.study.target.has_classes else [Panel("residuals", plot, MODEL)]
+    return [] if view.problem.target.has_classes else [Panel("residuals", plot, MODEL)]
 
 
 def plot(view: View) -> Plot:
-    shown, target = shown_rows(view), view.study.target
+    shown, target = shown_rows(view), view.problem.target
     residuals = shown.predicted.y - shown.predicted.values
     actual = known_values(view, target.values)
     x = around(f"predicted {shorten(target.name, 28)}", actual, margin=0.12)

@@ -11,7 +11,7 @@ def panels(view: View) -> list[Panel]:
 
 
 def _sheet(view: View) -> Sheet:
-    found = slices(view.study, view.setting, view.threshold)
+    found = slices(view.problem, view.candidate)
     none = "No category or range of a column holds far more than its share of the error."
     return Sheet(
         "Where the error gathers",

@@ -1,9 +1,10 @@
 """The sealed test set, opened only on request."""
 
 from bvwidget.analysis.curves import sweep
-from bvwidget.analysis.final_model import error_on_test
+from bvwidget.analysis.final_model import error_on_test, final_rows
+from bvwidget.charts.actions import Update
 from bvwidget.charts.panel import Panel
-from bvwidget.charts.sheet import Action, Sheet
+from bvwidget.charts.sheet import Button, Sheet
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import count, number
 
@@ -15,21 +16,24 @@ def panels(view: View) -> list[Panel]:
 
 
 def _sheet(view: View) -> Sheet:
-    study, looks = view.study, view.times_looked
-    if not len(study.test_rows):
+    problem, looks = view.problem, view.times_looked
+    if not len(problem.test_rows):
         return Sheet(TITLE, ["No rows are sealed. Give test_size above 0 to keep a test set."])
-    train, validation, train_se, validation_se = sweep(study, view.setting, {}).numbers[0]
+    train, validation, train_se, validation_se = sweep(problem, view.candidate, {}).numbers[0]
     rows = [("train", *_cells(train, train_se)), ("validation", *_cells(validation, validation_se))]
     rows.append(
         (
             "test",
-            *(_cells(*error_on_test(study, view.setting)) if view.revealed else ("sealed", "")),
+            *(_cells(*error_on_test(problem, view.candidate)) if view.revealed else ("sealed", "")),
         )
     )
     lines = [
-        f"{count(len(study.test_rows), 'row')} took no part in any fit, chart or advice. "
+        f"{count(len(problem.test_rows), 'row')} took no part in any fit, chart or advice. "
         "Look once, when you have chosen the model."
     ]
+    if view.sample:
+        fitted = len(final_rows(problem, view.candidate))
+        lines.append(f"For the test, the model is fitted on {count(fitted, 'row')}.")
     if looks == 1:
         lines.append("You have looked at the test error of 1 setting.")
     elif looks:
@@ -37,8 +41,10 @@ def _sheet(view: View) -> Sheet:
             f"You have looked at the test error of {looks} settings. Choosing among them by it "
             "makes it optimistic: it then works as one more validation set."
         )
-    buttons = [] if view.revealed else [Action("Reveal test error", {"revealed": True})]
-    return Sheet(TITLE, lines, ("set", study.metric.label, "standard error"), rows, buttons=buttons)
+    buttons = [] if view.revealed else [Button("Reveal test error", Update({"revealed": True}))]
+    return Sheet(
+        TITLE, lines, ("set", problem.metric.label, "standard error"), rows, buttons=buttons
+    )
 
 
 def _cells(error: float, se: float) -> tuple[str, str]:

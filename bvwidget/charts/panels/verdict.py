@@ -6,9 +6,6 @@ from bvwidget.charts.advice import UNDO, apply, change_text, gain_text
 from bvwidget.charts.panel import VERDICT, Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
-from bvwidget.core.formatting import number
-from bvwidget.ui.controls.bindings import Control, NumberBox
-from bvwidget.ui.state import State
 
 NAMES = {
     "bias": "High bias",
@@ -23,25 +20,27 @@ def panels(view: View) -> list[Panel]:
     return [
         Panel("verdict", _line, VERDICT, spoils=True, is_advice=True),
         Panel("remedy", _top_remedy, VERDICT, spoils=True, cover="", is_advice=True),
-        Panel("diagnosis", _reasons, "Advice", spoils=True, is_advice=True, controls=_target_error),
+        Panel(
+            "diagnosis", _reasons, "Advice", spoils=True, is_advice=True, controls=("target_error",)
+        ),
     ]
 
 
 def _line(view: View) -> Sheet:
-    found = diagnose(view.study, view.setting)
+    found = diagnose(view.problem, view.candidate)
     badge = NAMES[found.verdict], found.verdict
     return Sheet(lines=[found.summary], badge=badge, tip=found.explanation)
 
 
 def _reasons(view: View) -> Sheet:
-    found = diagnose(view.study, view.setting)
+    found = diagnose(view.problem, view.candidate)
     return Sheet("Why", [found.explanation], badge=(NAMES[found.verdict], found.verdict))
 
 
 def _top_remedy(view: View) -> Sheet:
     undo = [UNDO] if view.undo else []
-    advised = [remedy for remedy in remedies(view.study, view.setting) if remedy.is_advised]
-    if diagnose(view.study, view.setting).verdict == "bias":
+    advised = [remedy for remedy in remedies(view.problem, view.candidate) if remedy.is_advised]
+    if diagnose(view.problem, view.candidate).verdict == "bias":
         # More rows then help by weakening a penalty, which its own knob does for nothing.
         advised.sort(key=lambda remedy: not remedy.params)
     if not advised:
@@ -50,12 +49,4 @@ def _top_remedy(view: View) -> Sheet:
     if not top.params:
         return Sheet(lines=[f"twice the rows: error {gain_text(top.gain)}"], buttons=undo)
     text = f"{change_text(view, top)}: error {gain_text(top.gain)}"
-    return Sheet(lines=[text], buttons=[apply(view, top), *undo], tip=top.remedy)
-
-
-def _target_error(state: State) -> list[Control]:
-    def shown(view: View) -> str:
-        goal = view.study.scoring.target_error
-        return "" if goal is None else number(goal, 6).replace(",", "")
-
-    return [NumberBox(state, "target_error", "target error", "such as an expert's", shown)]
+    return Sheet(lines=[text], buttons=[apply(top), *undo], tip=top.remedy)

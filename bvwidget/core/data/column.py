@@ -2,10 +2,23 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 
 from bvwidget.core.data.reading import Reading
+
+
+class LeftOut(StrEnum):
+    """Why a column is not used unless asked for."""
+
+    EMPTY = "empty"
+    CONSTANT = "constant"
+    COUNTER = "row counters or ID numbers"
+    TEXT = "IDs or free text (few of their values repeat)"
+    TARGET = "the target itself"
+    GROUPS = "the groups"
+    AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
 
 
 @dataclass(frozen=True)
@@ -20,8 +33,7 @@ class Column:
     #: For categories: each code as the user first wrote it.
     spellings: np.ndarray | None = None
     has_gaps: bool = False
-    #: Why it is not used unless asked for: one of the reasons in roles.py.
-    left_out: str = ""
+    left_out: LeftOut | None = None
 
     @property
     def label(self) -> str:

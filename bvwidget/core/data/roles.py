@@ -4,17 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from bvwidget.core.data.column import Column
+from bvwidget.core.data.column import Column, LeftOut
 from bvwidget.core.data.counters import Rows, is_counter, is_named_as_counter
 from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
 
-EMPTY, CONSTANT = "empty", "constant"
-COUNTER, TEXT = "row counters or ID numbers", "IDs or free text (few of their values repeat)"
-TARGET, GROUPS = "the target itself", "the groups"
-AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
 #: These would tell a model about the target or the split, so even a user's pipeline is spared them.
-LEAKS = COUNTER, TARGET, GROUPS
+LEAKS = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS
 #: A column keeps this many categories; its rarer ones are merged into one.
 MOST_CATEGORIES = 50
 
@@ -33,11 +29,11 @@ def judged(
         for i, column in enumerate(columns)
     ]
     for i, column in enumerate(judged):
-        reason = AMBIGUOUS_DATES if column.reading.ambiguous else ""
+        reason = LeftOut.AMBIGUOUS_DATES if column.reading.ambiguous else None
         if given.groups is not None and column.name == given.groups.name:
-            reason = GROUPS
+            reason = LeftOut.GROUPS
         if column.name == given.y.name and given.frame.iloc[rows, i].equals(given.y.iloc[rows]):
-            reason = TARGET
+            reason = LeftOut.TARGET
         if reason:
             judged[i] = replace(column, left_out=reason)
     return _keep_lone_number(judged, order)
@@ -48,18 +44,18 @@ def _judge(column: Column, values: np.ndarray, rows: Rows) -> Column:
         counts = np.bincount(values.astype(np.intp), minlength=len(column.levels))
         filled = (counts > 0) & (column.levels != "(missing)")
         distinct = int((counts > 0).sum())
-        reason = "" if distinct > 1 else CONSTANT if filled.any() else EMPTY
+        reason = None if distinct > 1 else LeftOut.CONSTANT if filled.any() else LeftOut.EMPTY
         if not reason and _is_id_or_text(counts[filled], column.levels[filled]):
-            reason = TEXT
+            reason = LeftOut.TEXT
         return replace(column, occurs=counts > 0, has_gaps=distinct > filled.sum(), left_out=reason)
     known = ~np.isnan(values)
-    has_gaps, values, reason = not known.all(), values[known], ""
+    has_gaps, values, reason = not known.all(), values[known], None
     if not len(values):
-        reason = EMPTY
+        reason = LeftOut.EMPTY
     elif np.ptp(values) <= 1e-14 * abs(values[0]):
-        reason = CONSTANT
+        reason = LeftOut.CONSTANT
     elif not (column.is_date or (values != np.rint(values)).any()):
-        reason = COUNTER if is_counter(column.name, values, known, rows) else ""
+        reason = LeftOut.COUNTER if is_counter(column.name, values, known, rows) else None
     return replace(column, has_gaps=has_gaps, left_out=reason)
 
 
@@ -73,10 +69,10 @@ def _is_id_or_text(counts: np.ndarray, levels: np.ndarray) -> bool:
 
 def _keep_lone_number(columns: list[Column], rows: Rows) -> list[Column]:
     """x = 1, 2, 3, … is a feature if it is the only number, unless it is plainly a leak."""
-    counters = [i for i, column in enumerate(columns) if column.left_out == COUNTER]
+    counters = [i for i, column in enumerate(columns) if column.left_out == LeftOut.COUNTER]
     used = [column for column in columns if not column.left_out]
     if len(columns) > 1:
         counters = [i for i in counters if not is_named_as_counter(columns[i].name)]
     if not counters or any(column.is_number for column in used) or (used and rows.is_sorted):
         return columns
-    return [replace(c, left_out="") if i == counters[-1] else c for i, c in enumerate(columns)]
+    return [replace(c, left_out=None) if i == counters[-1] else c for i, c in enumerate(columns)]

@@ -16,6 +16,7 @@ from bvwidget.core.formatting import count, listing
 
 #: A sparse X with more cells than this is never made dense, so only a user's own model can take it.
 DENSE_CELLS = 20_000_000
+COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,20 @@ def check_X_y(X: Any, y: Any) -> Given:
     return Given(X, frame, one_per_row(y, "y", X, frame))
 
 
+def take_rows(X: Any, rows: np.ndarray) -> Any:
+    """Some rows of X, in the type that it came as."""
+    if isinstance(X, list | tuple | range):
+        return [X[row] for row in rows]
+    X = pd.DataFrame(X) if isinstance(X, dict) else X
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+
+
 def _snapshot(X: Any) -> Any:
     """X as it is now, whatever the user does to theirs later."""
     if isinstance(X, pd.DataFrame | pd.Series):
-        return X.copy(deep=False)
+        return X.copy(deep=not COPY_ON_WRITE)
+    if issparse(X):
+        return X.copy() if X.format in ("csr", "csc") else X.tocsr()
     if isinstance(X, np.ma.MaskedArray):
         return np.ma.filled(X.astype(float), np.nan)
     if isinstance(X, np.ndarray):

@@ -1,5 +1,6 @@
 """A cache bounded in bytes, safe to share between threads."""
 
+import copy
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
@@ -31,6 +32,13 @@ class Cache:
     def __init__(self, max_bytes: int) -> None:
         self._entries: LRUCache = LRUCache(max_bytes, getsizeof=lambda entry: entry[1])
         self._lock = threading.Lock()
+        self._scope: Hashable = None
+
+    def scoped(self, scope: Hashable) -> "Cache":
+        """The same store, with keys that cannot meet those of another scope."""
+        scoped = copy.copy(self)
+        scoped._scope = scope
+        return scoped
 
     @property
     def bytes(self) -> int:
@@ -39,7 +47,7 @@ class Cache:
     def get(self, key: Hashable) -> Any:
         """The entry, or None."""
         with self._lock:
-            entry = self._entries.get(key)
+            entry = self._entries.get((self._scope, key))
         return None if entry is None else entry[0]
 
     def put(self, key: Hashable, value: T, size: int | None = None) -> T:
@@ -47,7 +55,7 @@ class Cache:
         size = size_of(value) if size is None else size
         if size <= self._entries.maxsize / 4:
             with self._lock:
-                self._entries[key] = value, size
+                self._entries[self._scope, key] = value, size
         return value
 
     def remember(self, key: Hashable, compute: Callable[[], T], size: int | None = None) -> T:

@@ -1,24 +1,28 @@
-"""The cached engine: errors and predictions for settings on splits."""
+"""Errors and predictions of candidates on splits. Every cache key is made here."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import TypeVar
 
 import numpy as np
 
-from bvwidget.core.data.table import Features
+from bvwidget.core.candidate import Candidate, Setup
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.decision import Decision, decide
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.evaluation.fitting import Fit, fit_and_predict, fit_batch, is_lasting
-from bvwidget.core.evaluation.progress import checkpoint, peeking
+from bvwidget.core.evaluation.fitting import Fit, fit_and_predict, fit_batch
+from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.runner import Runner
-from bvwidget.core.family import Family
+from bvwidget.core.evaluation.status import PENDING, UNDEFINED, Status
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.solver import Solver
 from bvwidget.core.splitting.splits import Split
-from bvwidget.core.splitting.subsets import Plan
+from bvwidget.core.splitting.splitting import Plan
+
+T = TypeVar("T")
 
 #: Small results have a cache of their own, so that large arrays cannot push them out.
 SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20
@@ -30,98 +34,91 @@ BATCH_CELLS = 2_000_000
 SPREAD_ROWS = 10_000
 #: More predictions than this are not kept if they are quick to make again.
 KEPT_CELLS = 100_000
-
-PENDING = "Not computed yet."
-UNDEFINED = "The metric is undefined on some splits, which are left out."
-
-
-class Setting(NamedTuple):
-    """Checked values for every knob, the columns used and the number of training rows."""
-
-    params: dict[str, Any]
-    features: Features
-    rows: int
-    #: Tells models apart. The number of rows belongs to the split.
-    key: Hashable
+SIDES = "train", "validation"
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Arrays by side (train, validation), setting and split. Treat them as read-only."""
+    """Arrays by side (train, validation), candidate and split. Treat them as read-only."""
 
     errors: np.ndarray
     #: Standard errors from the rows; NaN unless the plan is a single split.
     row_errors: np.ndarray
-    #: What was amiss, by setting and split.
-    marks: dict[tuple[int, int], str]
+    #: What was amiss, by candidate and split.
+    statuses: dict[tuple[int, int], Status]
 
 
 class Engine:
-    """All the settings of one call must use the same features."""
-
-    def __init__(self, family: Family, n_jobs: int | None) -> None:
-        self.family, self._n_jobs, self._runner = family, n_jobs, Runner(family, n_jobs)
-        rows, columns = family.table.values.shape
-        cells = rows * ((columns**2 + 1) // 2 + max(1, len(family.target.classes)))
+    def __init__(self, data: Data, n_jobs: int | None) -> None:
+        self.data, self._n_jobs, self._runner = data, n_jobs, Runner(data, n_jobs)
+        rows, columns = data.table.values.shape
+        cells = rows * ((columns**2 + 1) // 2 + max(1, len(data.target.classes)))
         self.results = Cache(SCORE_BYTES)
         self.arrays = Cache(min(ARRAY_BYTES, FEWEST_BYTES + BYTES_PER_CELL * cells))
 
-    def solver(self, features: Features) -> Solver:
-        solver = self.results.get(features)
-        if solver is None:
-            solver = self.family.solver(self.family.inputs(features, self.arrays))
-            self.results.put(features, solver, size=2_000 + 100 * len(features))
-        return solver
+    def solver(self, setup: Setup) -> Solver:
+        size = 2_000 + 100 * len(setup.features)
+        return self.results.remember(setup, lambda: setup.solver(self.data, self.arrays), size)
 
-    def scores(self, plan: Plan, settings: Sequence[Setting], metric: Metric) -> Scores:
-        key = plan.key, tuple(setting.key for setting in settings), metric
-        scores = self.results.get(key)
+    def score(
+        self, plan: Plan, candidates: Sequence[Candidate], metric: Metric, fit: bool = True
+    ) -> Scores:
+        """Without `fit`, what is not ready yet is NaN and pending, and nothing is kept."""
+        keys = tuple((c.fit_key, c.decision if metric.decides else None) for c in candidates)
+        scores = self.results.get((plan.key, keys, metric))
         if scores is not None:
             return scores
-        shape = 2, len(settings), len(plan.splits)
+        shape = 2, len(candidates), len(plan.splits)
         scores = Scores(np.full(shape, np.nan), np.full(shape, np.nan), {})
-        if metric.is_squared and not peeking():
-            self._score_without_predicting(plan, settings, metric, scores)
-        self._score_predictions(plan, settings, metric, scores)
-        if not peeking() and all(map(is_lasting, set(scores.marks.values()))):
-            self.results.put(key, scores, 2 * scores.errors.nbytes + 400 * (len(settings) + 2))
+        if metric.is_squared and fit:
+            for members in _by_setup(candidates, range(len(candidates))).values():
+                self._score_without_predicting(plan, candidates, members, metric, scores)
+        self._score_predictions(plan, candidates, keys, metric, scores, fit)
+        if fit and all(status.is_lasting for status in scores.statuses.values()):
+            size = 2 * scores.errors.nbytes + 400 * (len(candidates) + 2)
+            self.results.put((plan.key, keys, metric), scores, size)
         return scores
 
-    def fits(self, splits: Sequence[Split], setting: Setting) -> list[Fit]:
-        """One setting's predictions on each split."""
-        wanted = [(0, j) for j in range(len(splits))]
-        found = {j: fits[0] for j, _, fits in self._fit(splits, [setting], wanted)}
-        return [found[j] for j in range(len(splits))]
-
-    def validation_predictions(
-        self, splits: Sequence[Split], settings: Sequence[Setting]
-    ) -> list[list[Prediction | None]]:
-        """By setting and split; None where the fit failed."""
-        found: list[list[Prediction | None]] = [[None] * len(splits) for _ in settings]
-        wanted = list(product(range(len(settings)), range(len(splits))))
-        for j, batch, fits in self._fit(splits, settings, wanted):
-            for i, fit in zip(batch, fits, strict=True):
-                found[i][j] = fit.validation
-        return found
+    def fits(self, splits: Sequence[Split], candidates: Sequence[Candidate]) -> list[list[Fit]]:
+        """Predictions by candidate and split."""
+        wanted = list(product(range(len(candidates)), range(len(splits))))
+        found = {
+            (i, j): fit
+            for j, batch, fits in self._fit(splits, candidates, wanted)
+            for i, fit in zip(batch, fits, strict=True)
+        }
+        return [
+            [_decided(found[i, j], candidate.decision) for j in range(len(splits))]
+            for i, candidate in enumerate(candidates)
+        ]
 
     def predict_at(
-        self, splits: Sequence[Split], setting: Setting, points: np.ndarray
+        self, splits: Sequence[Split], candidate: Candidate, points: np.ndarray
     ) -> Prediction:
         """What the models trained on some splits say about row positions or made-up rows."""
 
         def compute() -> Prediction:
-            solver = self.solver(setting.features)
-            X = solver.inputs.rows_or(points)
-            jobs = [(split, ([setting.params], X)) for split in splits]
-            found = dict(self._runner.run(fit_and_predict, solver, jobs))
+            solver = self.solver(candidate.setup)
+            jobs = [(split, ([candidate.params], points)) for split in splits]
+            found = dict(self._runner.run(fit_and_predict, candidate.setup, solver, jobs))
             return join([found[i] for i in range(len(jobs))], axis=0)
 
-        key = tuple(split.key for split in splits), setting.key, hash(np.asarray(points).tobytes())
-        return self.arrays.remember(key, compute)
+        key = tuple(split.key for split in splits), candidate.fit_key, points
+        return decide(self.remember(key, compute, large=True), candidate.decision)
+
+    def remember(self, key: Hashable | tuple, compute: Callable[[], T], large: bool = False) -> T:
+        """Keep any other result. The parts of its key may be arrays."""
+        if large:
+            return self.arrays.remember(_hashable(key), compute)
+        return self.results.remember(_hashable(key), compute, 3_000)
+
+    def knows(self, key: tuple) -> bool:
+        """Whether a large result is kept."""
+        return self.arrays.get(_hashable(key)) is not None
 
     def on(self, X: np.ndarray, y: np.ndarray) -> "Engine":
-        """An engine of the same family, for other rows of the same plain numeric columns."""
-        return Engine(self.family.on(X, y), self._n_jobs)
+        """An engine for other rows of the same plain numeric columns."""
+        return Engine(self.data.on(X, y), self._n_jobs)
 
     def clear(self) -> None:
         self.results.clear()
@@ -129,102 +126,143 @@ class Engine:
         self._runner.forget()
 
     def _score_without_predicting(
-        self, plan: Plan, settings: Sequence[Setting], metric: Metric, scores: Scores
+        self,
+        plan: Plan,
+        candidates: Sequence[Candidate],
+        members: list[int],
+        metric: Metric,
+        scores: Scores,
     ) -> None:
-        solver = self.solver(settings[0].features)
-        params = [setting.params for setting in settings]
+        setup = candidates[members[0]].setup
+        if setup.transform:
+            return
+        solver, params = self.solver(setup), [candidates[i].params for i in members]
         with solver.running():
             squared = self.results.remember(  # the charts and the advice differ only in `finish`
-                ("squared", plan.key, tuple(setting.key for setting in settings)),
+                ("squared", plan.key, tuple(candidates[i].fit_key for i in members)),
                 lambda: solver.squared_errors(plan.splits, params),
             )
             if squared is None:
                 return
-            scores.errors[:] = metric.finish(squared)
+            scores.errors[:, members] = metric.finish(squared)
             for j, split in enumerate(plan.splits if plan.single else ()):
                 checkpoint()
                 models = solver.fit(split, params)
-                for side, name in enumerate(("train", "validation")):
+                for side, name in enumerate(SIDES):
                     rows = getattr(split, name)
                     part = slice(None, None, -(-len(rows) // SPREAD_ROWS))
                     y = solver.target.values[rows[part]]
                     prediction = models.predict(solver.inputs.encoded(split, name, part))
                     spread = metric.standard_error(y, prediction)
-                    scores.row_errors[side, :, j] = spread * np.sqrt(len(y) / len(rows))
+                    scores.row_errors[side, members, j] = spread * np.sqrt(len(y) / len(rows))
 
     def _score_predictions(
-        self, plan: Plan, settings: Sequence[Setting], metric: Metric, scores: Scores
+        self,
+        plan: Plan,
+        candidates: Sequence[Candidate],
+        keys: tuple,
+        metric: Metric,
+        scores: Scores,
+        fit: bool,
     ) -> None:
         def key(i: int, j: int) -> Hashable:
-            return plan.splits[j].key, settings[i].key, metric, plan.single
+            return plan.splits[j].key, keys[i], metric, plan.single
 
         def record(i: int, j: int, cell: tuple) -> None:
             scores.errors[:, i, j], scores.row_errors[:, i, j] = cell[:2], cell[2:4]
-            if cell[4]:
-                scores.marks[i, j] = cell[4]
+            if not cell[4].is_ok:
+                scores.statuses[i, j] = cell[4]
 
         wanted = []
         for i, j in np.argwhere(np.isnan(scores.errors[0])).tolist():
             cell = self.results.get(key(i, j))
             if cell is not None:
                 record(i, j, cell)
-            elif peeking():
-                scores.marks[i, j] = PENDING
-            else:
+            elif fit:
                 wanted.append((i, j))
-        for j, batch, fits in self._fit(plan.splits, settings, wanted):
+            else:
+                scores.statuses[i, j] = PENDING
+        for j, batch, fits in self._fit(plan.splits, candidates, wanted):
+            fits = [_decided(found, keys[i][1]) for i, found in zip(batch, fits, strict=True)]
             for i, cell in zip(batch, self._cells(plan, j, fits, metric), strict=True):
-                record(
-                    i, j, self.results.put(key(i, j), cell, 600) if is_lasting(cell[4]) else cell
-                )
+                record(i, j, self.results.put(key(i, j), cell, 600) if cell[4].is_lasting else cell)
 
     def _cells(self, plan: Plan, j: int, fits: list[Fit], metric: Metric) -> list[tuple]:
-        """For each fit: both errors, both standard errors and a mark."""
+        """For each fit: both errors, both standard errors and a status."""
         numbers = np.full((4, len(fits)), np.nan)
         good = [i for i, fit in enumerate(fits) if fit.train is not None]
-        for side, name in enumerate(("train", "validation") if good else ()):
-            y = self.family.target.values[getattr(plan.splits[j], name)]
+        for side, name in enumerate(SIDES if good else ()):
+            y = self.data.target.values[getattr(plan.splits[j], name)]
             prediction = join([getattr(fits[i], name) for i in good], axis=0)
             numbers[side, good] = metric.error(y, prediction)
             if plan.single:
                 numbers[2 + side, good] = metric.standard_error(y, prediction)
         undefined = np.isnan(numbers[:2]).any(axis=0)
         return [
-            (*cell, fit.mark or (UNDEFINED if gap else ""))
+            (*cell, UNDEFINED if gap and fit.status.is_ok else fit.status)
             for cell, fit, gap in zip(numbers.T.tolist(), fits, undefined, strict=True)
         ]
 
     def _fit(
-        self, splits: Sequence[Split], settings: Sequence[Setting], wanted: list[tuple[int, int]]
+        self,
+        splits: Sequence[Split],
+        candidates: Sequence[Candidate],
+        wanted: list[tuple[int, int]],
     ) -> Iterator[tuple[int, list[int], list[Fit]]]:
-        """Yield a split, some settings and their fits, until every wanted pair has come."""
-        if not wanted:
-            return
-        solver = self.solver(settings[0].features)
-        shared = [solver.batch_key(setting.params) for setting in settings]
+        """Yield a split, some candidates and their fits, until every wanted pair has come."""
         kept: dict[int, dict[int, Fit]] = defaultdict(dict)
-        batches: dict[tuple[Hashable, int], list[int]] = defaultdict(list)
+        missing: dict[int, list[int]] = defaultdict(list)
         for i, j in wanted:
-            fit = self.arrays.get((splits[j].key, settings[i].key))
+            fit = self.arrays.get((splits[j].key, candidates[i].fit_key))
             if fit is None:
-                batches[shared[i], j].append(i)
+                missing[i].append(j)
             else:
                 kept[j][i] = fit
         for j, found in kept.items():
             yield j, list(found), list(found.values())
-        outputs = max(1, len(self.family.target.classes))
-        jobs = []
-        for (_, j), batch in batches.items():
-            cells = outputs * (len(splits[j].train) + len(splits[j].validation))
-            step = max(1, BATCH_CELLS // cells)
-            jobs += [
-                (j, batch[start : start + step], cells) for start in range(0, len(batch), step)
-            ]
-        calls = [(splits[j], ([settings[i].params for i in batch],)) for j, batch, _ in jobs]
-        for done, fits in self._runner.run(fit_batch, solver, calls):
-            j, batch, cells = jobs[done]
-            keep = cells <= KEPT_CELLS or not solver.is_quick(len(splits[j].train))
-            for i, fit in zip(batch, fits, strict=True) if keep else ():
-                if is_lasting(fit.mark):
-                    self.arrays.put((splits[j].key, settings[i].key), fit, 10 * cells + 1_500)
-            yield j, batch, fits
+        for setup, members in _by_setup(candidates, missing).items():
+            solver = self.solver(setup)
+            # By work that is shared and split, and then by fit: several thresholds need only one.
+            batches: dict[tuple, dict[Hashable, list[int]]] = defaultdict(dict)
+            for i in members:
+                shared = solver.batch_key(candidates[i].params)
+                for j in missing[i]:
+                    batches[shared, j].setdefault(candidates[i].fit_key, []).append(i)
+            jobs = []
+            for (_, j), batch in batches.items():
+                twins, step = list(batch.values()), max(1, BATCH_CELLS // self._size(splits[j]))
+                jobs += [(j, twins[start : start + step]) for start in range(0, len(twins), step)]
+            calls = [(splits[j], ([candidates[t[0]].params for t in twins],)) for j, twins in jobs]
+            for done, fits in self._runner.run(fit_batch, setup, solver, calls):
+                j, twins = jobs[done]
+                cells, pairs = self._size(splits[j]), list(zip(twins, fits, strict=True))
+                keep = cells <= KEPT_CELLS or not solver.is_quick(len(splits[j].train))
+                for same, fit in pairs if keep else ():
+                    if fit.status.is_lasting:
+                        key = splits[j].key, candidates[same[0]].fit_key
+                        self.arrays.put(key, fit, 10 * cells + 1_500)
+                yield j, [i for same in twins for i in same], [f for same, f in pairs for _ in same]
+
+    def _size(self, split: Split) -> int:
+        """How many numbers a fit's predictions are."""
+        return max(1, len(self.data.target.classes)) * (len(split.train) + len(split.validation))
+
+
+def _by_setup(candidates: Sequence[Candidate], chosen: Iterable[int]) -> dict[Setup, list[int]]:
+    found = defaultdict(list)
+    for i in chosen:
+        found[candidates[i].setup].append(i)
+    return found
+
+
+def _decided(fit: Fit, decision: Decision) -> Fit:
+    if decision is None or fit.train is None or fit.validation is None:
+        return fit
+    train, validation = decide(fit.train, decision), decide(fit.validation, decision)
+    return replace(fit, train=train, validation=validation)
+
+
+def _hashable(key: Hashable | tuple) -> Hashable:
+    if not isinstance(key, tuple):
+        return key
+    return tuple(hash(part.tobytes()) if isinstance(part, np.ndarray) else part for part in key)

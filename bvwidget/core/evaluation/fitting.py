@@ -1,17 +1,20 @@
-"""One unit of work: fit a batch of settings on a split, and predict both of its sides."""
+"""One unit of work: fit a batch of knob values on a split, and predict both of its sides."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.core.errors import reason
+from bvwidget.core.candidate import Setup
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.status import Code, Status
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
+from bvwidget.core.steps import bounded_exp
 
-FAILED = "The fit failed"
 #: Rows are predicted in parts of about this many numbers, to bound memory.
 PART_CELLS = 2_000_000
+NOT_FINITE = Status(Code.FAILED, "the model predicted NaN or infinity.")
 
 
 @dataclass(frozen=True)
@@ -20,45 +23,56 @@ class Fit:
 
     train: Prediction | None
     validation: Prediction | None
-    mark: str = ""
+    status: Status
+
+    def sides(self) -> tuple[Prediction, Prediction]:
+        """Both, or the reason why there are none."""
+        if self.train is None or self.validation is None:
+            raise InputError(self.status.message)
+        return self.train, self.validation
 
 
-def fit_batch(solver: Solver, split: Split, settings: Settings) -> list[Fit]:
-    """A failure is recorded for the setting that caused it; the others go on."""
+def fit_batch(setup: Setup, solver: Solver, split: Split, settings: Settings) -> list[Fit]:
+    """A failure is recorded for the values that caused it; the others go on."""
     try:
         with solver.running():
-            models = solver.fit(split, settings)
-            train = predict_side(solver, models, split, "train")
-            validation = predict_side(solver, models, split, "validation")
-    except Exception as error:
+            models = _fit(setup, solver, split, settings)
+            train = _predict(solver, models, split, split.train)
+            validation = _predict(solver, models, split, split.validation)
+    except (InputError, MemoryError, np.linalg.LinAlgError) as error:
         if len(settings) == 1:
-            return [Fit(None, None, f"{FAILED}: {reason(error)}")]
-        return [fit for params in settings for fit in fit_batch(solver, split, [params])]
+            return [Fit(None, None, Status.of_failure(error))]
+        return [fit for params in settings for fit in fit_batch(setup, solver, split, [params])]
     finite = np.isfinite(train.response).all(axis=(1, 2))
     finite &= np.isfinite(validation.response).all(axis=(1, 2))
     return [
-        Fit(train[i : i + 1], validation[i : i + 1], mark)
+        Fit(train[i : i + 1], validation[i : i + 1], status)
         if finite[i]
-        else Fit(None, None, f"{FAILED}: the model predicted NaN or infinity.")
-        for i, mark in enumerate(models.marks)
+        else Fit(None, None, NOT_FINITE)
+        for i, status in enumerate(models.statuses)
     ]
 
 
 def fit_and_predict(
-    solver: Solver, split: Split, settings: Settings, points: np.ndarray
+    setup: Setup, solver: Solver, split: Split, settings: Settings, points: np.ndarray
 ) -> Prediction:
     with solver.running():
-        return solver.fit(split, settings).predict(solver.inputs.encode(split, points))
+        prediction = _predict(solver, _fit(setup, solver, split, settings), split, points)
+    if not np.isfinite(prediction.response).all():
+        raise InputError(NOT_FINITE.message)
+    return prediction
 
 
-def predict_side(solver: Solver, models: Models, split: Split, side: str) -> Prediction:
-    rows, step = len(getattr(split, side)), PART_CELLS // max(solver.inputs.width, 200)
-    if rows <= step:
-        return models.predict(solver.inputs.encoded(split, side))
-    parts = (slice(start, start + step) for start in range(0, rows, step))
-    return join([models.predict(solver.inputs.encoded(split, side, p)) for p in parts], axis=1)
+def _fit(setup: Setup, solver: Solver, split: Split, settings: Settings) -> Models:
+    models = solver.fit(split, settings)
+    if not setup.transform:
+        return models
+    return Models(lambda X: Prediction(bounded_exp(models.predict(X).values)), models.statuses)
 
 
-def is_lasting(mark: str) -> bool:
-    """Whether trying again would give the same: a lack of memory or disk may pass."""
-    return not mark.startswith((f"{FAILED}: MemoryError", f"{FAILED}: OSError"))
+def _predict(solver: Solver, models: Models, split: Split, points: np.ndarray) -> Prediction:
+    """For row positions, or made-up rows."""
+    inputs = solver.inputs
+    step = PART_CELLS // max(inputs.width, 200)
+    parts = (inputs.rows_or(points[i : i + step]) for i in range(0, len(points), step))
+    return join([models.predict(inputs.encode(split, part)) for part in parts], axis=1)

@@ -7,7 +7,6 @@ from contextvars import ContextVar
 Watcher = Callable[[float | None], None]
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-_peeking: ContextVar[bool] = ContextVar("peeking", default=False)
 
 
 class Cancelled(BaseException):
@@ -17,7 +16,7 @@ class Cancelled(BaseException):
 def checkpoint(share_done: float | None = None) -> None:
     """Called between fits: tell the watcher, who may raise Cancelled."""
     watcher = _watcher.get()
-    if watcher is not None and not _peeking.get():
+    if watcher is not None:
         watcher(share_done)
 
 
@@ -28,17 +27,3 @@ def watched(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
-
-
-@contextmanager
-def peek() -> Iterator[None]:
-    """Inside, the engine fits nothing: errors that are not ready yet are NaN."""
-    token = _peeking.set(True)
-    try:
-        yield
-    finally:
-        _peeking.reset(token)
-
-
-def peeking() -> bool:
-    return _peeking.get()

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 
-from bvwidget.core.data.table import Features
+from bvwidget.core.candidate import Setup
+from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError, reason
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.progress import Cancelled, checkpoint
-from bvwidget.core.family import Family
 from bvwidget.core.solver import Solver
 from bvwidget.core.splitting.splits import Split
 
@@ -35,12 +36,14 @@ def present_backend() -> Callable[[], AbstractContextManager] | None:
 
 
 class Runner:
-    def __init__(self, family: Family, n_jobs: int | None) -> None:
-        self._family, self._n_jobs = family, n_jobs
+    def __init__(self, data: Data, n_jobs: int | None) -> None:
+        self._data, self._n_jobs = data, n_jobs
         self._on_cluster: dict[Hashable, Any] = {}
 
-    def run(self, work: Callable, solver: Solver, jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
-        """Yield each job's position and `work(solver, split, *arguments)`, as they finish."""
+    def run(
+        self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job]
+    ) -> Iterator[tuple[int, Any]]:
+        """Yield each job's position and `work(setup, solver, split, *arguments)`, as they end."""
         backend, configured = get_active_backend()
         client, n_jobs = getattr(backend, "client", None), self._n_jobs or configured
         alone = client is None and (n_jobs in (None, 1) or len(jobs) == 1)
@@ -48,35 +51,38 @@ class Runner:
             with solver.running():
                 for i, (split, arguments) in enumerate(jobs):
                     checkpoint(i / len(jobs))
-                    yield i, work(solver, split, *arguments)
+                    yield i, work(setup, solver, split, *arguments)
             return
 
         checkpoint()
-        features = solver.inputs.features
+        remote, raw = partial(_remote, work, setup), solver.inputs.is_raw
+        if client is None:
+            results = self._by_joblib(remote, raw, jobs, backend.supports_return_generator)
+        else:
+            results = self._by_dask(remote, raw, jobs, client)
+        for i, result in self._reporting_failure(results):
+            if isinstance(result, Exception):
+                raise result
+            yield i, result
+
+    def forget(self) -> None:
+        self._on_cluster.clear()
+
+    def _reporting_failure(self, results: Iterator) -> Iterator:
         try:
-            if client is None:
-                yield from self._by_joblib(work, features, jobs, backend.supports_return_generator)
-            else:
-                yield from self._by_dask(work, features, jobs, client)
+            yield from results
         except Exception as error:
             self.forget()  # the data may have been lost with a worker
             raise InputError(
                 f"The parallel fits failed, perhaps as a worker process died. {reason(error)}"
             ) from error
 
-    def forget(self) -> None:
-        self._on_cluster.clear()
-
     def _by_joblib(
-        self, work: Callable, features: Features, jobs: Sequence[Job], streams: bool
+        self, remote: Callable, raw: bool, jobs: Sequence[Job], streams: bool
     ) -> Iterator:
-        family, cancelled = self._family.for_workers(), None
+        data, cancelled = self._data.for_workers(raw), None
         # On cancelling, the jobs under way are seen out: to abort them, joblib kills its workers.
-        calls = (
-            delayed(_remote)(i, work, family, features, *job)
-            for i, job in enumerate(jobs)
-            if not cancelled
-        )
+        calls = (delayed(remote)(i, data, *job) for i, job in enumerate(jobs) if not cancelled)
         parallel = Parallel(
             self._n_jobs, return_as="generator_unordered" if streams else "list", batch_size=1
         )
@@ -89,9 +95,7 @@ class Runner:
         if cancelled:
             raise cancelled
 
-    def _by_dask(
-        self, work: Callable, features: Features, jobs: Sequence[Job], client: Any
-    ) -> Iterator:
+    def _by_dask(self, remote: Callable, raw: bool, jobs: Sequence[Job], client: Any) -> Iterator:
         """By the client itself: joblib's backend would send the data again with every curve."""
         from distributed import as_completed
 
@@ -102,18 +106,9 @@ class Runner:
                 self._on_cluster[client.id, key] = handle
             return handle
 
-        family = sent("family", self._family.for_workers())
+        data = sent(("data", raw), self._data.for_workers(raw))
         futures = [
-            client.submit(
-                _remote,
-                i,
-                work,
-                family,
-                features,
-                sent(("split", split.key), split),
-                arguments,
-                pure=False,
-            )
+            client.submit(remote, i, data, sent(("split", split.key), split), arguments, pure=False)
             for i, (split, arguments) in enumerate(jobs)
         ]
         try:
@@ -125,6 +120,10 @@ class Runner:
 
 
 def _remote(
-    i: int, work: Callable, family: Family, features: Features, split: Split, arguments: tuple
+    work: Callable, setup: Setup, i: int, data: Data, split: Split, arguments: tuple
 ) -> tuple[int, Any]:
-    return i, work(family.solver(family.inputs(features, Cache(2**26))), split, *arguments)
+    """What the work raises is returned, so that it is not taken for a worker's death."""
+    try:
+        return i, work(setup, setup.solver(data, Cache(2**26)), split, *arguments)
+    except Exception as error:
+        return i, error

@@ -12,7 +12,8 @@ import pandas as pd
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
-from bvwidget.core.splitting.splits import Split, Splitting, without
+from bvwidget.core.splitting.splits import Split, without
+from bvwidget.core.splitting.splitting import Splitting
 
 
 def edited(given: Given, edits: tuple[Edit, ...]) -> Given:

@@ -41,6 +41,10 @@ class Groups:
         brought = np.cumsum(np.bincount(self.codes[rows])[self.codes[leaders[::-1]]])
         return 1 + int(np.abs(brought[:-1] - size).argmin()) if len(leaders) > 1 else 1
 
+    def tail(self, leaders: np.ndarray, rows: np.ndarray, size: int) -> np.ndarray:
+        """The rows that those bring."""
+        return np.sort(self.members(leaders[-self.last(leaders, rows, size) :], rows))
+
     def require_apart(self, one: np.ndarray, other: np.ndarray, cause: str, way_out: str) -> None:
         if self.codes is not None and self.labels is not None:
             shared = np.intersect1d(self.codes[one], self.codes[other])

@@ -32,18 +32,6 @@ class Split:
     order: Hashable = None
 
 
-@dataclass(frozen=True, eq=False)
-class Splitting:
-    splits: tuple[Split, ...]
-    #: The rows that the model for the test set is fitted on.
-    rows: np.ndarray
-    description: str
-    #: Whether we made the splits, in which case each one's training rows are in `mixed` order.
-    ours: bool
-    #: Whether each split is validated on later rows than it is trained on.
-    in_time: bool = False
-
-
 def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:
     """The rows shuffled so that any first few hold every class, each in its proportion."""
     if not target.has_classes:

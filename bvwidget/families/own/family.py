@@ -1,41 +1,36 @@
 """A family made of one estimator, which is cloned and never changed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from bvwidget.core.data import roles
+from bvwidget.core.data.column import LeftOut
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.roles import LEAKS
 from bvwidget.core.data.table import Features, Table
-from bvwidget.core.data.target import Target
-from bvwidget.core.errors import InputError, reason, unknown
+from bvwidget.core.errors import InputError, foreign_code, reason, unknown
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.family import Family, Params
-from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.inputs import Inputs, Steps, layout
 from bvwidget.core.knob import Knob
 from bvwidget.core.options import RESERVED
+from bvwidget.core.solver import Solver
 from bvwidget.core.steps import AnyLabels
 from bvwidget.families.own import inspection, knobs
 from bvwidget.families.own.raw import RawInputs
 from bvwidget.families.own.seeding import give_seed
 
 
-@dataclass(frozen=True, eq=False)
 class OwnModel(Family):
-    model: Any
-    #: X as it was given, if the model prepares its own columns.
-    raw: Any
-
     is_ours = False
 
     @classmethod
-    def of(cls, model: Any, table: Table, target: Target, scaling: str, seed: int) -> "OwnModel":
+    def of(cls, model: Any) -> "OwnModel":
         if isinstance(model, type) or not all(
             hasattr(model, n) for n in ("fit", "predict", "get_params")
         ):
@@ -47,25 +42,13 @@ class OwnModel(Family):
             model = clone(model)
         except Exception as error:
             raise InputError(f"scikit-learn cannot clone this model. {reason(error)}") from None
-        give_seed(model, seed, target.has_classes)
         first = inspection.chain(model)[0]
         if hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.pairwise:
             raise InputError(
                 "This model takes a precomputed kernel or distances, which cannot be split by "
                 "rows. Pass the rows themselves, and a model that computes its own."
             )
-        X = table.given.X
-        named = inspection.named_columns(model, set(table.positions))
-        only_text = {column.left_out for column in table.columns} - {roles.COUNTER} == {roles.TEXT}
-        if issparse(X):
-            X = X.copy() if X.format in ("csr", "csc") else X.tocsr()
-        elif not (named or only_text or inspection.prepares_columns(model)):
-            X = None
-        elif isinstance(X, dict):
-            X = table.frame
-        elif np.ndim(X[:1]) == 1 and table.columns[0].is_number:
-            X = None  # a flat list of numbers has to be made a column
-        return cls(table, target, scaling, seed, model, X.copy() if hasattr(X, "iloc") else X)
+        return cls(model)
 
     @property
     def _last(self) -> Any:
@@ -75,33 +58,50 @@ class OwnModel(Family):
     def label(self) -> str:  # type: ignore[override]
         return type(self._last).__name__
 
-    @cached_property
-    def features(self) -> Features:
-        columns = self.table.columns
-        if self.raw is None:
-            return super().features
-        texts = tuple(column.name for column in columns if not column.is_number)
+    @property
+    def is_parametric(self) -> bool:  # type: ignore[override]
+        return ".linear_model." in type(self._last).__module__
+
+    @property
+    def response_method(self) -> str | None:  # type: ignore[override]
+        methods = "predict_proba", "decision_function"
+        return next((name for name in methods if hasattr(self.model, name)), None)
+
+    def _takes_raw(self, table: Table) -> bool:
+        """Whether it gets X as it was given, and prepares the columns itself."""
+        X = table.given.X
+        if X is None or issparse(X):
+            return X is not None
+        named = inspection.named_columns(self.model, set(table.positions))
+        only_text = {c.left_out for c in table.columns} - {LeftOut.COUNTER} == {LeftOut.TEXT}
+        if not (named or only_text or inspection.prepares_columns(self.model)):
+            return False
+        # A flat list of numbers has to be made a column.
+        return isinstance(X, dict) or np.ndim(X[:1]) > 1 or not table.columns[0].is_number
+
+    def features(self, data: Data) -> Features:
+        table = data.table
+        if not self._takes_raw(table):
+            return data.features
+        texts = tuple(column.name for column in table.columns if not column.is_number)
         if inspection.starts_with_text(self.model) and len(texts) == 1:
             return texts
-        wanted = inspection.named_columns(self.model, set(self.table.positions))
-        spared = () if issparse(self.raw) else roles.LEAKS
-        return tuple(c.name for c in columns if c.left_out not in spared or c.name in wanted)
+        wanted = inspection.named_columns(self.model, set(table.positions))
+        spared = () if issparse(table.given.X) else LEAKS
+        return tuple(c.name for c in table.columns if c.left_out not in spared or c.name in wanted)
 
-    def inputs(self, features: Features, cache: Cache) -> Inputs:
-        if self.raw is not None:
-            return RawInputs(self.table, features, cache, self.raw, self.model)
-        return Inputs(self.table, features, cache, fill=not inspection.takes_gaps(self.model))
+    def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
+        if self._takes_raw(data.table):
+            return RawInputs(data, features, cache, self.model)
+        return Inputs(data, features, cache, fill=not inspection.takes_gaps(self.model))
 
-    def on(self, X: np.ndarray, y: np.ndarray) -> Family:
-        family = super().on(X, y)
-        assert isinstance(family, OwnModel)
-        return family if self.raw is None else replace(family, raw=family.table.frame)
+    def solver(self, inputs: Inputs) -> Solver:
+        return LabelSolver(self, inputs)
 
-    def for_workers(self) -> Family:
-        family = super().for_workers()
-        if self.raw is None:
-            return family
-        return replace(family, table=replace(family.table, values=self.table.values[:0]))
+    def needs_codes(self, data: Data) -> bool:
+        return data.target.has_classes and (
+            inspection.is_xgboost(self._last) or data.target.is_awkward
+        )
 
     @cached_property
     def _parameters(self) -> dict[str, Any]:
@@ -130,12 +130,12 @@ class OwnModel(Family):
             dilution=knobs.dilution(owner, short),
         )
 
-    def knobs(self, rows: int) -> list[Knob]:
-        return list(self.chosen_knobs(rows, None).values())
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
+        return list(self.chosen_knobs(data, rows, None).values())
 
-    def chosen_knobs(self, rows: int, chosen: Mapping[str, Any] | None) -> dict[str, Knob]:
+    def chosen_knobs(self, data: Data, rows: int, chosen: Params | None) -> dict[str, Knob]:
         found = {}
-        for name, values in (self._suggested(rows) if chosen is None else chosen).items():
+        for name, values in (self._suggested(data, rows) if chosen is None else chosen).items():
             knob = self.other_knob(name) if isinstance(name, str) else None
             if knob is None:
                 raise unknown(
@@ -148,45 +148,29 @@ class OwnModel(Family):
             n: k if labels.count(k.label) == 1 else replace(k, label=n) for n, k in found.items()
         }
 
-    def _suggested(self, rows: int) -> dict[str, tuple[Any, ...]]:
+    def _suggested(self, data: Data, rows: int) -> dict[str, tuple[Any, ...]]:
         kinds = [type(part).__name__ for part in inspection.parts(self.model).values()]
-        scaled = self.raw is not None or any(
+        scaled = self._takes_raw(data.table) or any(
             kind.endswith(("Scaler", "Normalizer")) for kind in kinds
         )
-        spread = 1 if self.target.has_classes else self.target.values[self.table.sample].std()
-        scales = knobs.Scales(rows, self.variances(scaled), spread)
+        spread = 1 if data.target.has_classes else data.target.values[data.table.sample].std()
+        scales = knobs.Scales(rows, data.variances(self.features(data), scaled), spread)
         return knobs.suggested(self.model, scales)
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         # Values can be estimators too, so they are cloned with the rest.
         values = {self._parameter(name): clone(value, safe=False) for name, value in params.items()}
-        model = clone(self.model).set_params(**values)
-        last = inspection.chain(model)[-1]
-        if vars(last).get("random_state", 0) is None:  # SVR's is no parameter, and is not cloned
-            last.random_state = self.seed
-        if self._needs_codes:
-            model = AnyLabels(model)
-        return [*([] if inputs.plain else self.layout()), ("model", model)]
+        with foreign_code():
+            model = clone(self.model).set_params(**values)
+        give_seed(model, inputs.data.seed, inputs.data.target.has_classes)
+        return [*([] if inputs.is_raw else layout()), ("model", model)]
 
-    def pipeline(self, params: Params, inputs: Inputs) -> Pipeline:
-        return Pipeline([*inputs.steps(), *self.steps(params, inputs)])
 
-    @cached_property
-    def _needs_codes(self) -> bool:
-        xgboost = inspection.is_xgboost(self._last)
-        return self.target.has_classes and (xgboost or self.target.is_awkward)
-
-    @property
-    def is_parametric(self) -> bool:
-        return ".linear_model." in type(self._last).__module__
-
-    @property
-    def has_probabilities(self) -> bool:
-        return hasattr(self.model, "predict_proba")
+class LabelSolver(Solver):
+    """Fits to the user's own labels, which a parameter such as class_weight may name."""
 
     @cached_property
     def y(self) -> np.ndarray:
-        """The user's own labels, which a parameter such as class_weight may name."""
         labels = self.target.labels
         return self.target.values if labels is None else labels[self.target.values]
 
@@ -197,3 +181,7 @@ class OwnModel(Family):
         if (labels[codes] != predicted).any():
             raise InputError("it predicted values that are not classes; try task='regression'.")
         return codes
+
+    def steps(self, params: Params) -> Steps:
+        _, model = super().steps(params)[-1]  # our rows have the right layout already
+        return [("model", AnyLabels(model) if self.family.needs_codes(self.inputs.data) else model)]

@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.preprocessing import FunctionTransformer
 
-from bvwidget.core.data.table import Features, Table
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.table import Features
+from bvwidget.core.data.validation import take_rows
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.inputs import Inputs, Steps
@@ -19,8 +21,12 @@ from bvwidget.families.own.steps import keep_columns
 class RawInputs(Inputs):
     """A column that is not a feature is dropped or, if the pipeline counts on it, made constant."""
 
-    def __init__(self, table: Table, features: Features, cache: Cache, X: Any, model: Any) -> None:
-        super().__init__(table, features, cache, fill=False)
+    is_raw = True
+
+    def __init__(self, data: Data, features: Features, cache: Cache, model: Any) -> None:
+        super().__init__(data, features, cache, fill=False)
+        table, X = data.table, data.table.given.X
+        X = pd.DataFrame(X) if isinstance(X, dict) else X
         self._X, used = X, set(features)
         unused = [column for column in table.columns if column.name not in used]
         if issparse(X) and unused:
@@ -50,12 +56,7 @@ class RawInputs(Inputs):
         return ["The model prepares its own columns, so it receives them as they were given."]
 
     def take(self, rows: np.ndarray) -> Any:
-        X = self._X
-        if isinstance(X, list | tuple):
-            return keep_columns([X[row] for row in rows], None, self._blank)
-        return keep_columns(
-            X.iloc[rows] if hasattr(X, "iloc") else X[rows], self._keep, self._blank
-        )
+        return keep_columns(take_rows(self._X, rows), self._keep, self._blank)
 
     def encode(self, split: Split, X: Any) -> Any:
         made_up = isinstance(X, np.ndarray) and self._keep is not None

@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.preprocessing import TargetEncoder
 
-from bvwidget.families.own.inspection import parts
+from bvwidget.families.own.inspection import chain, parts
 
 
 def give_seed(model: Any, seed: int, has_classes: bool) -> None:
@@ -20,6 +20,9 @@ def give_seed(model: Any, seed: int, has_classes: bool) -> None:
         cv: Any = getattr(part, "cv", None)
         if getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
             cv.random_state = seed
+    last = chain(model)[-1]
+    if vars(last).get("random_state", 0) is None:  # SVR's is no parameter, and is not cloned
+        last.random_state = seed
 
 
 def _shuffles_unseeded(params: dict[str, Any]) -> bool:

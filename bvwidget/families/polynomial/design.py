@@ -36,7 +36,7 @@ class TermSolver(Solver):
         self, mean: np.ndarray, variance: np.ndarray, rows: np.ndarray | int
     ) -> tuple[np.ndarray, np.ndarray]:
         """What to subtract from the numeric columns, and what to multiply them by."""
-        if self.family.scaling == "standard":
+        if self.inputs.data.scaling == "standard":
             return mean, 1 / spread(variance, mean, rows)
         return np.zeros_like(mean), np.ones_like(mean)
 
@@ -45,7 +45,7 @@ class TermSolver(Solver):
     ) -> np.ndarray:
         """What to multiply the centred terms by."""
         scale = 1 / spread(variance, mean, rows)
-        return np.sign(scale) if self.family.scaling == "none" else scale
+        return np.sign(scale) if self.inputs.data.scaling == "none" else scale
 
     def design(
         self, X: np.ndarray, shift: np.ndarray, scale: np.ndarray, degree: int, spare: int = 0

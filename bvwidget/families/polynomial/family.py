@@ -1,6 +1,5 @@
 """The polynomial family's knobs, and its model in scikit-learn's terms."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from sklearn.preprocessing import (
 )
 
 from bvwidget.core import limits
+from bvwidget.core.data.prepared import Data
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, not_negative, round_steps, whole
@@ -33,12 +33,13 @@ HESSIAN_WEIGHTS = 1_000
 
 class Polynomial(Family):
     label = "polynomial"
+    is_parametric = True
 
-    def knobs(self, rows: int) -> list[Knob]:
-        columns = len(self.table.numbers(self.features))
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
+        columns = len(data.table.numbers(data.features))
         degrees = tuple(range(1, top_degree(columns) + 1))
         # Terms are z-scored, so λ bites once it nears the number of rows.
-        if self.target.has_classes:
+        if data.target.has_classes:
             lams, lam = round_steps(max(rows, 1_000), 22), 1.0
         else:
             lams, lam = round_steps(10 * rows, 29), 0.0
@@ -56,24 +57,24 @@ class Polynomial(Family):
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        steps = self._expansion(params["degree"], len(inputs.numbers))
+        steps = self._expansion(inputs.data, params["degree"], len(inputs.numbers))
         if steps and inputs.width > len(inputs.numbers):
             numbers = ("numbers", Pipeline(steps), slice(len(inputs.numbers)))
             steps = [("expand", ColumnTransformer([numbers], remainder="passthrough"))]
-        if steps and inputs.filled and inputs.width > 1 and not self.target.has_classes:
+        if steps and inputs.filled and inputs.width > 1 and not inputs.data.target.has_classes:
             # A column with no value in training is filled with 0. The weights of its terms are
             # rounding dust, which the powers of its real values would blow up.
             steps.append(("drop_constant", VarianceThreshold()))
-        if self.scaling != "none":
+        if inputs.data.scaling != "none":
             steps.append(("scale_terms", StandardScaler()))
         terms = count_terms(len(inputs.numbers), params["degree"]) + inputs.width
-        return [*steps, ("model", self._model(params["lam"], terms))]
+        return [*steps, ("model", self._model(inputs.data, params["lam"], terms))]
 
-    def _expansion(self, degree: int, columns: int) -> Steps:
+    def _expansion(self, data: Data, degree: int, columns: int) -> Steps:
         if degree == 1 or not columns:
             return []
         steps: Steps = []
-        if self.scaling == "standard":
+        if data.scaling == "standard":
             # StandardScaler leaves rounding dust in a column that is constant on the training
             # rows; its cross terms would be scaled up by 1e15. MinMaxScaler leaves exactly 0.
             steps += [("shift", MinMaxScaler())] if columns > 1 else []
@@ -84,13 +85,13 @@ class Polynomial(Family):
         arguments = {"cross_degree": cross, "degree": degree}
         return [*steps, ("terms", FunctionTransformer(limited_terms, kw_args=arguments))]
 
-    def _model(self, lam: float, terms: int) -> Any:
-        if self.target.has_classes:
-            small = terms * len(self.target.classes) <= HESSIAN_WEIGHTS
+    def _model(self, data: Data, lam: float, terms: int) -> Any:
+        if data.target.has_classes:
+            small = terms * len(data.target.classes) <= HESSIAN_WEIGHTS
             solver = "newton-cholesky" if small else "newton-cg"
             C = 1 / lam if lam else np.inf
             return LogisticRegression(C=C, solver=solver, tol=1e-10, max_iter=200)
-        if self.scaling == "none":
+        if data.scaling == "none":
             return UnscaledRidge(lam)
         if lam:
             return Ridge(alpha=lam, solver="svd")
@@ -99,22 +100,17 @@ class Polynomial(Family):
         return exact.set_params(tol=CUTOFF) if "tol" in exact.get_params() else exact
 
     def solver(self, inputs: Inputs) -> Solver:
-        return (LogisticSolver if self.target.has_classes else RidgeSolver)(self, inputs)
+        return (LogisticSolver if inputs.data.target.has_classes else RidgeSolver)(self, inputs)
 
-    def notes(self, knobs: Mapping[str, Knob], inputs: Inputs) -> list[str]:
+    def notes(self, params: Params, inputs: Inputs) -> list[str]:
         columns = len(inputs.numbers)
-        cross = cross_degree(columns, limits.DEGREE)
-        if not columns or cross >= max(knobs["degree"].values):
+        cross = cross_degree(columns, params["degree"])
+        if not columns or cross == params["degree"]:
             return []
         return [
             f"Above degree {cross}, {columns:,} numeric columns would make over {BUDGET} terms, "
             "so higher degrees add each column's own powers and no more cross terms."
         ]
 
-    @property
-    def is_parametric(self) -> bool:
-        return True
-
-    @property
-    def max_rows(self) -> int | None:
-        return 20_000 if self.target.has_classes else None
+    def max_rows(self, data: Data) -> int | None:
+        return 20_000 if data.target.has_classes else None

@@ -7,6 +7,7 @@ from scipy.special import softmax
 
 from bvwidget.core import limits
 from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.status import OK, Status
 from bvwidget.core.prediction import Prediction, of_classes
 from bvwidget.core.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
@@ -19,8 +20,8 @@ NEAR = 3.5
 #: Weights are kept for this many λ, for each split and degree.
 KEPT_FITS = 32
 
-#: For each λ: the weights, and a mark if something is amiss.
-Found = dict[float, tuple[np.ndarray, str]]
+#: For each λ: the weights, and how the fit went.
+Found = dict[float, tuple[np.ndarray, Status]]
 
 
 @dataclass(frozen=True)
@@ -93,14 +94,14 @@ class LogisticSolver(TermSolver):
 
     def _continued(self, split: Split, degree: int, lams: set[float], loss: Likelihood) -> Found:
         """The path, less the fits to these rows that are known, and starting from one of them."""
-        cache, key = self.inputs.cache, ("weights", self.inputs.features, split.key)
+        cache, key = self.inputs.cache, ("weights", split.key)
         known, lower = (cache.get((*key, d)) or [] for d in (degree, degree - 1))
-        found = {lam: (W, "") for lam, W in known if lam in lams}
+        found = {lam: (W, OK) for lam, W in known if lam in lams}
         if missing := lams - found.keys():
             start = _nearest(max(missing), known, loss)
             start = _nearest(max(missing), lower, loss) if start is loss.start else start
             new = _path(loss, missing, start)
-            sound = [(lam, W) for lam, (W, mark) in new.items() if lam and not mark]
+            sound = [(lam, W) for lam, (W, status) in new.items() if lam and status.is_ok]
             cache.put((*key, degree), [*known, *sound][-KEPT_FITS:])
             found |= new
         return found
@@ -138,7 +139,7 @@ def _variance(centred: np.ndarray) -> np.ndarray:
 
 
 def _path(likelihood: Likelihood, lams: set[float], first: np.ndarray) -> Found:
-    """Weights and a mark for each λ, solved from large to small."""
+    """Weights and a status for each λ, solved from large to small."""
     found: Found = {}
     trail: list[tuple[float, np.ndarray]] = []
     for lam in sorted(lams, reverse=True):
@@ -148,7 +149,7 @@ def _path(likelihood: Likelihood, lams: set[float], first: np.ndarray) -> Found:
             (x0, W0), (x1, W1) = trail[-2:]
             start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
         found[lam] = solve(likelihood, lam, start)
-        if found[lam][1] and start is not likelihood.start:  # the path has led astray
+        if not found[lam][1].is_ok and start is not likelihood.start:  # the path has led astray
             found[lam] = solve(likelihood, lam, likelihood.start)
         if lam and not (trail and trail[-1][0] - np.log(lam) < 0.05):  # too near to steer by
             trail.append((np.log(lam), found[lam][0]))

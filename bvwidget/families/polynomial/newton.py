@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from bvwidget.core.solver import NOT_CONVERGED
+from bvwidget.core.evaluation.status import NOT_CONVERGED, OK, SEPARABLE, Status
 from bvwidget.families.polynomial.likelihood import Inverse, Likelihood
 
-SEPARABLE = "At λ = 0 some or all rows are separable, so there is no best fit."
 MOST_STEPS = 100
 #: Stop once a step promises less than this share of the loss. That step is still taken, and
 #: leaves about the square of it.
@@ -44,8 +43,8 @@ class Point:
         return bool(np.abs(step @ self.likelihood.A).max() < STILL)
 
 
-def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray, str]:
-    """The best weights, searched for from W, and a mark if there are none."""
+def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray, Status]:
+    """The best weights, searched for from W, and whether there are any."""
     point = Point(likelihood, lam * likelihood.penalised, W)
     loss = point.loss()
     terms, rows = likelihood.A.shape
@@ -58,9 +57,9 @@ def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray
         step, promise = point.step(inverse)
         if promise <= (TOLERANCE**2 if rough else TOLERANCE) * loss:
             if point.is_still(step):
-                return point.W - step, ""
+                return point.W - step, OK
             if promise <= TOLERANCE**2 * loss or not lam:
-                return point.W, "" if lam else SEPARABLE
+                return point.W, OK if lam else SEPARABLE
         for halvings in range(40):  # a full step can overshoot and diverge
             trial = point.after(step / 2**halvings if halvings else step)
             if (lower := trial.loss()) <= loss:
@@ -74,7 +73,7 @@ def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray
             if not 0 <= promise < before / KEPT_HESSIAN:
                 break
             if promise <= TOLERANCE**2 * loss and trial.is_still(step):
-                return trial.W - step, ""
+                return trial.W - step, OK
             trial = trial.after(step)
         if trial is not point and (lower := trial.loss()) <= loss:
             point, loss = trial, lower

@@ -7,6 +7,7 @@ import numpy as np
 
 from bvwidget.core import limits
 from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.evaluation.status import OK
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
@@ -70,7 +71,7 @@ class RidgeSolver(TermSolver):
                 values[doubtful] = plain.predict(X).values
             return Prediction(values)
 
-        return Models(predict, [""] * len(settings))
+        return Models(predict, [OK] * len(settings))
 
     def _shares(self, split: Split, degree: int) -> bool:
         rows = len(split.train) + 4 * len(split.validation)  # as if the split were whole
@@ -100,7 +101,7 @@ class RidgeSolver(TermSolver):
     ) -> tuple[QRFactors, np.ndarray]:
         """Weights by split, column of R and setting. That of y is −1, so R·w are residuals."""
         cache, top = self.inputs.cache, max(by_degree)
-        key = self.inputs.features, tuple(split.key for split in splits)
+        key = "factors", tuple(split.key for split in splits)
         factors = cache.get(key)
         if factors is None or factors.degree < top:
             factors = cache.put(key, self._reduce(splits, top))
@@ -122,7 +123,7 @@ class RidgeSolver(TermSolver):
                 if found is not None:
                     return found
             known = self.inputs.cache.put(key, spectrum(problem))
-        return by_spectrum(known, lams, scaled=self.family.scaling != "none")
+        return by_spectrum(known, lams, scaled=self.inputs.data.scaling != "none")
 
 
 def _by_degree(settings: Settings) -> dict[int, dict[int, float]]:

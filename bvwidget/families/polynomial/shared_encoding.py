@@ -56,7 +56,7 @@ class SharedEncoding:
         def find() -> np.ndarray:
             return np.any([np.isnan(table.values[:, table.positions[c.name]]) for c in filled], 0)
 
-        return self._solver.inputs.cache.remember(("gaps", self._solver.inputs.features), find)
+        return self._solver.inputs.cache.remember("gaps", find)
 
     def _change(self, own: Encoding) -> csr_array:
         """T. In both designs, the column of ones takes the place of the numeric columns."""

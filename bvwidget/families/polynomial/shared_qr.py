@@ -38,7 +38,7 @@ def reduce_shared(solver: TermSolver, splits: Sequence[Split], degree: int) -> Q
     rows = np.array([(len(split.train), len(split.validation)) for split in splits]).T
     level = np.full(len(splits), common.level)
     shift, scale = (np.tile(part[:, None], len(splits)) for part in (common.shift, common.scale))
-    if solver.family.scaling != "standard" or not solver.numbers:
+    if solver.inputs.data.scaling != "standard" or not solver.numbers:
         return QRFactors(degree, train, validation, rows, shift, scale, level)
 
     first = solver.first_term
@@ -64,7 +64,7 @@ def reduce_shared(solver: TermSolver, splits: Sequence[Split], degree: int) -> Q
 class _CommonBasis:
     def __init__(self, solver: TermSolver, degree: int) -> None:
         self._solver, self._degree = solver, degree
-        sample = solver.family.table.sample
+        sample = solver.inputs.table.sample
         X = np.ascontiguousarray(solver.inputs.take(sample)[:, : solver.numbers].T)
         if solver.inputs.filled:
             X = np.where(np.isnan(X), np.array([median(column) for column in X])[:, None], X)
@@ -100,7 +100,7 @@ class _CommonBasis:
     def _kept(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
         """R from the cache, where that of a higher degree serves too."""
         inputs, terms = self._solver.inputs, self._terms
-        key = inputs.features, self.encoding.keeps_gaps_apart, key
+        key = self.encoding.keeps_gaps_apart, key
         R = inputs.cache.get(key)
         if R is None or R.shape[1] <= terms:
             return inputs.cache.put(key, compute())

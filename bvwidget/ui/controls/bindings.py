@@ -55,32 +55,18 @@ class Choice(Bound):
         self._changes: list[Mapping[str, Any]] = []
         super().__init__(state, widget, "index", lambda index: self._changes[index])
 
-    def show(self, labels: Iterable[str], changes: Iterable[Mapping[str, Any]], index: int) -> None:
+    def show(
+        self,
+        labels: Iterable[str],
+        changes: Iterable[Mapping[str, Any]],
+        index: int,
+        values: Sequence[float] = (),
+    ) -> None:
         self._changes = list(changes)
-        options = tuple((label, i) for i, label in enumerate(labels))
+        options = tuple(zip(labels, values or range(len(self._changes)), strict=True))
         with self.widget.hold_sync():
             self.put(options=options, disabled=len(options) < 2)
             self.put(index=index)
-
-
-class Range(Bound):
-    """A slider from a low to a high number, in steps."""
-
-    def __init__(
-        self,
-        state: State,
-        name: str,
-        label: str,
-        span: tuple[float, float, float],
-        read: Callable[[View], float],
-    ) -> None:
-        slider = widgets.FloatSlider(min=span[0], max=span[1], step=span[2], description=label)
-        super().__init__(state, styled(slider, f"bv-knob-{name}"), "value", lambda v: {name: v})
-        self._read = read
-
-    def follow(self, view: View) -> None:
-        self.put(max=max(self.widget.max, self._read(view)))
-        self.put(value=self._read(view))
 
 
 class NumberBox(Bound):
@@ -111,12 +97,12 @@ class Slider(Choice):
     """A knob's slider. The browser does not follow a change in its options, so they are fixed."""
 
     def __init__(self, state: State, name: str) -> None:
-        self._own, self._knob = state.view.study.knob(name), state.view.knob(name)
+        self._own, self._knob = state.view.candidate.space.knob(name), state.view.knob(name)
         super().__init__(state, _slider(name, self._knob.label))
 
     def suits(self, view: View) -> bool:
         """A value off the grid keeps its place, as a new slider would end a drag."""
-        name, own = self._knob.name, view.study.knob(self._knob.name)
+        name, own = self._knob.name, view.candidate.space.knob(self._knob.name)
         same = own is self._own or repr((own.label, own.values)) == repr(
             (self._own.label, self._own.values)
         )
@@ -129,15 +115,16 @@ class Slider(Choice):
 
 
 class Steps(Choice):
-    """A slider over fixed numbers. Another number takes the place of the nearest."""
+    """A slider over fixed numbers. Another takes the place of the nearest, so that the
+    browser never rounds it."""
 
     def __init__(
         self,
         state: State,
         name: str,
         label: str,
-        values: Sequence[int],
-        read: Callable[[View], int],
+        values: Sequence[float],
+        read: Callable[[View], float],
     ) -> None:
         super().__init__(state, _slider(name, label))
         self._name, self._values, self._read = name, values, read
@@ -146,7 +133,7 @@ class Steps(Choice):
         values, now = list(self._values), self._read(view)
         place = min(range(len(values)), key=lambda i: abs(values[i] - now))
         values[place] = now
-        self.show(map(show, values), ({self._name: value} for value in values), place)
+        self.show(map(show, values), ({self._name: value} for value in values), place, values)
 
 
 def _slider(name: str, label: str) -> widgets.SelectionSlider:
@@ -190,10 +177,10 @@ class Group:
         self._made: dict[str, Control] = {}
         self.shown: list[str] = []
 
-    def follow(self, view: View) -> None:
-        self.shown = [
-            n for n in self._makers if view.shows(n) and self._conditions.get(n, bool)(view)
-        ]
+    def follow(self, view: View, only: Sequence[str] | None = None) -> None:
+        """`only` names those to show, in place of `controls=`."""
+        wanted = filter(view.shows, self._makers) if only is None else only
+        self.shown = [name for name in wanted if self._conditions.get(name, bool)(view)]
         for name in self.shown:
             self._made[name] = self._made.get(name) or self._makers[name]()
             self._made[name].follow(view)

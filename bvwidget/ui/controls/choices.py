@@ -19,12 +19,12 @@ def models(first: View, view: View) -> tuple[Choices, str]:
     choices: dict[str, Any] = {f.label: {"model": name, **usual} for name, f in FAMILIES.items()}
     for known in first, view:
         options = known.evaluator.options
-        choices[known.study.family.label] = {
+        choices[known.candidate.family.label] = {
             "model": options.model,
             "knobs": options.knobs,
             **usual,
         }
-    return choices, view.study.family.label
+    return choices, view.candidate.family.label
 
 
 def tasks(first: View, view: View) -> tuple[Choices, str]:
@@ -32,33 +32,36 @@ def tasks(first: View, view: View) -> tuple[Choices, str]:
 
 
 def metrics(first: View, view: View) -> tuple[Choices, str]:
-    offered = view.study.scoring.offered
+    offered = view.problem.scoring.offered_for(view.candidate.family)
     choices: dict[str, Any] = {metric.label: {"metric": name} for name, metric in offered.items()}
     for known in first, view:
         if callable(known.evaluator.metric) and known.evaluator.task == view.evaluator.task:
-            choices[known.study.metric.label] = {"metric": known.evaluator.metric}
-    return choices, view.study.metric.label
+            choices[known.problem.metric.label] = {"metric": known.evaluator.metric}
+    return choices, view.problem.metric.label
 
 
 def splits(first: View, view: View) -> tuple[Choices, str]:
-    sealed, rows = len(view.study.test_rows), len(view.study.target.rows)
+    sealed, rows = len(view.problem.test_rows), len(view.problem.target.rows)
     ways: dict[str, Any] = {str(cv): cv for cv in (Folds(5, 3), Folds(5), Folds(10))}
     ways |= {
         share_name(share, sealed, rows): share for share in (HOLDOUT, 0.3 * (1 - sealed / rows))
     }
-    if view.study.splitting.in_time:  # the others train on the future
+    if view.problem.splitting.in_time:  # the others train on the future
         ways = {f"TimeSeriesSplit, {count} splits": TimeSeriesSplit(count) for count in (3, 5, 10)}
     for known in first, view:
-        if known.evaluator.options.cv is not None or known.study.splitting.description not in ways:
-            ways[known.study.splitting.description] = known.evaluator.options.cv
-    return {label: {"cv": cv} for label, cv in ways.items()}, view.study.splitting.description
+        if (
+            known.evaluator.options.cv is not None
+            or known.problem.splitting.description not in ways
+        ):
+            ways[known.problem.splitting.description] = known.evaluator.options.cv
+    return {label: {"cv": cv} for label, cv in ways.items()}, view.problem.splitting.description
 
 
 def positives(first: View, view: View) -> tuple[Choices, str]:
-    classes = view.study.target.classes
-    if view.study.positive is None:
-        return {"none": {}}, "none"
-    return {str(label): {"positive": label} for label in classes}, str(classes[view.study.positive])
+    classes = view.problem.target.classes
+    seen = [classes[code] for code in np.flatnonzero(view.problem.scoring.priors)]
+    assert view.problem.positive is not None
+    return {str(label): {"positive": label} for label in seen}, str(classes[view.problem.positive])
 
 
 def datasets(first: View, view: View) -> tuple[Choices, str]:
@@ -67,11 +70,11 @@ def datasets(first: View, view: View) -> tuple[Choices, str]:
 
 
 def tools(first: View, view: View) -> tuple[Choices, str]:
-    target, pens = view.study.target, {"add points": None}
+    target, pens = view.problem.target, {"add points": None}
     if target.has_classes:
         pens = {f"add “{label}”": label for label in target.classes}
-    elif len(view.setting.features) == 2:
-        low, high = np.quantile(target.values[view.study.table.sample], [0.05, 0.95]).tolist()
+    elif len(view.candidate.features) == 2:
+        low, high = np.quantile(target.values[view.problem.table.sample], [0.05, 0.95]).tolist()
         pens = {"add low values": low, "add high values": high}
     choices: dict[str, Any] = {
         "edit points…": {"tool": "", "pen": None},
@@ -87,7 +90,7 @@ def tools(first: View, view: View) -> tuple[Choices, str]:
 
 def cells(first: View, view: View) -> tuple[Choices, str]:
     """The cells of the confusion matrix, for those who use no pointer."""
-    classes = view.study.target.classes
+    classes = view.problem.target.classes
     pairs = set(np.ndindex(len(classes), len(classes)) if len(classes) <= 12 else ()) | {view.cell}
     names = {cell: f"“{classes[cell[0]]}” as “{classes[cell[1]]}”" for cell in pairs if cell}
     choices: Choices = {

@@ -27,10 +27,10 @@ class ColumnPicker:
         self.widget = styled(widgets.HBox(sides), "bv-columns")
 
     def follow(self, view: View) -> None:
-        used, columns = set(view.setting.features), list(enumerate(view.study.table.columns))
+        used, columns = set(view.candidate.features), list(enumerate(view.problem.table.columns))
         assign(self._used, options=tuple((c.label, i) for i, c in columns if c.name in used))
         unused = [
-            (c.label + (c.left_out and f" ({c.left_out})"), i)
+            (f"{c.label} ({c.left_out})" if c.left_out else c.label, i)
             for i, c in columns
             if c.name not in used
         ]
@@ -38,5 +38,5 @@ class ColumnPicker:
 
     def _move(self, side: widgets.SelectMultiple) -> None:
         view = self._state.view
-        chosen = {view.study.table.columns[i].name for i in side.value}
-        self._state.attempt({"features": chosen ^ set(view.setting.features)})
+        chosen = {view.problem.table.columns[i].name for i in side.value}
+        self._state.attempt({"features": chosen ^ set(view.candidate.features)})

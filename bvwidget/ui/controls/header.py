@@ -4,6 +4,7 @@ import html
 
 import ipywidgets as widgets
 
+from bvwidget.charts.summary import about_data
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import count
 from bvwidget.ui.controls import choices
@@ -32,14 +33,14 @@ class Header:
     def follow(self, view: View) -> None:
         with self._state.lock:
             expanded = self._toggle.value and view.shows("notes")
-            line, notes = html.escape(summary(view)), view.study.notes
+            line, notes = html.escape(about_data(view)), view.problem.notes(view.candidate)
             self._summary.value = f'<div class="bv-line" title="{line}">{line}</div>'
             self._task.follow(view)
             label = f"{count(len(notes), 'note')}, columns" if notes else "Columns"
             assign(self._toggle, description=f"{'▾' if expanded else '▸'} {label}")
             items = "".join(f"<li>{html.escape(note)}</li>" for note in notes)
             self._notes.value = f"<ul>{items or '<li>The data is used as it was given.</li>'}</ul>"
-            flag(self._all_rows, "bv-hidden", not view.study.sample)
+            flag(self._all_rows, "bv-hidden", not view.sample)
             flag(self._task.widget, "bv-hidden", not view.shows("task"))
             flag(self._toggle, "bv-hidden", not view.shows("notes"))
             flag(self._details, "bv-hidden", not expanded)
@@ -47,18 +48,3 @@ class Header:
                 self._columns = self._columns or ColumnPicker(self._state)
                 self._columns.follow(view)
                 assign(self._details, children=(self._notes, self._columns.widget))
-
-
-def summary(view: View) -> str:
-    study, target = view.study, view.study.target
-    rows = count(len(target.rows), "row")
-    parts = [
-        (f"sample of {study.sample:,} from {rows}" if study.sample else rows)
-        + f" × {count(len(view.setting.features), 'column')}",
-        f"{target.name}: "
-        + (f"{len(target.classes)} classes" if target.has_classes else "regression"),
-        study.splitting.description,
-        f"{len(study.test_rows):,} test rows" if len(study.test_rows) else "no test set",
-        study.metric.label,
-    ]
-    return " · ".join(parts)

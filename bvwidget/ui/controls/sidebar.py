@@ -7,7 +7,7 @@ import ipywidgets as widgets
 from bvwidget.analysis.best import best
 from bvwidget.charts.transitions import reset
 from bvwidget.charts.view import View
-from bvwidget.core.evaluation.engine import Setting
+from bvwidget.core.candidate import Candidate
 from bvwidget.ui.controls import choices
 from bvwidget.ui.controls.bindings import Group, Picker, Press, Slider
 from bvwidget.ui.state import State
@@ -15,7 +15,7 @@ from bvwidget.ui.widget_tree import assign, close_tree, flag, styled
 
 
 class Sidebar:
-    def __init__(self, state: State, search: Callable[[Callable[[View], Setting]], None]) -> None:
+    def __init__(self, state: State, search: Callable[[Callable[[View], Candidate]], None]) -> None:
         def reshuffle() -> None:
             state.attempt({"reshuffles": state.view.evaluator.options.reshuffles + 1})
 
@@ -38,7 +38,7 @@ class Sidebar:
                 "Reset", "Go back to the start.", lambda: state.show(reset(state.view, state.first))
             ),
         }
-        when = {"reshuffle": lambda view: view.study.splitting.ours}
+        when = {"reshuffle": lambda view: view.problem.splitting.ours}
         self.groups = [
             Group(widgets.VBox(), model),
             Group(widgets.VBox(), pickers),
@@ -49,7 +49,7 @@ class Sidebar:
 
     def follow(self, view: View) -> None:
         before, self._sliders = self._sliders, {}
-        for name in filter(view.shows, (*view.study.knobs, "rows")):
+        for name in filter(view.shows, (*view.candidate.knobs, "rows")):
             kept = name in before and before[name].suits(view)
             self._sliders[name] = before.pop(name) if kept else Slider(self._state, name)
             self._sliders[name].follow(view)
@@ -60,5 +60,5 @@ class Sidebar:
         flag(self.widget, "bv-hidden", not self._sliders and not any(g.shown for g in self.groups))
 
 
-def _best(view: View) -> Setting:
-    return best(view.study, view.setting)
+def _best(view: View) -> Candidate:
+    return best(view.problem, view.candidate)

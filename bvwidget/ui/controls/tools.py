@@ -1,14 +1,18 @@
-"""The teacher's tools: the choice of data, and the buttons beside the tabs."""
+"""The choice of data, the buttons beside the tabs, and the controls inside panels."""
 
 import ipywidgets as widgets
 
 from bvwidget.charts.view import View
+from bvwidget.core.formatting import number
+from bvwidget.params import THRESHOLDS
 from bvwidget.ui.controls import choices
-from bvwidget.ui.controls.bindings import Group, Makers, Picker, Press, Range, Steps, Switch
+from bvwidget.ui.controls.bindings import Group, Makers, NumberBox, Picker, Press, Steps, Switch
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import styled
 
 DATASET_ROWS = 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000
+NOISES = tuple(step / 20 for step in range(41))
+THRESHOLD_STEPS = sorted({*THRESHOLDS, *(step / 100 for step in range(101))})
 
 
 def data_tools(state: State) -> Group:
@@ -24,7 +28,7 @@ def data_tools(state: State) -> Group:
 
     makers: Makers = {
         "dataset": lambda: Picker(state, "dataset", "data", choices.datasets),
-        "noise": lambda: Range(state, "noise", "noise SD", (0, 2, 0.05), noise),
+        "noise": lambda: Steps(state, "noise", "noise SD", NOISES, noise),
         "dataset_rows": lambda: Steps(
             state, "dataset_rows", "rows", DATASET_ROWS, lambda view: len(view.evaluator.given.y)
         ),
@@ -50,3 +54,21 @@ def chart_tools(state: State) -> Group:
     return Group(
         styled(widgets.HBox(), "bv-tools"), makers, {"points": lambda view: view.is_editable}
     )
+
+
+def panel_controls(state: State) -> Group:
+    def goal(view: View) -> str:
+        error = view.problem.scoring.target_error
+        return "" if error is None else number(error, 6).replace(",", "")
+
+    makers: Makers = {
+        "threshold": lambda: Steps(
+            state, "threshold", "threshold", THRESHOLD_STEPS, lambda view: view.candidate.threshold
+        ),
+        "positive": lambda: Picker(state, "positive", "positive class", choices.positives),
+        "cell": lambda: Picker(state, "cell", "predictions", choices.cells),
+        "target_error": lambda: NumberBox(
+            state, "target_error", "target error", "such as an expert's", goal
+        ),
+    }
+    return Group(styled(widgets.VBox(), "bv-controls"), makers)

@@ -1,15 +1,16 @@
 """The live drawer: one bqplot figure, built once, whose marks are updated in place."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
+from bvwidget.charts.actions import Action, Update
 from bvwidget.charts.axes import tick_format, tick_names
-from bvwidget.charts.plot import Axis, Cells, Plot
+from bvwidget.charts.plot import Axis, Cells, Plot, RowTips
 from bvwidget.charts.theme import GREY
 from bvwidget.ui.drawing.marks import Mark, marks_of
 from bvwidget.ui.drawing.pointer import Pointer
@@ -20,14 +21,14 @@ CHARACTER = 6.6
 
 
 class Chart:
-    def __init__(self, change: Callable[[Mapping[str, Any]], None], scale: float) -> None:
-        self._change, self._scale = change, scale
+    def __init__(self, dispatch: Callable[[Action], None], scale: float) -> None:
+        self._dispatch, self._scale = dispatch, scale
         self._scales = {side: bq.LinearScale(allow_padding=False) for side in "xy"}
         self._x = bq.Axis(scale=self._scales["x"], label_offset=f"{round(31 * scale)}px")
         self._y = bq.Axis(scale=self._scales["y"], orientation="vertical")
         self._tip = widgets.HTML()
         self._marks: dict[tuple[str, type], Any] = {}
-        self._tips: dict[Any, Sequence[str]] = {}
+        self._tips: dict[Any, RowTips | None] = {}
         self._spare_image: widgets.Image | None = None
         self._cells: Cells | None = None
         self._grid: Any = None
@@ -49,7 +50,7 @@ class Chart:
         self._cells = plot.cells
         grid = [self._draw_cells(plot.cells)] if plot.cells else []
         if plot.tool or self._pointer:
-            self._pointer = self._pointer or Pointer(self._scales, self._change)
+            self._pointer = self._pointer or Pointer(self._scales, self._dispatch)
             rows = {self._marks[key]: m.rows for key, m in wanted.items() if m.rows is not None}
             self._pointer.follow(plot, rows)
             grid.append(self._pointer.mark)
@@ -94,9 +95,7 @@ class Chart:
             drawn.image, self._spare_image = image, drawn.image
         if mark.tips and drawn.tooltip is None:
             drawn.tooltip = self._tip
-            drawn.on_hover(
-                lambda _, event: self._show(self._tips.get(drawn, ()), event["data"]["index"])
-            )
+            drawn.on_hover(self._on_point)
         return drawn
 
     def _draw_cells(self, cells: Cells) -> Any:
@@ -124,15 +123,19 @@ class Chart:
         row = self._cells.rows - 1 - event["data"].get("subIndex", 0)
         return row * len(self._cells.tips) // self._cells.rows + event["data"]["index"]
 
+    def _on_point(self, mark: Any, event: dict) -> None:
+        tips, index = self._tips.get(mark), event["data"]["index"]
+        if tips and 0 <= index < len(tips.rows):
+            self._show(tips.text(index))
+
     def _on_hover(self, _: Any, event: dict) -> None:
-        if self._cells:
-            self._show(self._cells.tips, self._cell(event))
+        if self._cells and 0 <= self._cell(event) < len(self._cells.tips):
+            self._show(self._cells.tips[self._cell(event)])
 
     def _on_click(self, _: Any, event: dict) -> None:
         if self._cells and 0 <= self._cell(event) < len(self._cells.changes):
-            self._change(self._cells.changes[self._cell(event)])
+            self._dispatch(Update(self._cells.changes[self._cell(event)]))
 
-    def _show(self, tips: Sequence[str], index: int) -> None:
-        if 0 <= index < len(tips):
-            size = f"font-size:{13 * self._scale:g}px"
-            self._tip.value = f'<div class="bv-tip" style="{size}">{html.escape(tips[index])}</div>'
+    def _show(self, tip: str) -> None:
+        size = f"font-size:{13 * self._scale:g}px"
+        self._tip.value = f'<div class="bv-tip" style="{size}">{html.escape(tip)}</div>'

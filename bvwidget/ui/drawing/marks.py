@@ -9,7 +9,7 @@ import bqplot as bq
 import numpy as np
 from PIL import Image
 
-from bvwidget.charts.plot import Band, Layer, Line, Numbers, Plot, Points, Raster, Text
+from bvwidget.charts.plot import Band, Layer, Line, Numbers, Plot, Points, Raster, RowTips, Text
 
 #: Moving a Scatter takes the browser 0.1 ms a point. Larger sets are drawn as the dots of one path.
 MOST_SCATTERED = 160
@@ -19,7 +19,7 @@ MOST_SCATTERED = 160
 class Mark:
     kind: type
     traits: Mapping[str, Any]
-    tips: Sequence[str] = ()
+    tips: RowTips | None = None
     rows: Sequence[int] | None = None
 
 

@@ -6,17 +6,14 @@ from typing import Any
 import bqplot as bq
 import numpy as np
 
+from bvwidget.charts.actions import Action, EditPoint
 from bvwidget.charts.plot import Plot
 from bvwidget.ui.widget_tree import assign
 
 
 class Pointer:
-    """Tells the state of a (row, place): no place to remove the row, no row to add one."""
-
-    def __init__(
-        self, scales: Mapping[str, Any], change: Callable[[Mapping[str, Any]], None]
-    ) -> None:
-        self._scales, self._change = scales, change
+    def __init__(self, scales: Mapping[str, Any], dispatch: Callable[[Action], None]) -> None:
+        self._scales, self._dispatch = scales, dispatch
         self._rows: dict[Any, Sequence[int]] = {}
         self._tool = ""
         # Clicks on the background carry no position, but a Scatter can turn them into points.
@@ -41,12 +38,12 @@ class Pointer:
     def _dragged(self, mark: Any, event: dict) -> None:
         if event["index"] < len(self._rows.get(mark, ())):
             place = self._place(event["point"]["x"], event["point"]["y"])
-            self._change({"pointer": (int(self._rows[mark][event["index"]]), place)})
+            self._dispatch(EditPoint(int(self._rows[mark][event["index"]]), place))
 
     def _clicked(self, mark: Any, event: dict) -> None:
         if self._tool == "remove" and event["data"]["index"] < len(self._rows.get(mark, ())):
-            self._change({"pointer": (int(self._rows[mark][event["data"]["index"]]), None)})
+            self._dispatch(EditPoint(int(self._rows[mark][event["data"]["index"]]), None))
 
     def _added(self, _: Any) -> None:
         if self._tool == "add" and len(self.mark.x) and len(self.mark.y):
-            self._change({"pointer": (None, self._place(self.mark.x[-1], self.mark.y[-1]))})
+            self._dispatch(EditPoint(None, self._place(self.mark.x[-1], self.mark.y[-1])))

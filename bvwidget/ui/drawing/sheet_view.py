@@ -1,46 +1,46 @@
 """The live drawer of sheets."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import ipywidgets as widgets
 
-from bvwidget.charts.sheet import Action, Sheet, table_html, words_html
+from bvwidget.charts.actions import Action
+from bvwidget.charts.sheet import Button, Sheet, table_html, words_html
 from bvwidget.ui.widget_tree import assign, flag, styled
 
-Change = Callable[[Mapping[str, Any]], None]
+Dispatch = Callable[[Action], None]
 
 
 class Buttons:
     """A box of buttons that are made once and relabelled."""
 
-    def __init__(self, box: widgets.Box, change: Change) -> None:
-        self.widget, self._change = box, change
-        self._actions: Sequence[Action | None] = ()
+    def __init__(self, box: widgets.Box, dispatch: Dispatch) -> None:
+        self.widget, self._dispatch = box, dispatch
+        self._wanted: Sequence[Button | None] = ()
 
-    def show(self, actions: Sequence[Action | None]) -> None:
-        self._actions = actions
-        while len(self.widget.children) < len(actions):
+    def show(self, buttons: Sequence[Button | None]) -> None:
+        self._wanted = buttons
+        while len(self.widget.children) < len(buttons):
             button = widgets.Button()
             button.on_click(self._press)
             self.widget.children = (*self.widget.children, button)
         for i, button in enumerate(self.widget.children):
-            action = actions[i] if i < len(actions) else None
-            assign(button, description=action.label if action else "", disabled=action is None)
-            assign(button, tooltip=action.tip if action else "")
-            flag(button, "bv-hidden", i >= len(actions))
+            wanted = buttons[i] if i < len(buttons) else None
+            assign(button, description=wanted.label if wanted else "", disabled=wanted is None)
+            assign(button, tooltip=wanted.tip if wanted else "")
+            flag(button, "bv-hidden", i >= len(buttons))
 
     def _press(self, button: widgets.Button) -> None:
         place = self.widget.children.index(button)
-        if place < len(self._actions) and (action := self._actions[place]):
-            self._change(action.changes)
+        if place < len(self._wanted) and (wanted := self._wanted[place]):
+            self._dispatch(wanted.action)
 
 
 class SheetView:
-    def __init__(self, change: Change) -> None:
+    def __init__(self, dispatch: Dispatch) -> None:
         self._words, self._table = widgets.HTML(), widgets.HTML()
-        self._buttons = Buttons(styled(widgets.HBox(), "bv-actions"), change)
-        self._row_buttons = Buttons(styled(widgets.VBox(), "bv-row-actions"), change)
+        self._buttons = Buttons(styled(widgets.HBox(), "bv-actions"), dispatch)
+        self._row_buttons = Buttons(styled(widgets.VBox(), "bv-row-actions"), dispatch)
         rows = styled(widgets.HBox([self._table, self._row_buttons.widget]), "bv-rows")
         self.widget = styled(
             widgets.VBox([self._words, self._buttons.widget, rows]), "bv-sheet", "bv-body"
@@ -49,4 +49,4 @@ class SheetView:
     def draw(self, sheet: Sheet) -> None:
         self._words.value, self._table.value = words_html(sheet), table_html(sheet)
         self._buttons.show(sheet.buttons)
-        self._row_buttons.show(sheet.row_actions)
+        self._row_buttons.show(sheet.row_buttons)

@@ -8,6 +8,7 @@ from typing import Any
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
+from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.ui.work.worker import Ticket
 
@@ -19,7 +20,7 @@ PAUSE = 0.02
 
 def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket: Ticket) -> None:
     """Compute, and draw nothing. Any request cancels it between two fits."""
-    if not view.study.solver(view.setting).is_quick(view.setting.rows):
+    if not view.problem.is_quick(view.candidate):
         return
     ticket.sleep(PAUSE)
     end = time.monotonic() + BUDGET
@@ -31,7 +32,7 @@ def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket:
 
     with watched(watch):
         for change in _likely(before, view):
-            with suppress(Exception):  # a neighbour may be past a limit; nobody has asked for it
+            with suppress(InputError):  # a neighbour may be past a limit; nobody has asked for it
                 ahead = changed(view, change)
                 for panel in panels:
                     watch(None)
@@ -40,9 +41,9 @@ def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket:
 
 def _likely(before: View | None, view: View) -> Iterator[dict[str, Any]]:
     """Two places on for the slider that is moving, then a place each way for every slider."""
-    moves = [(name, by) for by in (+1, -1) for name in (*view.study.knobs, "rows")]
+    moves = [(name, by) for by in (+1, -1) for name in (*view.candidate.knobs, "rows")]
     name = view.moved
-    if before is not None and before.study is view.study and name == view.focus:
+    if before is not None and before.problem is view.problem and name == view.focus:
         knob = view.knob(name).including(before.params[name])
         onward = knob.position(view.params[name]) - knob.position(before.params[name])
         if onward:

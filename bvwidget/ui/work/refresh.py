@@ -9,12 +9,12 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from bvwidget.charts.panel import Content
+from bvwidget.charts.panel import Content, Panel, Stage
 from bvwidget.charts.transitions import next_frame
 from bvwidget.charts.view import View
-from bvwidget.core.errors import reason
-from bvwidget.core.evaluation.engine import Setting
-from bvwidget.core.evaluation.progress import Cancelled, peek, watched
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.errors import explain, reason
+from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.core.evaluation.runner import present_backend
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox
@@ -40,7 +40,7 @@ class Refresher:
         self._state, self._board, self._on_busy = state, board, on_busy
         self._worker = Worker(background)
         self._backend = present_backend()
-        self._search: tuple[Setting, Callable[[View], Setting]] | None = None
+        self._search: tuple[Candidate, Callable[[View], Candidate]] | None = None
         self._fading: threading.Timer | None = None
         self._last: View | None = None
         #: The view with which Stop ends Play. It must not start the work again.
@@ -57,23 +57,25 @@ class Refresher:
         stopped_at, self._stopped_at = self._stopped_at, None
         if view is stopped_at:
             return
-        if self._search is not None and self._search[0] is not view.setting:
+        if self._search is not None and self._search[0] is not view.candidate:
             self._search = None
-        for _, box in active:
-            box.follow()
+        for panel, box in active:
+            box.follow(panel)
         if not self._worker.background:
             self._fade()
         elif self._fading is None:  # most work ends sooner, and is spared two messages a panel
             self._fading = threading.Timer(FADE, self._fade)
             self._fading.daemon = True
             self._fading.start()
-        charts = [(panel, box, True) for panel, box in active if panel.draft or not panel.is_advice]
-        advice = [(panel, box, False) for panel, box in active if panel.is_advice]
+        charts = [
+            (panel, box, Stage.DRAFT) for panel, box in active if panel.draft or not panel.is_advice
+        ]
+        advice = [(panel, box, Stage.FINAL) for panel, box in active if panel.is_advice]
 
         def job(ticket: Ticket) -> None:
             due = time.monotonic() + FRAME
-            for panel, box, draft in charts + advice:
-                self._redraw(partial(panel.content, view, draft), panel.fills_in, box, ticket)
+            for panel, box, stage in charts + advice:
+                self._redraw(panel, view, stage, box, ticket)
             if self._search is not None:
                 self._finish_search(view, self._search[1], ticket)
             elif view.playing:
@@ -82,13 +84,13 @@ class Refresher:
         before, self._last = self._last, view
         self._submit(job, partial(look_ahead, before, view, [panel for panel, _ in active]))
 
-    def search(self, find: Callable[[View], Setting]) -> None:
+    def search(self, find: Callable[[View], Candidate]) -> None:
         """Go to a setting that takes work to find. Any other change of setting overrules it."""
         with self._state.lock:
-            self._search = self._state.view.setting, find
+            self._search = self._state.view.candidate, find
             self.refresh()
 
-    def _finish_search(self, view: View, find: Callable[[View], Setting], ticket: Ticket) -> None:
+    def _finish_search(self, view: View, find: Callable[[View], Candidate], ticket: Ticket) -> None:
         with watched(self._watcher(ticket, lambda: None)):
             found = find(view)
         with self._state.lock:
@@ -104,7 +106,7 @@ class Refresher:
                 if self._state.view.playing:
                     self._stopped_at = replace(self._state.view, playing=False)
                     self._state.show(self._stopped_at)
-                self._state.problem = f"{sentence} {GO_ON}"
+                self._state.message = f"{sentence} {GO_ON}"
                 self._set_busy(False)
 
     def wait(self, timeout: float | None) -> bool:
@@ -157,9 +159,7 @@ class Refresher:
             except BaseException as error:  # an interrupt, or a model that exits
                 with self._state.lock:
                     ticket.check()
-                    self.stop(
-                        "Interrupted." if isinstance(error, KeyboardInterrupt) else reason(error)
-                    )
+                    self.stop(_why_stopped(error))
             with self._state.lock:
                 ticket.check()
                 self._set_busy(False)
@@ -179,7 +179,7 @@ class Refresher:
         (self.idle.clear if busy else self.idle.set)()
 
     def _redraw(
-        self, compute: Callable[[], Content], fills_in: bool, box: PanelBox, ticket: Ticket
+        self, panel: Panel, view: View, stage: Stage, box: PanelBox, ticket: Ticket
     ) -> None:
         def publish(content: Content) -> None:
             with self._state.lock:
@@ -187,16 +187,15 @@ class Refresher:
                 try:
                     box.show(content)
                 except Exception as error:
-                    box.show(f"This could not be drawn. {reason(error)}")
+                    box.show(explain(error))
 
         def fill_in() -> None:
-            if fills_in:
-                with peek():
-                    publish(compute())
+            if panel.pending:
+                publish(panel.content(view, Stage.PENDING))
 
         ticket.check()
         with watched(self._watcher(ticket, fill_in)):
-            publish(compute())
+            publish(panel.content(view, stage))
 
     def _watcher(
         self, ticket: Ticket, fill_in: Callable[[], None]
@@ -214,3 +213,9 @@ class Refresher:
                 due, shown = time.monotonic() + INTERVAL, share_done
 
         return watch
+
+
+def _why_stopped(error: BaseException) -> str:
+    if isinstance(error, Exception):
+        return explain(error)
+    return "Interrupted." if isinstance(error, KeyboardInterrupt) else reason(error)

@@ -14,7 +14,7 @@ def panels(view: View) -> list[Panel]:
 
 
 def plot(view: View) -> Plot:
-    inputs, classes = view.study.solver(view.setting).inputs, view.study.target.has_classes
+    inputs, classes = view.problem.solver(view.candidate).inputs, view.problem.target.has_classes
     columns = len(inputs.features) if inputs.continuous else 0
     if columns == 1:
         draw = one_column.probabilities if classes else one_column.curve

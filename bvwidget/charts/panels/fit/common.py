@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from bvwidget.analysis.resampling import many_fits
+from bvwidget.analysis.resampling import many_fits, true_mean
 from bvwidget.charts.axes import around, shorten
 from bvwidget.charts.plot import Axis, Dash, Key
 from bvwidget.charts.scatter import Shown, known_values
 from bvwidget.charts.theme import GHOST, GREY, INK, SPRAY, TRUTH
 from bvwidget.charts.view import View
+from bvwidget.core.decision import Decision
 
 MANY = 20
 
@@ -23,6 +23,7 @@ class Answer:
     name: str
     #: By model, point and output.
     response: np.ndarray
+    decision: Decision
     colour: str
     dash: Dash = "solid"
     width: float = 2.5
@@ -31,30 +32,25 @@ class Answer:
 
 def answers(shown: Shown, points: np.ndarray) -> Iterator[Answer]:
     """From back to front. The last is the model, or the mean of many."""
-    view, study, pinned = shown.view, shown.view.study, shown.view.pinned
-    if pinned is not None and pinned.setting.features == view.setting.features:
-        split = pinned.study.plan(pinned.setting).splits[:1]
-        if pinned.study.solver(pinned.setting).inputs.continuous:
-            yield Answer(
-                "pinned",
-                pinned.study.engine.predict_at(split, pinned.setting, points).response,
-                GHOST,
-                width=3,
-            )
+    view, problem, pinned = shown.view, shown.view.problem, shown.view.pinned
+    candidate, decision = view.candidate, view.candidate.decision
+    if pinned is not None and pinned.candidate.features == candidate.features:
+        split = pinned.problem.plan(pinned.candidate).splits[:1]
+        if pinned.problem.solver(pinned.candidate).inputs.continuous:
+            response = pinned.problem.engine.predict_at(split, pinned.candidate, points).response
+            yield Answer("pinned", response, pinned.candidate.decision, GHOST, width=3)
     if view.many_fits:
-        fits = many_fits(study, view.setting, points, MANY).response
-        yield Answer(f"{MANY} fits", fits, SPRAY, width=1.2, opacity=0.55)
-    if study.truth is not None and len(study.table.columns) == points.shape[1]:
-        colour = GREY if study.target.has_classes else TRUTH  # a class may have that colour
-        key = "truth", hash(points.tobytes())
-        truth = study.engine.arrays.remember(key, partial(study.truth.mean, points))
-        yield Answer("truth", truth[None], colour, "dashed", 2)
+        fits = many_fits(problem, candidate, points, MANY).response
+        yield Answer(f"{MANY} fits", fits, decision, SPRAY, width=1.2, opacity=0.55)
+    if problem.truth is not None and len(problem.table.columns) == points.shape[1]:
+        colour = GREY if problem.target.has_classes else TRUTH  # a class may have that colour
+        same = decision if candidate.family.has_probabilities else problem.scoring.usual_decision()
+        yield Answer("truth", true_mean(problem, points)[None], same, colour, "dashed", 2)
     if view.many_fits:
-        yield Answer("mean", fits.mean(axis=0)[None], INK)
+        yield Answer("mean", fits.mean(axis=0)[None], decision, INK)
     else:
-        yield Answer(
-            "model", study.engine.predict_at([shown.split], view.setting, points).response, INK
-        )
+        response = problem.engine.predict_at([shown.split], candidate, points).response
+        yield Answer("model", response, decision, INK)
 
 
 def keys(found: list[Answer]) -> list[Key]:
@@ -67,7 +63,7 @@ def keys(found: list[Answer]) -> list[Key]:
 
 def column(shown: Shown, i: int) -> tuple[np.ndarray, Axis]:
     """The values of the shown rows in one of the features, and its axis."""
-    table, name = shown.view.study.table, shown.view.setting.features[i]
+    table, name = shown.view.problem.table, shown.view.candidate.features[i]
     values, about = table.values[:, table.positions[name]], table.column(name)
     known = known_values(shown.view, values)
     label = shorten(about.label, 28) + (" (days since 1970)" if about.is_date else "")
@@ -77,7 +73,7 @@ def column(shown: Shown, i: int) -> tuple[np.ndarray, Axis]:
 
 
 def target_axis(view: View, prefix: str = "") -> Axis:
-    target = view.study.target
+    target = view.problem.target
     return around(prefix + shorten(target.name, 18), known_values(view, target.values), True, 0.15)
 
 
@@ -87,8 +83,8 @@ def jitter(shown: Shown) -> np.ndarray:
 
 
 def probability_label(view: View) -> str:
-    study = view.study
-    word = "probability" if study.family.has_probabilities else "score"
-    if study.positive is None:
+    problem = view.problem
+    word = "probability" if view.candidate.family.has_probabilities else "score"
+    if problem.positive is None:
         return word
-    return f"{word} of “{shorten(str(study.target.classes[study.positive]), 14)}”"
+    return f"{word} of “{shorten(str(problem.target.classes[problem.positive]), 14)}”"

@@ -14,7 +14,8 @@ from bvwidget.charts.panels.fit.common import (
 )
 from bvwidget.charts.plot import Axis, Layer, Line, Plot
 from bvwidget.charts.scatter import Shown
-from bvwidget.charts.theme import class_colours
+from bvwidget.charts.theme import GREY, class_colours
+from bvwidget.core.decision import Threshold
 
 POINTS = 200
 
@@ -29,18 +30,20 @@ def curve(shown: Shown) -> Plot:
 
 
 def probabilities(shown: Shown) -> Plot:
-    study, (values, x) = shown.view.study, column(shown, 0)
+    problem, (values, x) = shown.view.problem, column(shown, 0)
     y = linear(probability_label(shown.view), -0.08, 1.08, grid=True, steps=6)
     grid = np.linspace(x.low, x.high, POINTS)
-    found, codes = list(answers(shown, grid[:, None])), np.arange(len(study.target.classes))
+    found, codes = list(answers(shown, grid[:, None])), np.arange(len(problem.target.classes))
     heights = (shown.predicted.y + 0.5) / len(codes)
-    if study.positive is not None:
-        codes, heights = codes[[study.positive]], shown.predicted.y == study.positive
+    if problem.positive is not None:
+        codes, heights = codes[[problem.positive]], shown.predicted.y == problem.positive
     layers: dict[str, Layer] = {}
     for answer in found:
         for code, colour in zip(codes.tolist(), class_colours(codes), strict=True):
             own = colour if len(codes) > 1 and answer is found[-1] else answer.colour
             layers[f"{answer.name} {code}"] = _line(answer, grid, code, y, own)
+    if isinstance(decision := shown.view.candidate.decision, Threshold):
+        layers["threshold"] = Line([x.low, x.high], [decision.threshold] * 2, GREY, width=1.5)
     layers |= shown.layers(values, heights + 0.04 * jitter(shown), (x, y), by_class=True)
     return Plot("Fitted model", x, y, layers, shown.legend(by_class=True), remarks=keys(found))
 

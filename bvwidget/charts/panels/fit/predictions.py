@@ -27,14 +27,14 @@ def against_actual(shown: Shown) -> Plot:
 
 def probabilities(shown: Shown) -> Plot:
     view, predicted = shown.view, shown.predicted
-    names, positive = [str(label) for label in view.study.target.classes], view.study.positive
+    names, positive = [str(label) for label in view.problem.target.classes], view.problem.positive
     about = predicted.y if positive is None else np.full(len(predicted.y), positive)
     label = probability_label(view) + (" of the true class" if positive is None else "")
     x, y = linear(label, -0.04, 1.04, steps=6), upright("true class", names[::-1])
     heights = len(names) - 1 - predicted.y + 0.33 * jitter(shown)
-    layers: dict[str, Layer] = {
-        "threshold": Line([view.threshold] * 2, [y.low, y.high], GREY, width=1.5)
-    }
+    layers: dict[str, Layer] = {}
+    if positive is not None:
+        layers["threshold"] = Line([view.candidate.threshold] * 2, [y.low, y.high], GREY, width=1.5)
     if view.many_fits:
         some, fits = _refits(shown)
         layers |= _spray(fits.shares[:, np.arange(len(some)), about[some]], heights[some], x, y)
@@ -48,7 +48,9 @@ def probabilities(shown: Shown) -> Plot:
 def _refits(shown: Shown) -> tuple[np.ndarray, Prediction]:
     """Some of the shown validation rows, and what many fits predict for them."""
     some = thinned(np.arange(shown.trained, len(shown.predicted.y)), SPRAYED_ROWS)
-    return some, many_fits(shown.view.study, shown.view.setting, shown.predicted.rows[some], MANY)
+    return some, many_fits(
+        shown.view.problem, shown.view.candidate, shown.predicted.rows[some], MANY
+    )
 
 
 def _spray(across: np.ndarray, up: np.ndarray, x: Axis, y: Axis) -> dict[str, Layer]:

@@ -22,16 +22,14 @@ def _grid(x: Axis, y: Axis) -> np.ndarray:
 
 
 def regions(shown: Shown) -> Plot:
-    (across, x), (up, y), view = column(shown, 0), column(shown, 1), shown.view
+    (across, x), (up, y) = column(shown, 0), column(shown, 1)
     grid = _grid(x, y)
     found = list(answers(shown, grid.reshape(-1, 2)))
     lines: dict[str, Layer] = {}
     for answer in found:
         shares = answer.response.reshape(len(answer.response), SIDE, SIDE, -1)
-        if view.study.positive is not None:  # the boundary is where the threshold is met
-            shares = (
-                shares - (2 * view.threshold - 1) * np.eye(shares.shape[3])[view.study.positive]
-            )
+        if answer.decision is not None:
+            shares = answer.decision.margins(shares)
         ranked, winner = np.sort(shares, axis=3), shares.argmax(axis=3)
         lead = ranked[..., -1] - ranked[..., -2]
         edge = np.concatenate([_boundary(grid, *fit) for fit in zip(winner, lead, strict=True)])
@@ -61,7 +59,7 @@ def _boundary(grid: np.ndarray, winner: np.ndarray, lead: np.ndarray) -> np.ndar
 def surface(shown: Shown) -> Plot:
     """A numeric target as shades, so that its points can be edited."""
     (across, x), (up, y) = column(shown, 0), column(shown, 1)
-    known = known_values(shown.view, shown.view.study.target.values)
+    known = known_values(shown.view, shown.view.problem.target.values)
 
     def shaded(values: np.ndarray) -> np.ndarray:
         return shades(np.clip((values - known.min()) / (np.ptp(known) or 1), 0, 1), TRAIN)

@@ -1,0 +1,34 @@
+"""The data and the model, in a line each."""
+
+from bvwidget.charts.view import View
+from bvwidget.core.formatting import count, exact, show
+
+
+def about_data(view: View) -> str:
+    problem, target = view.problem, view.problem.target
+    rows, sample = count(len(target.rows), "row"), view.sample
+    parts = [
+        (f"sample of {sample:,} from {rows}" if sample else rows)
+        + f" × {count(len(view.candidate.features), 'column')}",
+        ("log " if view.candidate.setup.transform else "")
+        + f"{target.name}: "
+        + (f"{len(target.classes)} classes" if target.has_classes else "regression"),
+        problem.splitting.description,
+        f"{len(problem.test_rows):,} test rows" if len(problem.test_rows) else "no test set",
+        problem.metric.label,
+    ]
+    return " · ".join(parts)
+
+
+def about_model(view: View) -> dict[str, str]:
+    """Each thing that decides a prediction, by its label."""
+    problem, candidate = view.problem, view.candidate
+    about = {candidate.space.knob(name).label: show(v) for name, v in candidate.params.items()}
+    if problem.positive is not None:
+        about["positive class"] = str(problem.target.classes[problem.positive])
+        about["threshold"] = exact(candidate.threshold)
+    elif candidate.decision is not None:
+        about["decision"] = "classes weighed equally"
+    if candidate.setup.transform:
+        about["transform"] = candidate.setup.transform
+    return about

@@ -1,0 +1,126 @@
+"""A candidate: everything that decides a prediction. It is hashable, and holds no data."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.table import Features
+from bvwidget.core.decision import OWN, Decision, Threshold
+from bvwidget.core.errors import unknown
+from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.family import Family
+from bvwidget.core.knob import Knob, freeze
+from bvwidget.core.solver import Solver
+
+#: The params that every family has, besides its knobs.
+COMMON = "rows", "features", "model", "threshold", "transform"
+
+
+@dataclass(frozen=True, eq=False)
+class SearchSpace:
+    """A family, with the ranges and defaults that it has on one problem."""
+
+    family: Family
+    knobs: dict[str, Knob]
+    rows: Knob
+    features: Features
+    #: The size of its sample of the problem's rows, if it takes one.
+    max_rows: int | None
+
+    def find(self, name: str) -> Knob | None:
+        """A family's knob, or the one for training rows."""
+        if name == "rows":
+            return self.rows
+        knob = self.knobs.get(name) or self.family.other_knob(name)
+        return knob and self.knobs.get(knob.name, knob)
+
+    def knob(self, name: str, hints: Iterable[str] = ()) -> Knob:
+        """The same, or an error. `hints` are other names to suggest."""
+        if (knob := self.find(name)) is None:
+            known = [*self.knobs, *COMMON, *self.family.other_names(), *hints]
+            raise unknown("param", name, dict.fromkeys(known))
+        return knob
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is fitted, apart from the knobs. Each has one solver."""
+
+    family: Family
+    features: Features
+    transform: str | None = None
+    is_balanced: bool = False
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(vars(self).values()))  # there may be thousands of features
+
+    def solver(self, data: Data, cache: Cache) -> Solver:
+        if self.transform:
+            with np.errstate(all="ignore"):  # rows that never train may be 0 or less
+                data = replace(data, target=replace(data.target, values=np.log(data.target.values)))
+        if self.is_balanced:
+            data = replace(data, is_balanced=True)
+        return self.family.solver(self.family.inputs(data, self.features, cache.scoped(self)))
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Candidate:
+    """Treat it as frozen: a curve makes hundreds, and freezing would double what they cost."""
+
+    space: SearchSpace
+    setup: Setup
+    #: A checked value for every knob.
+    params: dict[str, Any] = field(compare=False)
+    #: The number of training rows. It belongs to the split, so no key here has it.
+    rows: int
+    decision: Decision = None
+    #: The threshold that was asked for; None if it follows the metric.
+    asked_threshold: float | None = field(default=None, compare=False)
+    #: Equal for candidates that can share their fits.
+    fit_key: Hashable = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.fit_key = self.setup, tuple(self.params), tuple(map(freeze, self.params.values()))
+
+    @property
+    def family(self) -> Family:
+        return self.setup.family
+
+    @property
+    def features(self) -> Features:
+        return self.setup.features
+
+    @property
+    def knobs(self) -> dict[str, Knob]:
+        return self.space.knobs
+
+    @property
+    def threshold(self) -> float:
+        return self.decision.threshold if isinstance(self.decision, Threshold) else OWN
+
+    @property
+    def has_all_rows(self) -> bool:
+        return self.rows >= self.space.rows.default
+
+    def vary(self, names: Sequence[str], points: Iterable[tuple]) -> list["Candidate"]:
+        """A candidate for each point: a tuple of checked values for knobs or `rows`."""
+        names, varied = [self.space.knob(name).name for name in names], []
+        for point in points:
+            params = {**self.params, **dict(zip(names, point, strict=True))}
+            rows = params.pop("rows", self.rows)
+            varied.append(
+                Candidate(self.space, self.setup, params, rows, self.decision, self.asked_threshold)
+            )
+        return varied
+
+    def along(self, knob: Knob) -> list["Candidate"]:
+        """The points of a knob's curve through this candidate."""
+        return self.vary([knob.name], zip(knob.values))

@@ -1,0 +1,50 @@
+"""All that a model may know of a problem."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.data.table import Features, Table
+from bvwidget.core.data.target import Target
+from bvwidget.core.data.validation import Given
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    table: Table
+    target: Target
+    scaling: str
+    seed: int
+    #: Whether a fit should give each class the same total weight.
+    is_balanced: bool = False
+
+    @cached_property
+    def features(self) -> Features:
+        """The columns that are not left out."""
+        return tuple(column.name for column in self.table.columns if not column.left_out)
+
+    def variances(self, features: Features, scaled: bool) -> np.ndarray:
+        """About the variance that each column brings to a model, for choosing ranges."""
+        columns = [self.table.column(name) for name in features]
+        found = np.array([1.0 if column.is_number else 0.5 for column in columns])
+        for i, column in enumerate(() if scaled else columns):
+            values = self.table.values[self.table.sample, self.table.positions[column.name]]
+            if column.is_number and not np.isnan(values).all():
+                found[i] = np.nanvar(values)
+        return found
+
+    def on(self, X: np.ndarray, y: np.ndarray) -> "Data":
+        """Other rows of the same plain numeric columns."""
+        frame = pd.DataFrame(X, columns=self.table.frame.columns, copy=False)
+        sample = np.arange(len(self.table.sample)) % len(X)
+        given = Given(frame, frame, pd.Series(y))
+        table = replace(self.table, given=given, values=X, sample=sample)
+        return replace(self, table=table, target=replace(self.target, values=y))
+
+    def for_workers(self, raw: bool) -> "Data":
+        """With only one of X as it was given, and X as it was read."""
+        given = Given(self.table.given.X if raw else None, pd.DataFrame(), pd.Series())
+        values = self.table.values[:0] if raw else self.table.values
+        return replace(self, table=replace(self.table, given=given, values=values))

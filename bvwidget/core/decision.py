@@ -1,0 +1,70 @@
+"""From probabilities to a class, where that is not left to the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+from sklearn.model_selection import FixedThresholdClassifier
+
+from bvwidget.core.prediction import Prediction
+from bvwidget.core.steps import EqualClasses
+
+#: At this threshold, the model decides for itself.
+OWN = 0.5
+#: Far below any threshold's digits, and far above rounding.
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The positive class from this probability up. Classes are codes."""
+
+    threshold: float
+    positive: int
+    negative: int
+
+    def margins(self, shares: np.ndarray) -> np.ndarray:
+        """Scores by class, of which the highest wins."""
+        return shares - (2 * self.threshold - 1) * np.eye(shares.shape[-1])[self.positive]
+
+    def choose(self, shares: np.ndarray) -> np.ndarray:
+        above = shares[..., self.positive] >= self.threshold
+        return np.where(above, np.int16(self.positive), np.int16(self.negative))
+
+    def wrap(self, classifier: Any, labels: dict[int, Any], has_probabilities: bool) -> Any:
+        """The same in scikit-learn. `labels` are what the classifier calls each class."""
+        threshold = self.threshold if has_probabilities else float(logit(self.threshold))
+        label = labels[self.positive]
+        return FixedThresholdClassifier(classifier, threshold=threshold, pos_label=label)
+
+
+@dataclass(frozen=True)
+class EqualWeights:
+    """The class that is likeliest for its share of the rows, which is inf if it has none."""
+
+    priors: tuple[float, ...]
+
+    def margins(self, shares: np.ndarray) -> np.ndarray:
+        weighed = shares / self.priors
+        return weighed / weighed.sum(axis=-1, keepdims=True)
+
+    def choose(self, shares: np.ndarray) -> np.ndarray:
+        return (shares / self.priors).argmax(axis=-1).astype(np.int16)
+
+    def wrap(self, classifier: Any, labels: dict[int, Any], has_probabilities: bool) -> Any:
+        return EqualClasses(classifier, {labels[code]: self.priors[code] for code in labels})
+
+
+Decision = Threshold | EqualWeights | None
+
+
+def decide(prediction: Prediction, decision: Decision) -> Prediction:
+    if decision is None:
+        return prediction
+    return Prediction(decision.choose(prediction.shares), prediction.shares)
+
+
+def mirrored(threshold: float) -> float:
+    """The other class's threshold for the same decisions. A row right at it must not go along."""
+    return threshold if threshold == OWN else min(round(1 - threshold + TIE, 15), 1.0)

@@ -1,0 +1,112 @@
+"""A problem's splits; samples of them for slow families; and subsets for the learning curve."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from bvwidget.core.data.target import Target
+from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.splitting.splits import Split, mixed
+
+SIZES = 10
+#: The smallest default size is this share of the largest.
+SMALLEST_SHARE = 1 / 20
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Splits that are scored together."""
+
+    splits: tuple[Split, ...]
+    key: Hashable
+    #: Whether they all come from one split, so that uncertainty must come from the rows.
+    single: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Splitting:
+    splits: tuple[Split, ...]
+    #: The rows that are split, which the model for the test set is fitted on.
+    rows: np.ndarray
+    target: Target
+    seeds: tuple[int, ...]
+    description: str
+    #: Whether we shuffled the splits, in which case each one's training rows are in `mixed` order.
+    ours: bool
+    #: Whether each split is validated on later rows than it is trained on.
+    in_time: bool = False
+    #: How many rows are used, if that is only a sample.
+    sample: int | None = None
+    #: How many samples a slow family takes of each split.
+    draws: int = 1
+    cache: Cache = field(default_factory=lambda: Cache(0))
+
+    @cached_property
+    def most(self) -> int:
+        """The most training rows that a split has."""
+        return max(len(split.train) for split in self.splits)
+
+    def sampled(self, max_rows: int | None) -> "Splitting":
+        """A share of each side of each split, so that every row stays on its side."""
+        if max_rows is None or len(self.rows) <= max_rows:
+            return self
+        size = 8 * max_rows * (1 + len(self.splits) * self.draws)
+        return self.cache.remember(("sample", max_rows), lambda: self._sampled(max_rows), size)
+
+    def _sampled(self, max_rows: int) -> "Splitting":
+        rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
+
+        def parts(order: np.ndarray) -> list[np.ndarray]:
+            size = max(1, round(share * len(order)))
+            return [order[i * size : (i + 1) * size].copy() for i in range(self.draws)]
+
+        splits = []
+        for split in self.splits:
+            trains = parts(split.train if self.ours else mixed(split.train, self.target, rng))
+            validations = parts(mixed(split.validation, self.target, rng))
+            for draw, (train, validation) in enumerate(zip(trains, validations, strict=True)):
+                train = train if self.ours else split.train[np.isin(split.train, train)]
+                splits.append(Split(train, np.sort(validation), (max_rows, split.key, draw, "of")))
+        rows = np.sort(mixed(self.rows, self.target, rng)[:max_rows])
+        return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)
+
+    def sizes(self) -> tuple[int, ...]:
+        """Default numbers of rows: evenly spaced on a log scale, with room for each class twice."""
+        fewest = max(2 * len(self.target.classes), min(5, self.most // 4), 2)
+        low = min(max(fewest, self.most * SMALLEST_SHARE), self.most)
+        steps = (low * (self.most / low) ** (i / (SIZES - 1)) for i in range(SIZES - 1))
+        return tuple(sorted({int(float(f"{size:.2g}")) for size in steps} | {self.most}))
+
+    def plan(self, sizes: Sequence[int], draws: int = 1, shuffle: bool = True) -> Plan:
+        """For each size, each draw of each split, in that order.
+
+        A subset is the first rows of a seeded order, so the subsets of one draw are nested.
+        """
+        key = "plan", self.sample, tuple(sizes), draws, shuffle
+        plan = self.cache.get(key)
+        if plan is None:
+            needed = min(sizes) < self.most
+            orders = [
+                self._order(j, draw) if shuffle and needed else (split.train, None)
+                for draw in range(draws)
+                for j, split in enumerate(self.splits)
+            ]
+            subsets = tuple(
+                split
+                if size >= len(order)
+                else Split(order[:size], split.validation, (split.key, draw, size), split.key, draw)
+                for size in sizes
+                for split, (order, draw) in zip(self.splits * draws, orders, strict=True)
+            )
+            held = sum(order.nbytes for order, draw in orders if draw is not None)
+            plan = Plan(subsets, key, single=len(self.splits) == 1)
+            self.cache.put(key, plan, size=held + 400 * len(subsets))
+        return plan
+
+    def _order(self, j: int, draw: int) -> tuple[np.ndarray, int | None]:
+        train = self.splits[j].train
+        if draw == 0 and self.ours:
+            return train, None
+        return mixed(train, self.target, np.random.default_rng([*self.seeds, j, draw])), draw

@@ -1,0 +1,190 @@
+"""From the params that users give to a checked candidate, and back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.candidate import COMMON, Candidate, SearchSpace, Setup
+from bvwidget.core.decision import OWN
+from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.formatting import number, plain
+from bvwidget.core.knob import Knob, anything, is_number
+from bvwidget.core.problem import Problem
+from bvwidget.families import FAMILIES, make_family, task_of
+
+TRANSFORMS = None, "log"
+_LOW = 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45
+THRESHOLDS = *_LOW, OWN, *(round(1 - low, 3) for low in reversed(_LOW))
+
+
+def start(
+    problem: Problem, space: SearchSpace, params: Mapping[str, Any], hints: Sequence[str] = ()
+) -> Candidate:
+    """Check params, and fill in those left out."""
+    return change(problem, _default(space), params, hints)
+
+
+def change(
+    problem: Problem, base: Candidate, changes: Mapping[str, Any], hints: Sequence[str] = ()
+) -> Candidate:
+    """A candidate with some params checked and replaced. `hints` are other names to suggest."""
+    if changes.get("model") is not None:
+        base, changes = _with_model(problem, base, changes)
+    space, family, scoring = base.space, base.family, problem.scoring
+    scoring.require_suited(family)
+    features, transform = changes.get("features", base.features), base.setup.transform
+    if features is None:
+        features = space.features
+    elif features is not base.features:
+        features = problem.table.select(features)
+    if "transform" in changes:
+        transform = _transform(problem, changes["transform"])
+    asked = _threshold(problem, base, changes.get("threshold", base.asked_threshold))
+    # Scores that are not probabilities have no known best threshold, so the fit itself is weighted.
+    weighted = scoring.is_balanced and family.is_ours and not family.has_probabilities
+    usual = scoring.usual_decision() if family.is_ours and not weighted else None
+    setup = Setup(family, features, transform, weighted)
+    checked = {
+        name: space.knob(name, hints).check(name, value)
+        for name, value in changes.items()
+        if name not in COMMON
+    }
+    if "rows" in changes:
+        rows = changes["rows"]
+        checked["rows"] = space.rows.default if rows is None else space.rows.check("rows", rows)
+    decision = usual if asked is None else scoring.at(asked)
+    setup = base.setup if setup == base.setup else setup
+    base = Candidate(space, setup, base.params, base.rows, decision, asked)
+    (candidate,) = base.vary(list(checked), [tuple(checked.values())])
+    problem.solver(candidate).check([candidate.params], candidate.rows)
+    return candidate
+
+
+def as_params(candidate: Candidate) -> dict[str, Any]:
+    """What makes this candidate again, for an evaluator of its model."""
+    params = {**candidate.params, "rows": candidate.rows, "features": candidate.features}
+    if candidate.asked_threshold is not None or candidate.threshold != OWN:
+        params["threshold"] = candidate.threshold
+    if candidate.setup.transform:
+        params["transform"] = candidate.setup.transform
+    return params
+
+
+def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
+    """What was chosen for one model, and means the same for another."""
+    kept: dict[str, Any] = {"transform": candidate.setup.transform}
+    if candidate.family.response_method == space.family.response_method:
+        kept["threshold"] = candidate.asked_threshold
+    if candidate.features != candidate.space.features:
+        kept["features"] = candidate.features
+    if not candidate.has_all_rows and candidate.rows < space.rows.default:
+        kept["rows"] = candidate.rows
+    return kept
+
+
+def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[Any, ...]:
+    """Values to sweep: those given, or the param's own. Those of knobs are checked."""
+    own = {"model": tuple(FAMILIES), "threshold": THRESHOLDS, "transform": TRANSFORMS}
+    if name in own or name == "features":
+        knob = Knob(name, name, own.get(name, (base.features,)))
+    else:
+        knob = base.space.knob(name)
+    found = knob.given or knob.values if given is None else knob.checked(given)
+    return tuple(tuple(v) if name == "features" and isinstance(v, list) else v for v in found)
+
+
+def axes(
+    problem: Problem, space: SearchSpace, params: Mapping[str, Any]
+) -> tuple[Candidate, dict[str, tuple[Any, ...]]]:
+    """Part params into a candidate, and the values of those that were given as lists."""
+    if _is_list(params.get("model")):  # which knobs there are is then known only point by point
+        return _default(space), {
+            name: tuple(value) if _sweeps(space, name, value) else (value,)
+            for name, value in params.items()
+        }
+    base = start(problem, space, {"model": params.get("model")})
+    swept = {n: values_of(base, n, v) for n, v in params.items() if _sweeps(base.space, n, v)}
+    fixed = {name: value for name, value in params.items() if name not in swept}
+    return start(problem, space, fixed), swept
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range | np.ndarray | pd.Index | pd.Series)
+
+
+def _sweeps(space: SearchSpace, name: str, value: Any) -> bool:
+    if name == "features":  # a list of names is one choice of columns
+        return isinstance(value, list) and {type(v) for v in value} in (
+            {tuple},
+            {list},
+            {tuple, list},
+        )
+    if isinstance(value, tuple) and name not in COMMON:
+        knob = space.find(name)  # to an estimator it is one value, such as a network's layers
+        return knob is not None and knob.check is not anything
+    return _is_list(value)
+
+
+def _default(space: SearchSpace) -> Candidate:
+    params = {name: knob.default for name, knob in space.knobs.items()}
+    return Candidate(space, Setup(space.family, space.features), params, space.rows.default)
+
+
+def _with_model(
+    problem: Problem, base: Candidate, changes: Mapping[str, Any]
+) -> tuple[Candidate, dict[str, Any]]:
+    """The model's own start, and the changes less those that are left over from another."""
+    old, model = base.space, changes["model"]
+    kept: dict[str, Any] = {}
+    if not (model is base.family.model or (isinstance(model, str) and model == base.family.model)):
+        family = make_family(model)
+        task_of(family, problem.target.task)
+        space = problem.space(family)
+        kept, base = portable(base, space), _default(space)
+    space, changes = base.space, {**kept, **changes}
+    if is_number(changes.get("rows")) and changes["rows"] > space.rows.default:
+        changes["rows"] = None
+    if strange := [n for n in changes if n not in COMMON and space.find(n) is None]:
+        knobs = (k for family in FAMILIES.values() for k in family.knobs(problem.data, base.rows))
+        known = {knob.name for knob in knobs}
+        left_over = [name for name in strange if name in known or old.find(name)]
+        changes = {name: value for name, value in changes.items() if name not in left_over}
+    return base, changes
+
+
+def _transform(problem: Problem, transform: Any) -> str | None:
+    if transform is None:
+        return None
+    if not isinstance(transform, str) or transform not in TRANSFORMS:
+        raise unknown("transform", transform, TRANSFORMS)
+    target = problem.target
+    if target.has_classes:
+        raise InputError("transform='log' is for a numeric target, not classes. Leave it out.")
+    if (lowest := lowest_target(problem)) <= 0:
+        raise InputError(
+            f"transform='log' needs a target above 0, but {target.name!r} goes down to "
+            f"{number(lowest)}. Leave it out, or add a constant to the target."
+        )
+    return transform
+
+
+def lowest_target(problem: Problem) -> float:
+    """Outside the test set."""
+    return float(problem.target.values[problem.unsealed].min())
+
+
+def _threshold(problem: Problem, base: Candidate, threshold: Any) -> float | None:
+    if threshold is None:
+        return None
+    if not (is_number(threshold) and 0 <= threshold <= 1):
+        raise InputError(f"threshold must be a probability from 0 to 1; got {plain(threshold)!r}.")
+    if threshold != OWN and problem.positive is None:
+        raise InputError(f"threshold={threshold!r} needs exactly two classes. Leave it out.")
+    if threshold != OWN and base.family.response_method is None:
+        raise InputError(
+            f"threshold={threshold!r} needs predict_proba or decision_function, and "
+            f"{base.family.label} has neither. Leave it out."
+        )
+    return float(threshold)
