@@ -12,7 +12,7 @@ from bvwidget.charts.sheet import Sheet, table_html, words_html
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import listing, show
-from bvwidget.export.files import write_atomically
+from bvwidget.export.files import is_report, write_atomically
 from bvwidget.ui.controls.header import summary
 
 FORMS = "html", "png", "svg", "pdf"
@@ -33,7 +33,7 @@ def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> No
     charts = [panel for panel in panels.values() if panel.place == "Curves" and view.panels is None]
     shown = {panel.name: panel.content(view) for panel in (*on_screen, *charts)}
     if form != "html":
-        write_atomically(path, still(view, list(shown.values()), form))
+        write_atomically(path, still(view, list(shown.values()), form), is_report(form))
         return
     sheets = [panels[name].content(view) for name in ("diagnosis", "remedies", "test")]
     sheets += [
@@ -42,7 +42,7 @@ def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> No
         if name in ("slices", "scores") or isinstance(sheet, str)
     ]
     plots = [plot for plot in shown.values() if isinstance(plot, Plot)]
-    write_atomically(path, _page(view, plots, sheets).encode())
+    write_atomically(path, _page(view, plots, sheets).encode(), is_report(form))
 
 
 def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 150) -> bytes:

@@ -19,7 +19,7 @@ from bvwidget.core import serialization
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.data.validation import Given, check_X_y
 from bvwidget.core.errors import InputError, reason
-from bvwidget.export.files import write_atomically
+from bvwidget.export.files import is_settings, write_atomically
 
 FORMAT, VERSION = "bvwidget settings", 1
 #: The fields of the view that a file of this version holds.
@@ -35,7 +35,7 @@ def save(path: str | Path, view: View) -> None:
         "pinned": view.pinned and _written(view.pinned),
         "test_looks": sorted(view.looks),
     }
-    write_atomically(path, json.dumps(document, indent=1, allow_nan=False).encode())
+    write_atomically(path, json.dumps(document, indent=1, allow_nan=False).encode(), is_settings)
 
 
 def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> View:

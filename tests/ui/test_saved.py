@@ -110,12 +110,14 @@ def test_a_failed_write_leaves_the_old_file(explore, tmp_path, monkeypatch):
     def full(_):
         raise OSError("disk full")
 
-    (tmp_path / "state.json").write_text("old")
     explorer = explore()
+    explorer.save(tmp_path / "state.json")
+    old = (tmp_path / "state.json").read_text()
+    explorer.update(degree=7)
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(OSError, match="disk full"):
+    with pytest.raises(OSError, match=r"disk full.*state\.json"):
         explorer.save(tmp_path / "state.json")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [old]
 
 
 def test_what_ordinary_clicks_leave_behind_still_opens(explore, tmp_path):
