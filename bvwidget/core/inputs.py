@@ -29,6 +29,8 @@ class Inputs:
         self._all = self._positions == list(range(len(table.columns)))
         #: Whether any row has a gap to fill, be it a test row; and the columns where others do.
         self._fills = fill and bool(table.gaps[self._positions].any())
+        #: Whether `steps` fill gaps: new rows can have them, though the table has none.
+        self._imputes = fill
         self.filled = [column for column in self.numbers if column.has_gaps and fill]
         #: Whether the training and validation rows reach the model's own steps as they are.
         self.plain = not (self.categories or self.filled)
@@ -50,12 +52,12 @@ class Inputs:
         ]
         fill = SimpleImputer(strategy="median", keep_empty_features=True)
         if not self.categories:
-            return [*steps, ("fill", fill)] if self._fills else steps
+            return [*steps, ("fill", fill)] if self._imputes else steps
         count = len(self.numbers)
         one_hot = OneHotEncoder(
             handle_unknown="infrequent_if_exist", max_categories=MOST_ENCODED, sparse_output=False
         )
-        numbers = ("numbers", fill if self._fills else "passthrough", slice(0, count))
+        numbers = ("numbers", fill if self._imputes else "passthrough", slice(0, count))
         categories = ("categories", one_hot, slice(count, len(self.features)))
         return [*steps, ("encode", ColumnTransformer([numbers] * bool(count) + [categories]))]
 

@@ -1,18 +1,42 @@
 """From the table as it was given to columns that a model can take.
 
-This is the first step of every pipeline. It learns nothing from the rows, and it needs only
-NumPy and pandas, so that exported code can carry its source.
+This is the first step of every pipeline, and it learns nothing from the rows. Pickled pipelines
+name `clean` and hold the names of READERS, so a new meaning needs a new name.
 """
 
-import unicodedata
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
-#: What people and programs write in a cell that has no value.
-GAPS = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>")
-UNIT = r"[A-Za-zμ°][A-Za-z/]{0,7}"
+from bvwidget.core.data import readers
+from bvwidget.core.data.readers import Reader
+
+#: Besides these, "date " and a format names a reader of dates in that format.
+READERS: dict[str, Reader] = {
+    "number": readers.read_number,
+    "plain text number": readers.read_number,
+    "text number": readers.read_amount,
+    "number and unit": partial(readers.read_amount, unit=True),
+    "decimal comma": partial(readers.read_amount, marks=".,"),
+    "number with comma": readers.read_decimal_comma,
+    "grouped number with comma": partial(readers.read_decimal_comma, grouped=True),
+    "category": readers.read_category,
+    "cased category": partial(readers.read_category, fold=str),
+    "numbered category": readers.read_numbered_category,
+    "cased numbered category": partial(readers.read_numbered_category, fold=str),
+    "code category": readers.read_code,
+    "duration": readers.read_duration,
+    "date": readers.read_datetime,
+    "date in any form": readers.read_date,
+    "date in any form, or gap": partial(readers.read_date, strict=False),
+}
+
+
+def reader(how: str) -> Reader:
+    return READERS.get(how) or partial(readers.read_formatted_date, form=how.removeprefix("date "))
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -38,53 +62,40 @@ def as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(X if isinstance(X, list | tuple | dict) else np.asarray(X), copy=False)
 
 
-def as_text(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """A code for each row, and the trimmed text of each code. The last one is for gaps."""
-    if column.dtype.type in (np.object_, list, dict):  # its cells may be of any type
-        column = column.astype(object).astype(str).where(column.notna())
-    codes, distinct = pd.factorize(column)
-    text = [" ".join(unicodedata.normalize("NFKC", str(cell)).split()) for cell in distinct]
-    return codes, pd.Series([*text, ""], dtype=object)
+def distinct_cells(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """A code for each row, and the cell of each code. The last one is for gaps."""
+    untyped = column.dtype.type in (np.object_, list, dict)
+    if untyped and infer_dtype(column, skipna=True) != "string":
+        # Its cells may be unhashable, equal though written differently (1, True), or the reverse.
+        column = column.astype(object)
+        written = pd.factorize(column.astype(str))[0]
+        is_text = np.array([isinstance(cell, str) for cell in column], dtype=bool)
+        codes = pd.factorize(np.where(column.isna(), np.nan, 2 * written + is_text))[0]
+        rows = np.zeros(codes.max(initial=-1) + 2, dtype=np.intp)
+        rows[codes] = np.arange(len(codes))
+        cells = column.to_numpy()[rows[:-1]]
+    else:
+        codes, found = pd.factorize(column)
+        cells = found.astype(object).to_numpy()
+    return codes, pd.Series(np.append(cells, np.array([None])), dtype=object, name=column.name)
 
 
 def read_column(column: pd.Series, how: str) -> np.ndarray:
-    """A column as float64 or, for categories, as text. Dates become days since 1970."""
-    if how == "number":
-        return column.to_numpy(dtype=float, na_value=np.nan)
-    if how == "duration":
-        return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
-    if how == "date":
-        period = isinstance(column.dtype, pd.PeriodDtype)
-        return days(pd.to_datetime(column.dt.to_timestamp() if period else column, utc=True))
-    codes, text = as_text(column)
-    return read_text(text, how)[codes]
-
-
-def read_text(text: pd.Series, how: str) -> np.ndarray:
-    if how.startswith("date "):
-        return days(pd.to_datetime(text, format=how[5:], errors="coerce", utc=True))
-    if how.endswith("category"):
-        levels = text if how == "cased category" else text.str.casefold()
-        return levels.where(~text.str.lower().isin(GAPS), "(missing)").to_numpy(dtype=object)
-    digits = text.str.replace(UNIT + "$", "", regex=True) if how == "number and unit" else text
-    digits = digits.str.replace(r"^[$€£¥₹] ?-$|^- ?[$€£¥₹]$", "0", regex=True)  # as accountants do
-    digits = digits.str.replace(r"^[<>≤≥~]=?|[\s$€£¥₹%'’]", "", regex=True).str.replace("−", "-")
-    digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-    thousands, decimal = ".," if how == "decimal comma" else ",."
-    grouped = digits.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{decimal}]\d*)?")
-    digits = digits.where(~grouped, digits.str.replace(thousands, ""))
-    return pd.to_numeric(digits.str.replace(decimal, "."), errors="coerce").to_numpy(dtype=float)
-
-
-def days(dates: pd.Series) -> np.ndarray:
-    since = dates.dt.tz_localize(None).to_numpy("datetime64[us]") - np.datetime64(0, "us")
-    return since / np.timedelta64(1, "D")
+    """A column as float64 or, for categories, as text. Each distinct text is read only once."""
+    is_typed = column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.PeriodDtype)
+    if is_typed and not how.endswith("category"):
+        return reader(how)(column)
+    codes, cells = distinct_cells(column)
+    return reader(how)(cells)[codes]
 
 
 def clean(X: Any, columns: dict[Any, str]) -> Any:
     """The named columns of X, each read in the way that `columns` gives for it."""
     frame = as_frame(X)
-    if set(columns.values()) == {"number"}:
-        return np.ascontiguousarray(frame[list(columns)].to_numpy(dtype=float, na_value=np.nan))
-    read = [read_column(frame[name], how) for name, how in columns.items()]
-    return pd.DataFrame(dict(enumerate(read)))
+    by_name: dict[Any, Reader] = {n: partial(read_column, how=how) for n, how in columns.items()}
+    if set(columns.values()) != {"number"}:
+        return readers.read_columns(frame, by_name)
+    frame = frame[list(columns)]
+    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
+        frame = readers.read_columns(frame, by_name)
+    return np.ascontiguousarray(frame.to_numpy(dtype=float, na_value=np.nan))

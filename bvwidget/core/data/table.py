@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.data.cleaning import as_text, read_column, read_text
+from bvwidget.core.data.cleaning import distinct_cells, read_column, reader
 from bvwidget.core.data.column import Column
+from bvwidget.core.data.readers import read_code
 from bvwidget.core.data.reading import Reading, choose_reading, spellings
 from bvwidget.core.data.roles import judged
 from bvwidget.core.data.target import Target
@@ -83,7 +84,7 @@ def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
         if 0 < len(known) < 0.99 * len(rows) and not np.ptp(known):  # a flag: 1 or nothing
             values = values.copy() if numeric.all() and ours else values
             columns[i], values[:, i] = _read(
-                names[i], frame.iloc[:, i], rows, remarks, Reading("category")
+                names[i], frame.iloc[:, i], rows, remarks, Reading("numbered category")
             )
             gaps[i], ours = False, False
     columns = judged(columns, values, given, target, rows)
@@ -102,11 +103,11 @@ def _read(
         raise InputError(f"Column {name!r} holds complex numbers. Split it into real columns.")
     reading = reading or choose_reading(cells.iloc[rows])
     if reading.how.endswith("category"):
-        codes, text = as_text(cells)
-        read = read_text(text, reading.how)
+        codes, distinct = distinct_cells(cells)
+        read = reader(reading.how)(distinct)
         levels, first, order = np.unique(read, return_index=True, return_inverse=True)
-        written = np.where(levels == "(missing)", "missing", text.to_numpy()[first])
-        seen = text.iloc[np.unique(codes[rows])[:1_000]]
+        written = np.where(levels == "(missing)", "missing", read_code(distinct.iloc[first]))
+        seen = distinct.iloc[np.unique(codes[rows])[:1_000]]
         if spellings(seen, reading.how):
             remarks["Spellings that differ only in case or spaces are one value in {}."].append(
                 name
@@ -114,7 +115,7 @@ def _read(
         return Column(name, reading, levels, spellings=written), order[codes]
     if reading.how.startswith("date") and not reading.ambiguous:
         remarks["Dates are read as numbers of days: {}."].append(name)
-    elif reading.how == "decimal comma":
+    elif reading.how.endswith("with comma"):
         remarks["Text is read as numbers with a decimal comma: {}."].append(name)
     elif reading.how == "number and unit":
         remarks["Text is read as numbers, without their unit: {}."].append(name)
@@ -124,7 +125,21 @@ def _read(
     if reading.odd:
         escaped = repr(name).replace("{", "{{").replace("}", "}}")
         remarks[f"In {escaped}, these cells cannot be read and count as gaps: {{}}."] += reading.odd
-    return Column(name, reading), read_column(cells, reading.how)
+    how, values = _read_strictly(cells, reading)
+    return Column(name, replace(reading, how=how)), values
+
+
+def _read_strictly(cells: pd.Series, reading: Reading) -> tuple[str, np.ndarray]:
+    """New rows' odd cells are refused if the table has none; else they are gaps, as its own are."""
+    strict, lenient = reading.how, reading.how
+    if reading.how == "text number" and not reading.odd:
+        strict = "plain text number"
+    elif reading.how.startswith("date in any form"):
+        lenient = "date ISO8601"
+    try:
+        return strict, read_column(cells, strict)
+    except ValueError:
+        return lenient, read_column(cells, lenient)
 
 
 def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The column to predict: its task, and its values as numbers or class codes."""
 
 from dataclasses import dataclass
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from bvwidget.core import limits
-from bvwidget.core.data.cleaning import as_text, read_text
-from bvwidget.core.data.reading import Reading, choose_reading, spellings
+from bvwidget.core.data.cleaning import distinct_cells, reader
+from bvwidget.core.data.readers import read_code, read_text
+from bvwidget.core.data.reading import category_reading, choose_reading, spellings
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import count, listing
 
@@ -35,6 +37,8 @@ class Target:
     is_awkward: bool
     #: The rows that were left out as totals of the others.
     totals: np.ndarray
+    #: How its cells were read: an argument of cleaning.reader.
+    how: str = "number"
 
     @property
     def has_classes(self) -> bool:
@@ -59,7 +63,9 @@ def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) 
         raise unknown("task", task, TASKS)
     name = "y" if y.name is None else str(y.name)
     categorical = y.dtype == "category"
-    numbers, y, notes = _read(y, name, task)
+    y = y.astype(object) if categorical else y
+    how = _choose_how(y, name, task)
+    numbers, y, notes = _read(y, name, how)
     rows = np.flatnonzero(y.notna().to_numpy() if numbers is None else ~np.isnan(numbers))
     if not len(rows):
         raise InputError(f"The target {name!r} is missing in every row. Choose another column.")
@@ -80,13 +86,13 @@ def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) 
         codes, labels = _encode(y, rows, name)
         fractions = labels.dtype.kind == "f" and bool((labels % 1).any())
         objects = y.dtype == object and labels.dtype.kind != "U"
-        return Target(name, codes, rows, labels, tuple(notes), fractions or objects, sums)
+        return Target(name, codes, rows, labels, tuple(notes), fractions or objects, sums, how)
     if numbers is None:
         raise InputError(
             f"task='regression' needs numbers, but {name!r} holds "
             f"{listing(y.dropna().unique(), 3)}. Use task='classification'."
         )
-    return Target(name, numbers, rows, None, tuple(notes), False, sums)
+    return Target(name, numbers, rows, None, tuple(notes), False, sums, how)
 
 
 def _totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
@@ -107,36 +113,40 @@ def _totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.nd
     return rows[:0]
 
 
-def _read(
-    y: pd.Series, name: str, task: str | None
-) -> tuple[np.ndarray | None, pd.Series, list[str]]:
-    """The target as numbers if it is, the target with one spelling for each value, and notes."""
-    y = y.astype(object) if y.dtype == "category" else y
+def _choose_how(y: pd.Series, name: str, task: str | None) -> str:
     held = infer_dtype(y, skipna=True)
     if held in ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"):
-        return y.to_numpy(dtype=float, na_value=np.nan, copy=True), y, []
+        return "number"
     if held.startswith(("date", "time", "period", "complex")):
         raise InputError(f"The target holds {held} values. Convert it to real numbers or labels.")
     reading = choose_reading(y)
-    if reading.how.startswith("date") or task == "classification":
-        reading = Reading("category")
+    if reading.how.endswith("category") or reading.how.startswith("date") or task == TASKS[1]:
+        cells = distinct_cells(y)[1][:-1]
+        if all(len(code) == 2 and set(code) <= set(ascii_uppercase) for code in read_code(cells)):
+            return "code category"
+        return category_reading(read_text(cells)).how
     if reading.odd:
         raise InputError(
             f"The target {name!r} is mostly numbers, but also holds {listing(reading.odd, 5)}. "
             "Correct those cells, or empty them to leave their rows out."
         )
-    codes, text = as_text(y)
-    values = read_text(text, reading.how).copy()
-    if reading.how.endswith("category"):
+    return reading.how
+
+
+def _read(y: pd.Series, name: str, how: str) -> tuple[np.ndarray | None, pd.Series, list[str]]:
+    """The target as numbers if it is, the target with one spelling for each value, and notes."""
+    if how == "number":
+        return y.to_numpy(dtype=float, na_value=np.nan, copy=True), y, []
+    codes, cells = distinct_cells(y)
+    values = reader(how)(cells)
+    if how.endswith("category"):
         values[values == "(missing)"] = None
-        if text[:-1].str.fullmatch("[A-Z]{2}").all():  # among codes such as EU, NA is one too
-            values[:-1] = text[:-1]
     spelled = _commonest_spelling(y, pd.factorize(values)[0][codes])
     notes = []
-    if not reading.how.endswith("category"):
+    if not how.endswith("category"):
         notes.append(f"The text of {name!r} is read as numbers, with '?' or 'NA' as gaps.")
         return values[codes], spelled, notes
-    if spellings(text[:1_000], reading.how):
+    if spellings(cells[:1_000], how):
         notes.append(f"Spellings that differ only in case or spaces are one class in {name!r}.")
     return None, spelled, notes
 

@@ -1,0 +1,143 @@
+"""One reader for each kind of column. Each value that it returns depends on its cell alone.
+
+Exported code carries the source of those that it uses, so they need only NumPy and pandas, and
+raise plain ValueError.
+"""
+
+from collections.abc import Callable
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Reader = Callable[[pd.Series], np.ndarray]
+
+#: What people and programs write in a cell that has no value.
+GAPS = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>")
+UNIT = r"[A-Za-zμ°][A-Za-z/]{0,7}"
+
+
+def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
+    """The named columns, each through its reader, numbered from 0."""
+    table = pd.DataFrame(X.to_dict() if hasattr(X, "get_columns") else X)  # Polars, or any other
+    return pd.DataFrame(dict(enumerate(read(table[name]) for name, read in readers.items())))
+
+
+def read_category(column: pd.Series, fold: Callable[[str], str] = str.casefold) -> np.ndarray:
+    """Trimmed text, with "(missing)" for gaps. `fold=str` keeps the case."""
+    text = column.astype(str).fillna("").str.normalize("NFKC").map(lambda s: " ".join(s.split()))
+    return np.where(column.isna() | text.map(str.lower).isin(GAPS), "(missing)", text.map(fold))
+
+
+def read_numbered_category(
+    column: pd.Series, fold: Callable[[str], str] = str.casefold
+) -> np.ndarray:
+    """Categories among which 7, 7.0 and "007" are one, since read_csv may give any of them."""
+    levels = read_category(column, fold)
+    numbers = pd.to_numeric(levels, errors="coerce") + 0.0
+    return np.where(np.isfinite(numbers), [f"{number:.15g}" for number in numbers], levels)
+
+
+def read_code(column: pd.Series) -> np.ndarray:
+    """Codes such as EU, among which NA is no gap."""
+    return np.where(column.isna(), "(missing)", column.astype(str).str.strip())
+
+
+def read_text(column: pd.Series) -> pd.Series:
+    """Trimmed text, empty for gaps."""
+    text = pd.Series(read_category(column, fold=str), dtype=object)
+    return text.mask(text == "(missing)", "")
+
+
+def read_number(column: pd.Series) -> np.ndarray:
+    """Plain numbers and gaps. Anything else is refused."""
+    gaps = column.isna() if column.dtype.kind in "biuf" else read_category(column) == "(missing)"
+    try:
+        return np.where(gaps, np.nan, column).astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Column {column.name!r} must hold numbers or gaps: {error}") from None
+
+
+def read_amount(column: pd.Series, marks: str = ",.", unit: bool = False) -> np.ndarray:
+    """Numbers as people write them; else gaps. `marks` are those of thousands and of decimals."""
+    text = read_text(column)
+    digits = text.str.replace(UNIT + "$", "", regex=True) if unit else text
+    digits = digits.str.replace(r"^[$€£¥₹] ?-$|^- ?[$€£¥₹]$", "0", regex=True)  # as accountants do
+    digits = digits.str.replace(r"^[<>≤≥~]=?|[\s$€£¥₹%'’]", "", regex=True).str.replace("−", "-")
+    digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    thousands, decimal = marks[0], marks[1]
+    grouped = digits.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{decimal}]\d*)?")
+    digits = digits.where(~grouped, digits.str.replace(thousands, ""))
+    return pd.to_numeric(digits.str.replace(decimal, "."), errors="coerce").to_numpy(dtype=float)
+
+
+def read_decimal_comma(column: pd.Series, grouped: bool = False) -> np.ndarray:
+    """Amounts such as "12,5". The point in "12.125" marks thousands only if `grouped`."""
+    if grouped:
+        has_point = np.array([isinstance(cell, Number) for cell in column], dtype=bool)
+    else:
+        has_point = np.array([str(c).count(".") == 1 and "," not in str(c) for c in column], bool)
+    numbers = read_amount(column, marks=".,").copy()
+    numbers[has_point] = read_amount(column[has_point])
+    return numbers
+
+
+def read_duration(column: pd.Series) -> np.ndarray:
+    """Days."""
+    if column.dtype.kind != "m":
+        column = pd.Series(np.where(read_text(column) == "", None, column.astype(object)))
+    return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+
+
+def read_datetime(column: pd.Series, **options: Any) -> np.ndarray:
+    """Days since 1970, of what pandas.to_datetime makes of the column with these options."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    dates = pd.to_datetime(column, utc=True, **options).dt.tz_localize(None)
+    return (dates.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+
+
+def parse_dates(text: pd.Series, form: str) -> np.ndarray:
+    # Parsed together, pandas 2 gives a time without a zone the zone of the one before it.
+    zoned = np.array(["+" in cell or "-" in cell[11:] for cell in text], dtype=bool)
+    days = np.empty(len(text))
+    for part in zoned, ~zoned:
+        days[part] = read_datetime(text[part], format=form, errors="coerce")
+    return days
+
+
+def read_formatted_date(column: pd.Series, form: str) -> np.ndarray:
+    """Text of one format, ISO text and datetimes; else gaps."""
+    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
+        return read_datetime(column)
+    text = read_text(column)
+    days = parse_dates(text, form)
+    rest = text[np.isnan(days)]
+    iso = rest.where(rest.str.match(r"\d{4}[-/]\d"), "")
+    days[np.isnan(days)] = parse_dates(iso, "ISO8601")
+    return days
+
+
+def read_date(column: pd.Series, strict: bool = True) -> np.ndarray:
+    """Datetimes, and text that can mean one date only. Unless `strict`, words are gaps."""
+    days = read_formatted_date(column, "ISO8601")
+    unread = np.flatnonzero(np.isnan(days))
+    text = read_text(column.iloc[unread])
+    # Without a year, the parser would take today's.
+    dated = text.where(text.str.contains(r"\d{4}|\d[-/. ]\w+[-/. ]\d"), "")
+    one, other = (
+        read_datetime(dated, format="mixed", dayfirst=first, errors="coerce")
+        for first in (False, True)
+    )
+    faults = {"could have its day or its month first": abs(one - other) > 0}
+    if strict:
+        faults["is not a date"] = np.isnan(one) & (text != "")
+    for fault, found in faults.items():
+        if found.any():
+            raise ValueError(
+                f"Column {column.name!r} holds {text[found].iloc[0]!r}, which {fault}. "
+                "Write dates as 2021-04-03, or convert them with pandas.to_datetime."
+            )
+    days[unread] = one
+    return days
