@@ -51,7 +51,7 @@ def test_the_code_of_every_family_gives_the_same_errors(model, classes):
     )
     X, y = bands() if classes else wave(60, 2)
     source = check(pd.DataFrame(X, columns=list(NAMES.values())[:2]), y, {"model": model})
-    assert "def " not in source and len(source.splitlines()) < 45
+    assert "def prepare" not in source and len(source.splitlines()) <= 45
 
 
 @pytest.mark.parametrize(

@@ -1,45 +1,76 @@
 """A setting as a scikit-learn program."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
+from bvwidget.core.data.cleaning import as_frame, reader
+from bvwidget.core.data.readers import read_columns
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
-from bvwidget.export.printer import Printer, layout
+from bvwidget.export.layout import after, layout
+from bvwidget.export.prepare import prepare_source
+from bvwidget.export.printer import Printer, Variable
 
-INTRODUCTION = "# An unfitted model that takes the raw table: model.fit(X, y).predict(X_new)"
+INTRODUCTION = "An unfitted model that takes the raw table: model.fit({}).predict(X_new)"
 
 
 def code(pipeline: Pipeline, table: Table, target: Target, comments: Sequence[str] = ()) -> str:
-    steps = pipeline.steps
+    """Source that defines `model` and, if rows or labels need it, `prepare(X, y)`."""
+    printer, steps, readers = Printer(), list(pipeline.steps), []
     if steps[0][0] == "clean":
-        steps = _simplest_reading(table, steps[0]) + steps[1:]
-    printer = Printer()
-    model = "model = " + layout(printer.node(Pipeline(steps)))
-    needed = [f"#   {name}: {what}" for name, what in printer.missing.items()]
-    heading = [
-        INTRODUCTION,
-        *(f"# {line}" for line in comments),
-        *(["# Define these first:", *needed] if needed else []),
-        *printer.imports(),
+        readers = _readers(printer, steps[0][1].kw_args["columns"])
+        steps[:1] = _reading_steps(steps[0][1], table.given.X)
+    prepare = prepare_source(printer, table.given.y, target)
+    model = layout(after("model = ", printer.node(Pipeline(steps))))
+    needed = [f"  {name}: {what}" for name, what in printer.missing.items()]
+    heading = [INTRODUCTION.format("*prepare(X, y)" if prepare else "X, y")]
+    heading += ["Define these first:", *needed] if needed else []
+    blocks = [
+        [*_commented(heading), *printer.imports()],
+        *([source] for source in printer.definitions.values()),
+        prepare,
+        # Users' text stays off the first two lines, where "coding: x" would set a file's encoding.
+        [*printer.constants.values(), *readers, *_commented(comments), model],
     ]
-    return "\n\n\n".join(["\n".join(heading), *printer.definitions.values(), model]) + "\n"
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
-def _simplest_reading(table: Table, cleaning: tuple) -> list[tuple]:
-    """Plain numbers need no cleaning step of ours, at most a choice of columns."""
-    X, features = table.given.X, list(cleaning[1].kw_args["columns"])
-    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype == np.float64:
-        if len(features) == X.shape[1]:
-            return []
-    elif not (
-        isinstance(X, pd.DataFrame)
-        and all(X.dtypes[name] in (np.float64, np.int64) for name in features)
-        and all(type(name) is str for name in X.columns)
-    ):
-        return [cleaning]
-    return [("columns", ColumnTransformer([("numbers", "passthrough", features)]))]
+def _commented(texts: Sequence[str]) -> list[str]:
+    lines = (line for text in texts for line in text.splitlines())
+    return [
+        "# " + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines
+    ]
+
+
+def _readers(printer: Printer, columns: dict[Any, str]) -> list[str]:
+    """Lines that define `readers`: one for each run of columns that are read alike."""
+    lines: list[str] = []
+    for how, run in groupby(columns, key=columns.__getitem__):
+        names = list(run)
+        is_counted = len(names) > 5 and [repr(n) for n in names] == [*map(str, range(len(names)))]
+        keys = printer.text(range(len(names)) if is_counted else names)
+        sign = "|=" if lines else "="
+        lines.append(f"readers {sign} dict.fromkeys({keys}, {printer.text(reader(how))})")
+    return lines
+
+
+def _reading_steps(cleaning: Any, X: Any) -> list[tuple[str, Any]]:
+    """What `clean` does to this kind of table, without the readers that it has no use for."""
+    steps = [] if _is_plain_table(X) else [("frame", FunctionTransformer(as_frame))]
+    steps.append(("clean", type(cleaning)(read_columns, kw_args={"readers": Variable("readers")})))
+    if set(cleaning.kw_args["columns"].values()) == {"number"}:
+        steps.append(("array", FunctionTransformer(np.ascontiguousarray)))
+    return steps
+
+
+def _is_plain_table(X: Any) -> bool:
+    """Whether read_columns takes it without the help of as_frame."""
+    if hasattr(X, "get_columns"):  # Polars
+        return not any(kind.is_nested() or str(kind).endswith("Int128") for kind in X.dtypes)
+    return isinstance(X, pd.DataFrame | pd.Series | np.ndarray | list | tuple | dict | range)

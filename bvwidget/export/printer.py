@@ -1,22 +1,28 @@
 """Python source that rebuilds an estimator from its parameters."""
 
-import ast
 import inspect
 import sys
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bvwidget.core.formatting import plain
+from bvwidget.export.layout import Node, after, flat, layout
+from bvwidget.export.source import definition, free_names
 
-WIDTH = 88
 #: First arguments that read better without their names.
-_PLAIN = "steps", "transformers", "func"
+_PLAIN = "steps", "transformers", "func", "estimator", "regressor", "classifier"
 _OURS = __name__.partition(".")[0]
 
-#: Text, or an opening, items and a closing that can be spread over several lines.
-Node = str | tuple[str, list["Node"], str]
+
+@dataclass(frozen=True)
+class Variable:
+    """Stands for a value that the code has named before."""
+
+    name: str
 
 
 class Printer:
@@ -25,36 +31,55 @@ class Printer:
     def __init__(self) -> None:
         self._imports: dict[str, set[str]] = defaultdict(set)
         self._plain_imports: set[str] = set()
+        self._imported: dict[str, Any] = {}
         #: Source that is carried along, by name.
         self.definitions: dict[str, str] = {}
+        self.constants: dict[str, str] = {}
         #: Names that the reader must define, with what each stands for.
         self.missing: dict[str, str] = {}
 
     def imports(self) -> list[str]:
         names = sorted(self._imports.items())
-        lines = (layout((f"from {module} import (", sorted(found), ")")) for module, found in names)
-        flat = [line if "\n" in line else line.replace("(", "").replace(")", "") for line in lines]
-        return [*sorted(self._plain_imports), *flat]
+        lines = (
+            layout((f"from {module} import (", [*sorted(found)], ")")) for module, found in names
+        )
+        bare = [line if "\n" in line else line.replace("(", "").replace(")", "") for line in lines]
+        return [*sorted(self._plain_imports), *bare]
+
+    def text(self, value: Any) -> str:
+        """A value on one line."""
+        return flat(self.node(value))
+
+    def need(self, statement: str) -> None:
+        """Add a statement such as `import numpy as np`."""
+        self._plain_imports.add(statement)
 
     def node(self, value: Any) -> Node:
         value = plain(value)
         if isinstance(value, float) and not np.isfinite(value):
             return f'float("{value}")'
-        if value is None or type(value) in (bool, int, float, str, bytes, slice, range):
+        if isinstance(value, Variable):
+            return value.name
+        if type(value) is str:  # in the quotes that carried source has
+            return repr(value) if {"'", '"'} & set(value) else f'"{repr(value)[1:-1]}"'
+        if value is None or type(value) in (bool, int, float, bytes, range):
             return repr(value)
+        if isinstance(value, slice):
+            bounds = [value.start, value.stop, value.step][: 2 if value.step is None else 3]
+            bounds = [value.stop] if value.start is None and value.step is None else bounds
+            return f"slice({', '.join(map(self.text, bounds))})"
+        if isinstance(value, partial):
+            keywords = [after(f"{k}=", self.node(v)) for k, v in value.keywords.items()]
+            given = [self.node(item) for item in (value.func, *value.args)]
+            return f"{self._name(partial)}(", given + keywords, ")"
         if isinstance(value, dict):
-            return (
-                "{",
-                [
-                    _after(f"{layout(self.node(k), width=10**6)}: ", self.node(v))
-                    for k, v in value.items()
-                ],
-                "}",
-            )
+            return "{", [after(f"{self.text(k)}: ", self.node(v)) for k, v in value.items()], "}"
         if isinstance(value, tuple):
             return "(", [self.node(item) for item in value], ",)" if len(value) == 1 else ")"
         if isinstance(value, list) or type(value).__name__ == "Index":
-            return "[", [self.node(item) for item in value], "]"
+            items = "[", [self.node(item) for item in value], "]"
+            are_names = all(isinstance(item, str | int) for item in value)
+            return flat(items) if are_names else items
         if isinstance(value, set | frozenset | np.ndarray):
             maker = self._name(np.array if isinstance(value, np.ndarray) else type(value))
             return f"{maker}(", [self.node(np.array(list(value), dtype=object).tolist())], ")"
@@ -80,9 +105,11 @@ class Printer:
         changed = {
             n: v for n, v in found.items() if n not in defaults or repr(v) != repr(defaults[n])
         }
-        first = next(iter(inspect.signature(type(estimator)).parameters), None)
-        unnamed = [self.node(changed.pop(first))] if first in changed and first in _PLAIN else []
-        return unnamed + [_after(f"{name}=", self.node(value)) for name, value in changed.items()]
+        first = next(iter(inspect.signature(type(estimator)).parameters.values()), None)
+        unnamed = []
+        if first and first.kind is first.POSITIONAL_OR_KEYWORD and first.name in _PLAIN:
+            unnamed = [self.node(changed.pop(first.name))] if first.name in changed else []
+        return unnamed + [after(f"{name}=", self.node(value)) for name, value in changed.items()]
 
     def _name(self, thing: Any) -> str:
         name, module = thing.__name__, getattr(thing, "__module__", None) or "numpy"
@@ -92,13 +119,25 @@ class Printer:
         parts = module.split(".")
         for public in (".".join(parts[: i + 1]) for i in range(len(parts))):
             if public != "__main__" and getattr(sys.modules.get(public), name, None) is thing:
-                if public != "builtins":
-                    self._imports[public].add(name)
-                return name
+                return self._import(public, name, thing)
         if name.isidentifier():
             self.missing[name] = "as you defined it"
             return name
         return self._unknown("function")
+
+    def _import(self, module: str, name: str, thing: Any) -> str:
+        if module == "builtins":
+            return name
+        if module == "numpy":
+            self.need("import numpy as np")
+            return f"np.{name}"
+        if self._imported.setdefault(name, thing) is thing:
+            self._imports[module].add(name)
+            return name
+        # Two libraries can share a name, as with imbalanced-learn's Pipeline.
+        alias = f"{module.replace('.', '_')}_{name}"
+        self._imports[module].add(f"{name} as {alias}")
+        return alias
 
     def _unknown(self, kind: str) -> str:
         name = f"your_{kind.lower()}_{len(self.missing) + 1}"
@@ -106,23 +145,24 @@ class Printer:
         return name
 
     def _carry(self, module: str, name: str) -> None:
-        """Take one of our definitions along, after everything in its module that it uses."""
-        source = inspect.getsource(sys.modules[module])
-        for statement in ast.parse(source).body:
-            if isinstance(statement, ast.Import):
-                aliases = (a for a in statement.names if (a.asname or a.name) == name)
-                self._plain_imports |= {f"import {ast.unparse(alias)}" for alias in aliases}
-            elif isinstance(statement, ast.ImportFrom) and name in (
-                a.name for a in statement.names
-            ):
-                self._imports[str(statement.module)].add(name)
-            elif name == _defined(statement) and name not in self.definitions:
-                used = {part.id for part in ast.walk(statement) if isinstance(part, ast.Name)}
-                self.definitions[name] = ""
-                for other in sorted(used - {name}):
-                    self._carry(module, other)
-                del self.definitions[name]  # so that it comes after them
-                self.definitions[name] = str(ast.get_source_segment(source, statement))
+        """Take one of our definitions along, after everything that it uses."""
+        source = definition(module, name)
+        if source is None or name in self.definitions or name in self.constants:
+            return
+        if source.startswith("import "):
+            self.need(source)
+        elif source.startswith(f"from {_OURS}"):
+            self._carry(source.split()[1], name)
+        elif source.startswith("from "):
+            _, origin, _, names = source.split(maxsplit=3)
+            self._imports[origin].add(names)
+        else:
+            carried = self.constants if source.startswith(f"{name} = ") else self.definitions
+            carried[name] = ""
+            for other in free_names(source):
+                self._carry(module, other)
+            del carried[name]  # so that it comes after them
+            carried[name] = source
 
 
 def _holds_its_arguments(value: Any) -> bool:
@@ -130,27 +170,3 @@ def _holds_its_arguments(value: Any) -> bool:
     if not type(value).__module__.startswith("sklearn.") or not hasattr(value, "__dict__"):
         return False
     return vars(value).keys() == inspect.signature(type(value)).parameters.keys()
-
-
-def _defined(statement: ast.stmt) -> str | None:
-    if isinstance(statement, ast.Assign):
-        return ast.unparse(statement.targets[0])
-    return getattr(statement, "name", None)
-
-
-def _after(prefix: str, node: Node) -> Node:
-    return prefix + node if isinstance(node, str) else (prefix + node[0], node[1], node[2])
-
-
-def layout(node: Node, indent: str = "", width: int = WIDTH) -> str:
-    """On one line if it fits, else an item to a line."""
-    if isinstance(node, str):
-        return node
-    opening, items, closing = node
-    flat = opening + ", ".join(layout(item, width=sys.maxsize) for item in items) + closing
-    if len(indent) + len(flat) < width:
-        return flat
-    if len(items) == 1 and not isinstance(items[0], str) and closing == ")":
-        return layout((opening + items[0][0], items[0][1], items[0][2] + closing), indent)
-    lines = "".join(f"{indent}    {layout(item, indent + '    ')},\n" for item in items)
-    return f"{opening}\n{lines}{indent}{closing.removeprefix(',')}"

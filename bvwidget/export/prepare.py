@@ -1,0 +1,69 @@
+"""The exported function that does to a raw table and target what read_target did."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.data.cleaning import read_column, reader
+from bvwidget.core.data.target import Target
+from bvwidget.export.layout import after, layout
+from bvwidget.export.printer import Printer
+
+
+def take_rows(X: Any, keep: np.ndarray) -> Any:
+    """Some rows of X, in the type that it came as. Exported code carries its source."""
+    if isinstance(X, dict):
+        return {name: take_rows(column, keep) for name, column in X.items()}
+    if isinstance(X, list | tuple | range):
+        return [row for row, kept in zip(X, keep, strict=True) if kept]
+    if hasattr(X, "filter") and not hasattr(X, "iloc"):  # Polars or Arrow
+        return X.filter(keep)
+    return X.tocsr()[keep] if hasattr(X, "tocsr") else X[keep]
+
+
+def prepare_source(printer: Printer, y: pd.Series, target: Target) -> list[str]:
+    """The lines that define `prepare`; none if X and y can be fitted as they are."""
+    drops = len(target.rows) < len(y)
+    if not drops and not _was_cleaned(y, target):
+        return []
+    printer.need("import numpy as np")
+    printer.need("import pandas as pd")
+    name, read = printer.text(target.name), printer.text(reader(target.how))
+    lines = [
+        f"cells = pd.Series(np.asarray(y, dtype=object).ravel(), dtype=object, name={name})",
+        f"values = {read}(cells)",
+        *([f"keep = {_kept(printer, y, target)}"] if drops else []),
+    ]
+    X, rows = (f"{printer.text(take_rows)}(X, keep)", "[keep]") if drops else ("X", "")
+    if target.labels is None:
+        lines.append(f"return {X}, values{rows}")
+    elif target.how == "number":
+        lines.append(f"return {X}, cells{rows}.to_numpy({printer.text(target.labels.dtype.name)})")
+    else:
+        lines += layout(after("labels = ", printer.node(_labels(y, target)))).splitlines()
+        lines.append(f"y = [labels.get(*pair) for pair in zip(values{rows}, cells{rows})]")
+        lines.append(f"return {X}, np.array(y)")
+    return ["def prepare(X, y):", *(f"    {line}" for line in lines)]
+
+
+def _was_cleaned(y: pd.Series, target: Target) -> bool:
+    if target.labels is None or target.how == "number":
+        return target.how != "number"
+    return bool((y.to_numpy(dtype=object) != target.labels.astype(object)[target.values]).any())
+
+
+def _kept(printer: Printer, y: pd.Series, target: Target) -> str:
+    """A row of totals is known by its target, which no other row has, wherever it stands."""
+    known = 'values != "(missing)"' if target.how.endswith("category") else "pd.notna(values)"
+    if not len(target.totals):
+        return known
+    total = printer.text(read_column(y.iloc[target.totals], target.how)[0])
+    return f"({known}) & (values != {total})  # not the row of totals"
+
+
+def _labels(y: pd.Series, target: Target) -> dict[Any, Any]:
+    """The label for each value that the target's reader gives."""
+    codes, first = np.unique(target.values[target.rows], return_index=True)
+    values = read_column(y.iloc[target.rows[first]], target.how)
+    return {value: target.classes[code] for value, code in zip(values, codes, strict=True)}
