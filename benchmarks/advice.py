@@ -10,6 +10,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
 from benchmarks import known_truth, worlds
@@ -29,16 +30,16 @@ def truth(problem):
     return "both" if low >= 0.25 and high <= 2 * low else "unclear"
 
 
-def polynomial_error(problem, params, seed):
+def polynomial_error(problem, ev, params, seed):
     """The median true error over fresh training sets, the same ones for any params."""
     rng, columns = np.random.default_rng(seed), list(params.get("features", range(problem.world.d)))
-    errors = []
+    errors, cut = [], logit(params.get("threshold", 0.5)) * (1 if ev.problem.positive else -1)
     for _ in range(7):
         X, y = problem.world.draw(rng, round(0.8 * len(problem.y)))
         fit = known_truth.fit(
             X[:, columns], y, problem.task, params["degree"], max(params["lam"], 1e-9)
         )
-        errors.append(problem.world.error(lambda X, fit=fit: fit(X[:, columns])))
+        errors.append(problem.world.error(lambda X, fit=fit: fit(X[:, columns]) - cut))
     return np.median(errors)
 
 
@@ -71,7 +72,7 @@ def assess(problem, model, params, true_error):
 def known_problems(count, seed):
     for i, p in enumerate(known_truth.problems(count, seed)):
         params = {"degree": p.degree, "lam": p.lam}
-        yield assess(p, "polynomial", params, lambda _, q, p=p, i=i: polynomial_error(p, q, i))
+        yield assess(p, "polynomial", params, lambda ev, q, p=p, i=i: polynomial_error(p, ev, q, i))
 
 
 def other_problems(count, seed):

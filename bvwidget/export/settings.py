@@ -20,23 +20,23 @@ from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.data.validation import Given, check_X_y
 from bvwidget.core.decision import OWN
 from bvwidget.core.errors import InputError, reason
-from bvwidget.export.files import write_atomically
+from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
 
-FORMAT, VERSION = "bvwidget settings", 2
+VERSION = 2
 #: The fields of the view that a file of this version holds.
 SHOWN = "tab", "panels", "controls", "enlarged", "guess", "many_fits"
 
 
 def save(path: str | Path, view: View) -> None:
     document = {
-        "format": FORMAT,
+        "format": SETTINGS_FORMAT,
         "version": VERSION,
         "fingerprint": fingerprint(view.evaluator.given),
         "view": _written(view),
         "pinned": view.pinned and _written(view.pinned),
         "test_looks": sorted(view.looks),
     }
-    write_atomically(path, json.dumps(document, indent=1, allow_nan=False).encode())
+    write_atomically(path, json.dumps(document, indent=1, allow_nan=False).encode(), is_settings)
 
 
 def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> View:
@@ -102,7 +102,7 @@ def _read(path: Path) -> dict[str, Any]:
         document = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise _damaged(path, str(error)) from None
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    if not isinstance(document, dict) or document.get("format") != SETTINGS_FORMAT:
         raise _damaged(path, "it does not name our format")
     version = document.get("version")
     if not isinstance(version, int) or version < 1:
