@@ -1,5 +1,7 @@
 """The manual's code runs, each page from top to bottom."""
 
+import doctest
+import inspect
 import os
 import re
 import shutil
@@ -9,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from bvwidget import lessons
+import bvwidget
+from bvwidget import BiasVarianceExplorer, Evaluator, datasets, lessons
+from bvwidget.core.options import DATA, NAMES, Options
 from tests.tables import houses
 
 ROOT = Path(__file__).parents[1]
@@ -62,3 +66,37 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+METHODS = [
+    method
+    for kind in (Evaluator, BiasVarianceExplorer)
+    for name, method in vars(kind).items()
+    if inspect.isfunction(method) and not name.startswith("_") and name != "close"
+]
+
+
+@pytest.mark.parametrize(
+    "public",
+    [Evaluator, BiasVarianceExplorer, datasets.load, lessons.load, *METHODS],
+    ids=lambda public: f"{public.__module__}.{public.__qualname__}",
+)
+def test_a_docstring_names_every_parameter_and_its_example_runs(public, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = inspect.getdoc(public)
+    listed = " ".join(line.partition(" : ")[0] for line in text.splitlines() if line[:1] != " ")
+    names = set(inspect.signature(public).parameters) - {"self", "others"}
+    assert names <= set(re.findall(r"\w+", listed))
+    example = doctest.DocTestParser().get_doctest(text, dict(vars(bvwidget)), "example", None, 0)
+    result = doctest.DocTestRunner().run(example)
+    assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize("kind", [Evaluator, BiasVarianceExplorer])
+def test_the_signature_lists_every_option_with_its_default(kind):
+    parameters = inspect.signature(kind).parameters
+    options = set(NAMES) - {"edits"}
+    assert {name: parameters[name].default for name in options} == {
+        name: getattr(Options(), name) for name in options
+    }
+    assert kind is Evaluator or set(DATA) < set(parameters)

@@ -97,7 +97,8 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
         and problem.metric.name in FROM_COUNTS
         and validation > 0.9 * constant
     )
-    threshold = threshold_remedy(problem, candidate) if verdict == "good" or doubt else None
+    may_be_threshold = verdict in ("good", "unsure") and not scarce
+    threshold = threshold_remedy(problem, candidate) if may_be_threshold else None
     if threshold and not (signal and threshold.is_advised and threshold.gain >= DECISIVE_GAIN):
         threshold = None
     verdict = "bias" if blind or threshold else verdict

@@ -1,5 +1,6 @@
 """The chosen columns, as the steps of a model receive them: numbers, then encoded categories."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,10 @@ class Inputs:
         )
         numbers = ("numbers", fill if self._imputes else "passthrough", slice(0, count))
         categories = ("categories", one_hot, slice(count, len(self.features)))
-        return [*steps, ("encode", ColumnTransformer([numbers] * bool(count) + [categories]))]
+        return [
+            *steps,
+            ("encode", ColumnTransformer([numbers, categories] if count else [categories])),
+        ]
 
     def scaler(self) -> Steps:
         """A step that z-scores the numeric columns, unless the `scaling` option says not to."""
@@ -89,9 +93,17 @@ class Inputs:
             "A gap is a category of its own in {}.": [c for c in self.categories if c.has_gaps],
             f"All but the {MOST_ENCODED - 1} commonest categories are merged in {{}}.": many,
         }
-        read = list(self.table.notes)
-        return read + [
-            s.format(listing([c.name for c in cs], 12)) for s, cs in sentences.items() if cs
+        used, read = [*self.numbers, *self.categories], defaultdict(list)
+        for column in used:
+            read[column.remark].append(column)
+        return [
+            sentence.format(listing([column.name for column in columns], 12))
+            for sentence, columns in (read | sentences).items()
+            if sentence and columns
+        ] + [
+            f"In {c.name!r}, these cells cannot be read and count as gaps: {listing(odd, 12)}."
+            for c in used
+            if (odd := c.reading.odd)
         ]
 
     def take(self, rows: np.ndarray) -> Any:

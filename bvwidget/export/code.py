@@ -1,4 +1,4 @@
-"""A setting as a scikit-learn program."""
+"""A candidate as a scikit-learn program."""
 
 from collections.abc import Sequence
 from itertools import groupby

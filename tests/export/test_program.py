@@ -33,15 +33,15 @@ def test_a_clean_table_takes_45_lines_at_most(name):
     table = TABLES[name]()
     for model, params in [*((family, {}) for family in FAMILIES), ("polynomial", {"degree": 2})]:
         ev = Evaluator(*table, model=model)
-        pipeline, study = ev.estimator(**params), ev.study
+        pipeline, problem = ev.estimator(**params), ev.problem
         last, carried = pipeline[-1], 0
-        if study.target.has_classes:
+        if problem.target.has_classes:
             last = FixedThresholdClassifier(last, threshold=0.0333, pos_label="Yes")
         else:
             last = TransformedTargetRegressor(last, func=np.log, inverse_func=bounded_exp)
             carried = 2  # one of ours takes three lines, where this one takes an import
         pipeline.steps[-1] = "model", last
-        source = code(pipeline, study.table, study.target, ["A comment."])
+        source = code(pipeline, problem.table, problem.target, ["A comment."])
         compile(source, "exported", "exec")
         assert len(source.splitlines()) + carried <= 45, source
         assert all(len(line) <= 100 for line in source.splitlines() if "fromkeys" not in line)
@@ -51,7 +51,7 @@ def test_a_clean_table_takes_45_lines_at_most(name):
 def test_comments_stay_comments():
     ev, defined = Evaluator(*wave()), {}
     comments = ["coding: nonsense", *(f"a{end}raise SystemExit" for end in "\n\r\0\x0c\ud800")]
-    source = code(ev.estimator(), ev.study.table, ev.study.target, [*comments, "größe \\"])
+    source = code(ev.estimator(), ev.problem.table, ev.problem.target, [*comments, "größe \\"])
     exec(source.encode(), defined)
     assert "model" in defined and "# größe" in source
 

@@ -69,6 +69,7 @@ def act(explorer, rng):
 
 
 @pytest.mark.parametrize("data", [(), (houses(40, classes=True), "price")], ids=["demo", "table"])
+@pytest.mark.slow
 def test_a_thousand_random_actions(explore, data, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(refresh, "FRAME", 0)
     explorer, rng, faults = explore(*data, cv=2), random.Random(len(data)), set()

@@ -33,6 +33,8 @@ class Column:
     #: For categories: each code as the user first wrote it.
     spellings: np.ndarray | None = None
     has_gaps: bool = False
+    #: How it was read, if that is worth a note: a sentence with {} for the columns' names.
+    remark: str = ""
     left_out: LeftOut | None = None
 
     @property

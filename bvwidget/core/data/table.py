@@ -1,6 +1,5 @@
 """The columns to predict from, as one matrix of float64 with categories as codes."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +16,7 @@ from bvwidget.core.data.roles import judged
 from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.formatting import listing, plain
+from bvwidget.core.formatting import plain
 from bvwidget.core.splitting.splits import thinned
 
 Features = tuple[Hashable, ...]
@@ -32,8 +31,6 @@ class Table:
     gaps: np.ndarray
     #: A few thousand rows from outside the test set, spread evenly.
     sample: np.ndarray
-    #: How the columns were read, in sentences.
-    notes: tuple[str, ...]
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -69,7 +66,6 @@ def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
     names = frame.columns.tolist()
     numeric = np.array([isinstance(t, np.dtype) and t.kind in "iuf" for t in frame.dtypes])
     columns = [Column(name, Reading("number")) for name in names]
-    remarks: dict[str, list[Any]] = defaultdict(list)
     ours = isinstance(given.X, np.ndarray)  # a snapshot already
     if numeric.all():
         values = np.array(frame.to_numpy(), dtype=float, order="C", copy=None if ours else True)
@@ -77,27 +73,22 @@ def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
         values = np.empty(frame.shape)
         values[:, numeric] = frame.loc[:, numeric].to_numpy(dtype=float)
         for i in np.flatnonzero(~numeric).tolist():
-            columns[i], values[:, i] = _read(names[i], frame.iloc[:, i], rows, remarks)
+            columns[i], values[:, i] = _read(names[i], frame.iloc[:, i], rows)
     gaps = _gaps(values, target.rows, names)
     for i in np.flatnonzero(gaps).tolist():
         known = values[rows, i][~np.isnan(values[rows, i])]
         if 0 < len(known) < 0.99 * len(rows) and not np.ptp(known):  # a flag: 1 or nothing
             values = values.copy() if numeric.all() and ours else values
             columns[i], values[:, i] = _read(
-                names[i], frame.iloc[:, i], rows, remarks, Reading("numbered category")
+                names[i], frame.iloc[:, i], rows, Reading("numbered category")
             )
             gaps[i], ours = False, False
     columns = judged(columns, values, given, target, rows)
-    notes = tuple(sentence.format(listing(found, 12)) for sentence, found in remarks.items())
-    return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000), notes)
+    return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000))
 
 
 def _read(
-    name: Hashable,
-    cells: pd.Series,
-    rows: np.ndarray,
-    remarks: dict[str, list[Any]],
-    reading: Reading | None = None,
+    name: Hashable, cells: pd.Series, rows: np.ndarray, reading: Reading | None = None
 ) -> tuple[Column, np.ndarray]:
     if getattr(cells.dtype, "kind", "") == "c":
         raise InputError(f"Column {name!r} holds complex numbers. Split it into real columns.")
@@ -108,25 +99,20 @@ def _read(
         levels, first, order = np.unique(read, return_index=True, return_inverse=True)
         written = np.where(levels == "(missing)", "missing", read_code(distinct.iloc[first]))
         seen = distinct.iloc[np.unique(codes[rows])[:1_000]]
-        if spellings(seen, reading.how):
-            remarks["Spellings that differ only in case or spaces are one value in {}."].append(
-                name
-            )
-        return Column(name, reading, levels, spellings=written), order[codes]
+        remark = "Spellings that differ only in case or spaces are one value in {}."
+        remark = remark if spellings(seen, reading.how) else ""
+        return Column(name, reading, levels, spellings=written, remark=remark), order[codes]
+    remark = ""
     if reading.how.startswith("date") and not reading.ambiguous:
-        remarks["Dates are read as numbers of days: {}."].append(name)
+        remark = "Dates are read as numbers of days: {}."
     elif reading.how.endswith("with comma"):
-        remarks["Text is read as numbers with a decimal comma: {}."].append(name)
+        remark = "Text is read as numbers with a decimal comma: {}."
     elif reading.how == "number and unit":
-        remarks["Text is read as numbers, without their unit: {}."].append(name)
+        remark = "Text is read as numbers, without their unit: {}."
     elif reading.how == "text number" and any(isinstance(cell, str) for cell in cells.iloc[rows]):
-        sentence = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
-        remarks[sentence].append(name)
-    if reading.odd:
-        escaped = repr(name).replace("{", "{{").replace("}", "}}")
-        remarks[f"In {escaped}, these cells cannot be read and count as gaps: {{}}."] += reading.odd
+        remark = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
     how, values = _read_strictly(cells, reading)
-    return Column(name, replace(reading, how=how)), values
+    return Column(name, replace(reading, how=how), remark=remark), values
 
 
 def _read_strictly(cells: pd.Series, reading: Reading) -> tuple[str, np.ndarray]:
