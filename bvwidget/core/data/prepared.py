@@ -17,6 +17,8 @@ class Data:
     target: Target
     scaling: str
     seed: int
+    #: A code for each row's group, if rows have groups.
+    groups: np.ndarray | None = None
     #: Whether a fit should give each class the same total weight.
     is_balanced: bool = False
 
@@ -41,7 +43,7 @@ class Data:
         sample = np.arange(len(self.table.sample)) % len(X)
         given = Given(frame, frame, pd.Series(y))
         table = replace(self.table, given=given, values=X, sample=sample)
-        return replace(self, table=table, target=replace(self.target, values=y))
+        return replace(self, table=table, target=replace(self.target, values=y), groups=None)
 
     def for_workers(self, raw: bool) -> "Data":
         """With only one of X as it was given, and X as it was read."""

@@ -22,6 +22,7 @@ _DAY_AND_MONTH = [
     for year in ("%Y", "%y")
     for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 ]
+_DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _NAMED_MONTH = ["%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y"]
 
@@ -53,7 +54,7 @@ def choose_reading(column: pd.Series) -> Reading:
     gaps = NUMBER_GAPS if len(text) > FEW_VALUES else (*GAPS, ".")
     filled = ~text.str.lower().isin(gaps).to_numpy() & (counts > 0)
     cells, counts = text[filled][:JUDGED], counts[filled][:JUDGED]
-    if len(cells) and held != "boolean":
+    if any(map(_DIGIT.search, cells)):
         found = _numbers(cells, counts) or _dates(cells, counts)
         if found:
             return found
