@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from bvwidget.analysis import (
     best,
+    checks,
     confusion,
     curves,
     decomposition,
@@ -22,12 +23,13 @@ from bvwidget.analysis import (
     slices,
 )
 from bvwidget.analysis.forecast import Forecast
+from bvwidget.core.build import build_problem
 from bvwidget.core.candidate import Candidate, SearchSpace
-from bvwidget.core.data.validation import check_X_y
+from bvwidget.core.data.validation import check_test, check_X_y
 from bvwidget.core.knob import positive as above_zero
 from bvwidget.core.options import NAMES, Options
 from bvwidget.core.pipeline import make_pipeline
-from bvwidget.core.problem import Problem, build_problem
+from bvwidget.core.problem import Problem
 from bvwidget.export.code import code
 from bvwidget.families import make_family, task_of
 from bvwidget.params import axes, start, values_of
@@ -62,8 +64,14 @@ class Evaluator:
         The share of rows sealed as the test set.
     test_rows : array, optional
         Positions of the test rows, in place of `test_size`.
-    groups : array or str, optional
-        A group never lies on two sides of a split.
+    test : table or (X, y), optional
+        Other rows to seal as the test set. Their positions follow those of `X`.
+    groups : array, column name, "auto" or None, default "auto"
+        A group never lies on two sides of a split. "auto" looks for subjects and for copies of
+        rows; None takes the rows as independent.
+    time : column name, "auto" or None, default "auto"
+        What orders the rows, or a list such as ["year", "month"]. Nothing is trained on the
+        future, and the test set is the latest rows. "auto" looks for it; None shuffles.
     scaling : {"standard", "terms", "none"}, default "standard"
         Z-score before and after expanding the terms, only after, or not at all.
     positive : label, optional
@@ -114,7 +122,9 @@ class Evaluator:
         cv: Any = None,
         test_size: float = 0.2,
         test_rows: Any = None,
-        groups: Any = None,
+        test: Any = None,
+        groups: Any = "auto",
+        time: Any = "auto",
         scaling: Literal["standard", "terms", "none"] = "standard",
         positive: Any = None,
         target_error: float | None = None,
@@ -161,7 +171,8 @@ class Evaluator:
         task = task_of(family, options.task)
         if before is not None and task != task_of(before.space.family, old.task):
             changed |= set() if task == before.task else {"task"}
-        self.options: Options = replace(options, model=family.model)
+        test = None if options.test is None else check_test(options.test, self.given)
+        self.options: Options = replace(options, model=family.model, test=test)
         self.problem: Problem = build_problem(
             self.given, self.options, task, before.problem if before else None, changed
         )
@@ -202,6 +213,29 @@ class Evaluator:
         """The positions of the sealed test rows."""
         return self.problem.test_rows.copy()
 
+    def checks(self, **params: Any) -> pd.DataFrame:
+        """What would make the error too good to be true, and what was done about it.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`: the model whose errors the messages give.
+
+        Returns
+        -------
+        DataFrame
+            A row for each finding: `kind` ("leak", "copies", "groups" or "time"), `columns`,
+            `acted`, and a `message` with the error under each reading.
+
+        Examples
+        --------
+        >>> wine = datasets.load("wine")
+        >>> found = Evaluator(wine.X, wine.X.alcohol.to_numpy() ** 2).checks()
+        >>> found.kind[0], found["columns"][0], bool(found.acted[0])
+        ('leak', ('alcohol',), True)
+        """
+        return checks.as_table(checks.checks(self.problem, self._candidate(params)))
+
     def validation_curve(
         self, knob: str, values: Iterable[Any] | None = None, **params: Any
     ) -> pd.DataFrame:
@@ -228,6 +262,8 @@ class Evaluator:
         >>> int(curve.validation.idxmin())
         5
         """
+        if knob == "model":  # the other params may be knobs of any of them
+            return self.grid(**params | {knob: list(values_of(self._candidate({}), knob, values))})
         base = self._candidate(params)
         return curves.sweep(self.problem, base, {knob: values_of(base, knob, values)}).frame()
 
@@ -249,7 +285,8 @@ class Evaluator:
         >>> Evaluator(datasets.load("wave")).grid(degree=[1, 5], lam=[0, 1]).index.tolist()
         [(1, 0.0), (1, 1.0), (5, 0.0), (5, 1.0)]
         """
-        return curves.sweep(self.problem, *axes(self.problem, self.space, params)).frame()
+        base, swept, fixed = axes(self.problem, self.space, params)
+        return curves.sweep(self.problem, base, swept, fixed=fixed).frame()
 
     def learning_curve(
         self,

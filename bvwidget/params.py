@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.core.candidate import COMMON, Candidate, SearchSpace, Setup
-from bvwidget.core.decision import OWN
+from bvwidget.core.decision import OWN, mirrored
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import number, plain
-from bvwidget.core.knob import Knob, anything, is_number
+from bvwidget.core.knob import Knob, anything, freeze, is_number
 from bvwidget.core.problem import Problem
 from bvwidget.families import FAMILIES, make_family, task_of
 
@@ -45,6 +45,7 @@ def change(
     # Scores that are not probabilities have no known best threshold, so the fit itself is weighted.
     weighted = scoring.is_balanced and family.is_ours and not family.has_probabilities
     usual = scoring.usual_decision() if family.is_ours and not weighted else None
+    weighted &= "class_weight" not in (*base.params, *changes)
     setup = Setup(family, features, transform, weighted)
     checked = {
         name: space.knob(name, hints).check(name, value)
@@ -65,7 +66,7 @@ def change(
 def as_params(candidate: Candidate) -> dict[str, Any]:
     """What makes this candidate again, for an evaluator of its model."""
     params = {**candidate.params, "rows": candidate.rows, "features": candidate.features}
-    if candidate.asked_threshold is not None or candidate.threshold != OWN:
+    if candidate.asked_threshold is not None:
         params["threshold"] = candidate.threshold
     if candidate.setup.transform:
         params["transform"] = candidate.setup.transform
@@ -97,17 +98,15 @@ def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[
 
 def axes(
     problem: Problem, space: SearchSpace, params: Mapping[str, Any]
-) -> tuple[Candidate, dict[str, tuple[Any, ...]]]:
-    """Part params into a candidate, and the values of those that were given as lists."""
+) -> tuple[Candidate, dict[str, tuple[Any, ...]], dict[str, Any]]:
+    """Part params into a candidate, the values of those given as lists, and those still to set."""
     if _is_list(params.get("model")):  # which knobs there are is then known only point by point
-        return _default(space), {
-            name: tuple(value) if _sweeps(space, name, value) else (value,)
-            for name, value in params.items()
-        }
+        swept = {n: tuple(v) for n, v in params.items() if _sweeps(space, n, v)}
+        return _default(space), swept, {n: v for n, v in params.items() if n not in swept}
     base = start(problem, space, {"model": params.get("model")})
     swept = {n: values_of(base, n, v) for n, v in params.items() if _sweeps(base.space, n, v)}
     fixed = {name: value for name, value in params.items() if name not in swept}
-    return start(problem, space, fixed), swept
+    return start(problem, space, fixed), swept, {}
 
 
 def _is_list(value: Any) -> bool:
@@ -138,13 +137,15 @@ def _with_model(
     """The model's own start, and the changes less those that are left over from another."""
     old, model = base.space, changes["model"]
     kept: dict[str, Any] = {}
-    if not (model is base.family.model or (isinstance(model, str) and model == base.family.model)):
-        family = make_family(model)
+    family = base.family if model is base.family.model else make_family(model)
+    if family is not base.family and freeze(family.model) != freeze(base.family.model):
         task_of(family, problem.target.task)
         space = problem.space(family)
         kept, base = portable(base, space), _default(space)
     space, changes = base.space, {**kept, **changes}
-    if is_number(changes.get("rows")) and changes["rows"] > space.rows.default:
+    if is_number(changes.get("rows")) and changes["rows"] >= min(
+        old.rows.default, space.rows.default
+    ):
         changes["rows"] = None
     if strange := [n for n in changes if n not in COMMON and space.find(n) is None]:
         knobs = (k for family in FAMILIES.values() for k in family.knobs(problem.data, base.rows))
@@ -178,7 +179,7 @@ def lowest_target(problem: Problem) -> float:
 def _threshold(problem: Problem, base: Candidate, threshold: Any) -> float | None:
     if threshold is None:
         return None
-    if not (is_number(threshold) and 0 <= threshold <= 1):
+    if not (is_number(threshold) and 0 <= threshold <= mirrored(0)):
         raise InputError(f"threshold must be a probability from 0 to 1; got {plain(threshold)!r}.")
     if threshold != OWN and problem.positive is None:
         raise InputError(f"threshold={threshold!r} needs exactly two classes. Leave it out.")

@@ -56,15 +56,23 @@ class Curve:
 
 
 def sweep(
-    problem: Problem, base: Candidate, axes: Mapping[str, Sequence[Any]], fit: bool = True
+    problem: Problem,
+    base: Candidate,
+    axes: Mapping[str, Sequence[Any]],
+    fit: bool = True,
+    fixed: Mapping[str, Any] | None = None,
 ) -> Curve:
     """Errors at every combination of values; the first axis varies slowest.
 
-    Without `fit`, the points that are not ready yet are pending.
+    Without `fit`, the points that are not ready yet are pending. `fixed` params are set at
+    every point.
     """
     points = list(product(*axes.values()))
     if axes.keys() & set(COMMON) - {"rows"}:
-        candidates = [change(problem, base, dict(zip(axes, p, strict=True))) for p in points]
+        candidates = [
+            change(problem, base, {**(fixed or {}), **dict(zip(axes, p, strict=True))})
+            for p in points
+        ]
     else:
         candidates = base.vary(list(axes), points)
     together = defaultdict(list)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.baselines import constant_error, squared
+from bvwidget.analysis.checks import findings
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.explanations import Facts, explanation, summary
 from bvwidget.analysis.forecast import trained_share
@@ -99,9 +100,11 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
     )
     may_be_threshold = verdict in ("good", "unsure") and not scarce
     threshold = threshold_remedy(problem, candidate) if may_be_threshold else None
-    if threshold and not (signal and threshold.is_advised and threshold.gain >= DECISIVE_GAIN):
+    if threshold and not (signal and threshold.is_advised and threshold.gain >= DECISIVE_GAIN / 2):
         threshold = None
     verdict = "bias" if blind or threshold else verdict
+    if verdict == "good" and any(finding.is_doubt for finding in findings(problem, candidate)):
+        verdict, doubt = "unsure", "a good fit, but only if the rows and columns are as they seem"
     in_time = problem.splitting.in_time
     facts = Facts(
         verdict,

@@ -35,7 +35,7 @@ def chosen_dataset(old: Dataset | None, data: Mapping[str, Any]) -> Dataset:
 def with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any]) -> Evaluator:
     before = require_dataset(old.given.dataset)
     dataset = chosen_dataset(before, data)
-    kept = {**vars(old.options), "edits": (), "test_rows": None}
+    kept = {**vars(old.options), "edits": (), "test_rows": None, "found": None}
     if dataset.name != before.name:
         kept = {
             name: kept[name]
@@ -78,7 +78,11 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
             if isinstance(values[-1], int) and carried[name] in cut_off:
                 carried[name] = values[-1]
     carried |= portable(candidate, new.space)
-    if not same_target or new.problem.positive is None:
+    if "features" in carried:  # a column that has become the groups, or has ceased to be
+        now, was = set(new.space.features), set(old.space.features)
+        kept = set(candidate.features) - (was - now) | (now - was)
+        carried["features"] = (kept or None) if same_model else candidate.features
+    if not same_target:
         carried.pop("threshold", None)
     elif new.problem.positive != old.problem.positive and carried.get("threshold") is not None:
         carried["threshold"] = mirrored(carried["threshold"])

@@ -13,7 +13,8 @@ from bvwidget.core.errors import explain
 Content = Plot | Sheet | str
 
 #: The places that are always on screen. Any other place is the name of a tab.
-VERDICT, MODEL = "verdict", "model"
+CHECKS, VERDICT, MODEL = "checks", "verdict", "model"
+FIXED = CHECKS, VERDICT, MODEL
 
 
 class Stage(Enum):

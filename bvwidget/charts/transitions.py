@@ -52,11 +52,16 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
         same_target = new.problem.target.classes == old.problem.target.classes
         same_target &= "dataset" not in data
         model = {"model": new.options.model} if "model" in options else {}
+        if model:  # knobs of the last model may have been merged in
+            params = {n: v for n, v in params.items() if new.space.find(n) or not old.space.find(n)}
+            if params.get("rows") == old.space.rows.default:
+                del params["rows"]
         kept = carry_over.carried(view, new, same_target)
         candidate = start(new.problem, new.space, kept | model | params, HINTS)
         view = replace(
             view, evaluator=new, candidate=candidate, undo=(), revealed=False, playing=False
         )
+        view = replace(view, was_resealed=view.was_resealed or new.problem.is_resealed)
         if not same_target:
             view = replace(view, cell=None, pinned=None, tool="")
     elif params:
@@ -68,7 +73,14 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
 
 def reset(view: View, first: View) -> View:
     """The first view again. Looks at the test set cannot be taken back."""
-    return replace(first, tab=view.tab, guess=view.guess, looks=view.looks, revealed=False)
+    return replace(
+        first,
+        tab=view.tab,
+        guess=view.guess,
+        looks=view.looks,
+        revealed=False,
+        was_resealed=view.was_resealed,
+    )
 
 
 def next_frame(view: View) -> View:

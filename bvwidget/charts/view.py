@@ -40,6 +40,8 @@ class View:
     #: What stood before each remedy that was applied.
     undo: tuple[tuple[Evaluator, Candidate], ...] = ()
     revealed: bool = False
+    #: Whether any split that was on screen had other test rows. Reset cannot take that back.
+    was_resealed: bool = False
     #: The (data, model) pairs whose test error has been shown.
     looks: frozenset[tuple[str, str]] = frozenset()
 
@@ -71,7 +73,7 @@ class View:
         problem, features = self.problem, self.candidate.features
         few = len(features) <= 2 and features == self.candidate.space.features
         numbers = all(problem.table.column(name).reading.how == "number" for name in features[:2])
-        small = len(self.evaluator.given.y) <= EDITED_ROWS
+        small = len(self.evaluator.given.y) <= EDITED_ROWS and problem.options.test is None
         return few and numbers and small and problem.solver(self.candidate).inputs.continuous
 
     @property
@@ -79,7 +81,8 @@ class View:
         """The test set and the model that a test error would be of."""
         problem, options = self.problem, self.evaluator.options
         sealed = problem.test_rows[:200]
-        targets = self.evaluator.given.y.iloc[sealed].tolist()
+        given = self.evaluator.given if options.test is None else problem.table.given
+        targets = given.y.iloc[sealed].tolist()
         data = sealed.tolist(), [f"{y:.6g}" if isinstance(y, float) else str(y) for y in targets]
         candidate = self.candidate
         rows = problem.splitting.sample if candidate.has_all_rows else candidate.rows

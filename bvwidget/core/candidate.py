@@ -58,6 +58,9 @@ class Setup:
     def __hash__(self) -> int:
         return self._hash
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_hash"}
+
     @cached_property
     def _hash(self) -> int:
         return hash(tuple(vars(self).values()))  # there may be thousands of features

@@ -24,6 +24,11 @@ class Threshold:
     positive: int
     negative: int
 
+    def __repr__(self) -> str:
+        """The same whichever class is the positive one."""
+        of_later = self.threshold if self.positive > self.negative else mirrored(self.threshold)
+        return f"Threshold({of_later:.10f})"
+
     def margins(self, shares: np.ndarray) -> np.ndarray:
         """Scores by class, of which the highest wins."""
         return shares - (2 * self.threshold - 1) * np.eye(shares.shape[-1])[self.positive]
@@ -34,7 +39,7 @@ class Threshold:
 
     def wrap(self, classifier: Any, labels: dict[int, Any], has_probabilities: bool) -> Any:
         """The same in scikit-learn. `labels` are what the classifier calls each class."""
-        threshold = self.threshold if has_probabilities else float(logit(self.threshold))
+        threshold = self.threshold if has_probabilities else float(logit(min(self.threshold, 1)))
         label = labels[self.positive]
         return FixedThresholdClassifier(classifier, threshold=threshold, pos_label=label)
 
@@ -67,4 +72,4 @@ def decide(prediction: Prediction, decision: Decision) -> Prediction:
 
 def mirrored(threshold: float) -> float:
     """The other class's threshold for the same decisions. A row right at it must not go along."""
-    return threshold if threshold == OWN else min(round(1 - threshold + TIE, 15), 1.0)
+    return threshold if threshold == OWN else round(1 - threshold + TIE, 15)

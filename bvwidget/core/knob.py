@@ -87,7 +87,7 @@ def freeze(value: Any) -> Hashable:
         return type(value).__name__, value
     try:
         return joblib.hash(value)
-    except pickle.PicklingError:  # it holds a lambda
+    except (pickle.PicklingError, TypeError, AttributeError):  # it holds a lambda, or a lock
         return _Same(value)
 
 

@@ -7,6 +7,8 @@ COLUMNS = 20_000
 CELLS = 500_000_000
 CLASSES = 200
 DEGREE = 50
+#: More splits than the first number may hold no more rows between them than the second.
+SPLITS, SPLIT_ROWS = 100, 30_000_000
 #: Training rows × polynomial terms.
 TERM_CELLS = 2_000_000_000
 #: Numbers that one fit may hold in memory at once: 2 GB.

@@ -10,6 +10,12 @@ from bvwidget.core.data.target import Target
 from bvwidget.core.decision import Threshold
 from bvwidget.core.formatting import count, exact, listing
 from bvwidget.core.splitting.groups import Groups
+from bvwidget.core.splitting.splitting import Splitting
+
+RESEALED = (
+    "The split was changed, so these test rows have been seen in earlier fits and charts. "
+    "Their error may be optimistic."
+)
 
 
 def left_out(table: Table, features: Features, usual: Features) -> list[str]:
@@ -46,15 +52,23 @@ def on_predictions(target: Target, candidate: Candidate) -> list[str]:
 
 def on_rows(groups: Groups, sample: int | None, unsealed: int, edits: int) -> list[str]:
     notes = []
-    if groups.labels is not None:
-        notes.append(f"Each of {count(len(groups.labels), 'group')} stays on one side of a split.")
+    if groups.codes is not None:
+        kept = count(len(np.unique(groups.codes)), "group")
+        notes.append(f"Each of {kept} stays on one side of a split.")
     if sample:
         notes.append(
             f"Using a seeded sample of {sample:,} of the {unsealed:,} rows outside the "
-            "test set; max_rows=None uses them all."
+            "test set for the curves and the advice; max_rows=None uses them all."
         )
     if edits:
         notes.append(f"{count(edits, 'edit')} by hand, on a copy. Added points only train.")
+    return notes
+
+
+def on_splits(splitting: Splitting, is_resealed: bool) -> list[str]:
+    notes = [RESEALED] if is_resealed else []
+    if splitting.in_time:
+        notes.append("Nothing is trained on later rows than it is scored on; the test set is last.")
     return notes
 
 

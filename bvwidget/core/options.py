@@ -1,10 +1,11 @@
 """The options of Evaluator."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from bvwidget.core.candidate import COMMON
+from bvwidget.core.checks.finding import Finding
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.knob import not_negative, whole
@@ -24,7 +25,9 @@ class Options:
     cv: Any = None
     test_size: float = 0.2
     test_rows: Any = None
-    groups: Any = None
+    test: Any = None
+    groups: Any = "auto"
+    time: Any = "auto"
     scaling: str = "standard"
     positive: Any = None
     target_error: float | None = None
@@ -34,6 +37,10 @@ class Options:
     reshuffles: int = 0
     #: Points edited on screen.
     edits: tuple[Edit, ...] = ()
+    #: Suspicious columns that were vouched for on screen.
+    trusted: tuple[Hashable, ...] = ()
+    #: What the checks found when a settings file was saved, so that it opens as it was.
+    found: tuple[Finding, ...] | None = None
 
     def changed(self, changes: Mapping[str, Any], rows: int) -> "Options":
         """These options with some replaced, and those that need no data checked."""
@@ -42,8 +49,15 @@ class Options:
                 raise unknown("option", name, NAMES)
         # The values of one model's knobs mean nothing to another.
         options = replace(replace(self, knobs=None) if "model" in changes else self, **changes)
-        if "test_size" in changes and "test_rows" not in changes:
-            options = replace(options, test_rows=None)
+        for newer, older in (
+            ("test_size", "test_rows"),
+            ("test", "test_rows"),
+            ("test_rows", "test"),
+        ):
+            if changes.get(newer) is not None and older not in changes:
+                options = replace(options, **{older: None})  # type: ignore[arg-type]
+        if options.test is not None and options.test_rows is not None:
+            raise InputError("test and test_rows both name the test set. Give one of them.")
         if options.scaling not in SCALINGS:
             raise unknown("scaling", options.scaling, SCALINGS)
         if options.knobs is not None and not isinstance(options.knobs, Mapping):
@@ -58,6 +72,10 @@ class Options:
             random_state=whole(0, 2**32 - 1)("random_state", options.random_state),
             reshuffles=whole(0)("reshuffles", options.reshuffles),
         )
+
+
+def is_auto(option: Any) -> bool:
+    return isinstance(option, str) and option == "auto"
 
 
 NAMES = tuple(option.name for option in fields(Options))

@@ -6,7 +6,7 @@ from sklearn.pipeline import Pipeline
 
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.problem import Problem
-from bvwidget.core.steps import AnyLabels, bounded_exp
+from bvwidget.core.steps import AnyLabels, LogTarget
 
 
 def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
@@ -15,7 +15,7 @@ def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
     *steps, (name, model) = *inputs.steps(), *family.steps(candidate.params, inputs)
     coded = family.needs_codes(problem.data)
     if candidate.setup.transform:
-        model = TransformedTargetRegressor(model, func=np.log, inverse_func=bounded_exp)
+        model = TransformedTargetRegressor(model, transformer=LogTarget())
     if candidate.decision is not None:
         seen, classes = np.flatnonzero(problem.scoring.priors).tolist(), problem.target.classes
         labels = {code: rank if coded else classes[code] for rank, code in enumerate(seen)}

@@ -1,7 +1,7 @@
 """A problem: the data, its splits, the test set and the metric. It knows no model."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -9,31 +9,24 @@ import numpy as np
 
 from bvwidget.core import notes
 from bvwidget.core.candidate import Candidate, SearchSpace
+from bvwidget.core.checks.finding import Finding
 from bvwidget.core.data.dataset import Truth
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.data.table import Table, read_table
-from bvwidget.core.data.target import Target, read_target
-from bvwidget.core.data.validation import Given
+from bvwidget.core.data.table import Table
+from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Engine, Scores
 from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob, whole
 from bvwidget.core.metrics import Metric
 from bvwidget.core.options import Options
-from bvwidget.core.scoring import Scoring, choose_scoring
+from bvwidget.core.scoring import Scoring
 from bvwidget.core.solver import Solver
-from bvwidget.core.splitting import editing
 from bvwidget.core.splitting.groups import Groups
-from bvwidget.core.splitting.schemes import Pool, scheme_of
 from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Plan, Splitting
 
 F = TypeVar("F", bound=Callable)
-
-#: Options that change no fit.
-SCORING = {"metric", "positive", "target_error", "model", "knobs"}
-#: Options that choose the test rows. While they stand, so does the test set.
-SEALING = {"test_size", "test_rows", "groups", "random_state"}
 
 
 def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:
@@ -42,7 +35,7 @@ def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F
     def decorate(function: F) -> F:
         @wraps(function)
         def cached(problem: "Problem", *arguments: Any) -> Any:
-            scoring = problem.scoring.key if by_scoring else None
+            scoring = (problem.scoring.key, problem.options.trusted) if by_scoring else None
             return problem.engine.remember(
                 (cached, scoring, *arguments), lambda: function(problem, *arguments), large
             )
@@ -59,9 +52,14 @@ class Problem:
     test_rows: np.ndarray
     groups: Groups
     scoring: Scoring
+    options: Options
+    #: What the checks found of the rows, and of the columns.
+    structure: tuple[Finding, ...]
+    leaks: tuple[Finding, ...]
     #: Whether each family chooses how many of the rows it is validated on.
     families_sample: bool
-    edits: int
+    #: Whether test rows were outside the test set under earlier options.
+    is_resealed: bool
 
     @property
     def data(self) -> Data:
@@ -142,74 +140,9 @@ class Problem:
             *notes.left_out(self.table, candidate.features, candidate.space.features),
             *inputs.notes(),
             *candidate.family.notes(candidate.params, inputs),
-            *notes.on_rows(self.groups, sample, len(unsealed), self.edits),
+            *notes.on_rows(self.groups, sample, len(unsealed), len(self.options.edits)),
+            *notes.on_splits(self.splitting, self.is_resealed),
             *notes.rare_classes(self.target, unsealed),
             *self.scoring.notes,
             *notes.on_predictions(self.target, candidate),
         ]
-
-
-def build_problem(
-    given: Given,
-    options: Options,
-    task: str | None,
-    before: Problem | None = None,
-    changed: frozenset[str] = frozenset(),
-) -> Problem:
-    """The problem that these options set. It shares with the one `before` what has not changed."""
-    if before is not None and changed <= SCORING:
-        return replace(before, scoring=choose_scoring(before.target, before.test_rows, options))
-    target = read_target(given.y, task)
-    edited = editing.edited(given.grouped(options.groups), options.edits)
-    if options.edits:
-        target = read_target(edited.y, target.task, target.totals)
-    added, gone = target.rows[target.rows >= len(given.y)], editing.removed(options.edits)
-    groups, scheme, seed = Groups.of(edited.groups), scheme_of(options.cv), options.random_state
-    pool = Pool(target, groups, without(target.rows, added))
-    target = replace(target, rows=without(target.rows, gone))
-
-    has_say = scheme.chooses_test_set or before is None or not len(before.test_rows)
-    if before is None or changed & SEALING or ("cv" in changed and has_say):
-        test = scheme.test_set(pool, options.test_size, options.test_rows, seed)
-    else:
-        test = before.test_rows
-    unsealed = without(target.rows, test)
-    _require_variety(target, unsealed)
-
-    same_rows = before is not None and test is before.test_rows and "edits" not in changed
-    if before is not None and same_rows and target.task == before.target.task:
-        table = before.table
-    else:
-        table = read_table(edited, target, unsealed)
-    scheme.check(table)
-
-    engine = Engine(Data(table, target, options.scaling, seed, groups.codes), options.n_jobs)
-    by_family = isinstance(options.max_rows, str) and options.max_rows == "auto"
-    seeds = seed, 1 + options.reshuffles
-    splitting = scheme.split(pool, test, None if by_family else options.max_rows, seeds)
-    if options.edits:
-        splitting = editing.adjusted(splitting, added, gone)
-    return Problem(
-        engine,
-        replace(splitting, cache=engine.arrays),
-        test,
-        groups,
-        choose_scoring(target, test, options),
-        by_family and scheme.may_be_sampled,
-        len(options.edits),
-    )
-
-
-def _require_variety(target: Target, rows: np.ndarray) -> None:
-    values = target.values[rows]
-    if len(rows) < 2:
-        raise InputError(
-            f"Too few rows: {len(rows)} with a target outside the test set. Add rows, or make "
-            "the test set smaller."
-        )
-    if (values == values[0]).all():
-        held = target.classes[values[0]] if target.has_classes else float(values[0])
-        raise InputError(
-            f"The target {target.name!r} is constant: it has only one class or value, {held!r}, "
-            "outside the test set. There is nothing to predict; add rows with other values."
-        )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
+from bvwidget.core.checks.finding import Finding
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.formatting import plain
 from bvwidget.core.splitting.splits import Folds
@@ -18,7 +19,7 @@ _SPLITTERS = {
     for name in model_selection.__all__
     if name.endswith(("Fold", "Split", "Out")) and name != "PredefinedSplit"
 }
-_CLASSES = {**_SPLITTERS, "Folds": Folds, "Edit": Edit}
+_CLASSES = {**_SPLITTERS, "Folds": Folds, "Edit": Edit, "Finding": Finding}
 
 
 @dataclass(frozen=True)

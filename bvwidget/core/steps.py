@@ -48,9 +48,18 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
         return self.classes_[(self.predict_proba(X) / shares).argmax(axis=1)]
 
 
-def bounded_exp(logarithm: np.ndarray) -> np.ndarray:
-    """A wild fit then has a huge error, not an infinite one."""
-    return np.exp(np.minimum(logarithm, 100))
+class LogTarget(TransformerMixin, BaseEstimator):
+    """The logarithm. Predictions stop just past the training range: exp magnifies an outlier."""
+
+    def fit(self, y: Any) -> "LogTarget":
+        self.most_ = np.log(y).max() + 0.1 * np.ptp(np.log(y))
+        return self
+
+    def transform(self, y: Any) -> np.ndarray:
+        return np.log(y)
+
+    def inverse_transform(self, logarithm: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(logarithm, self.most_))
 
 
 class AnyNames(TransformerMixin, BaseEstimator):

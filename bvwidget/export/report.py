@@ -3,8 +3,10 @@
 import base64
 import html
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from bvwidget.analysis.checks import Check, findings
 from bvwidget.analysis.final_model import error_on_test
 from bvwidget.charts.panel import Content, Panel
 from bvwidget.charts.panels import panels_for
@@ -37,6 +39,8 @@ def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> No
         write_atomically(path, still(view, list(shown.values()), form), is_report(form))
         return
     sheets = [panels[name].content(view) for name in ("diagnosis", "remedies", "test")]
+    if (checked := panels.get("checks")) and (sheet := checked.content(view)) != Sheet():
+        sheets.insert(1, replace(sheet, title="Checks") if isinstance(sheet, Sheet) else sheet)
     sheets += [
         sheet
         for name, sheet in shown.items()
@@ -51,9 +55,12 @@ def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 
     from bvwidget.charts.picture import picture  # matplotlib is slow to import
 
     model = [view.candidate.family.label, *(f"{k} = {v}" for k, v in about_model(view).items())]
-    verdicts = [c for c in contents if isinstance(c, Sheet) and c.badge]
+    sheets = [c for c in contents if isinstance(c, Sheet) and c.lines]
     lines = [f"{about_data(view)} · {', '.join(model)}"]
-    lines += [f"{sheet.badge[0]}: {sheet.lines[0]}" for sheet in verdicts[:1] if sheet.badge]
+    lines += [Check(finding).message for finding in findings(view.problem, view.candidate)]
+    lines += [
+        f"{s.badge[0]}: {s.lines[0]}" for s in sheets if s.badge and s.badge[1] != "question"
+    ][:1]
     if view.revealed and not view.guess and len(view.problem.test_rows):
         error, se = error_on_test(view.problem, view.candidate)
         lines.append(f"Test error {number(error)}" + (f" ± {number(se, 2)}" if se == se else ""))

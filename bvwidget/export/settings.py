@@ -24,7 +24,7 @@ from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
 
 VERSION = 2
 #: The fields of the view that a file of this version holds.
-SHOWN = "tab", "panels", "controls", "enlarged", "guess", "many_fits"
+SAVED_FIELDS = "tab", "panels", "controls", "enlarged", "guess", "many_fits"
 
 
 def save(path: str | Path, view: View) -> None:
@@ -122,13 +122,16 @@ def _written(view: View) -> dict[str, Any]:
     options = dict(vars(view.evaluator.options))
     if not isinstance(options["groups"], str | int | None):  # they are data
         options["groups"] = serialization.Withheld("an array")
+    if options["test"] is not None:
+        options["test"] = serialization.Withheld("a table")
+    options["found"] = problem.structure
     del options["test_rows"]  # the rows themselves are written, however they were chosen
     options["knobs"] = options["knobs"] and {
         name: view.evaluator.knobs[view.candidate.space.knob(name).name]
         for name in options["knobs"]
     }
     features = [problem.table.positions[name] for name in view.candidate.features]
-    sealed = np.isin(np.arange(len(view.evaluator.given.y)), problem.test_rows)
+    sealed = np.isin(np.arange(len(problem.target.values)), problem.test_rows)
     return {
         "dataset": dataset and recipe(dataset),
         "options": {name: serialization.encode(value) for name, value in options.items()},
@@ -138,9 +141,10 @@ def _written(view: View) -> dict[str, Any]:
         "rows": None if view.candidate.has_all_rows else view.candidate.rows,
         "threshold": view.candidate.asked_threshold,
         "transform": view.candidate.setup.transform,
-        "features": None if view.candidate.features == view.candidate.space.features else features,
+        "features": features,
         "test_rows": base64.b64encode(zlib.compress(np.packbits(sealed).tobytes())).decode(),
-        "shown": {name: getattr(view, name) for name in SHOWN},
+        "resealed": view.was_resealed,
+        "shown": {name: getattr(view, name) for name in SAVED_FIELDS},
     }
 
 
@@ -165,18 +169,21 @@ def _restored(
             )
     data = saved["dataset"] or {}
     X = None if data else X
+    if version == 1:  # nothing was found unasked
+        options = {"time": None, **options}
     view = opened(X, None if data else y, {**data, **options})
     sealed = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
     test_rows = np.flatnonzero(np.unpackbits(sealed))
     if not np.array_equal(test_rows, view.problem.test_rows):
-        view = changed(view, {"test_rows": test_rows})
+        view = opened(X, None if data else y, {**data, **options, "test_rows": test_rows})
     if version == 1:
         view, saved = _from_version_1(view, saved)
     params = {name: _param(view, name, value, settings) for name, value in saved["params"].items()}
     if saved["features"] is not None:
         params["features"] = [view.problem.table.columns[i].name for i in saved["features"]]
     params |= {name: saved[name] for name in ("rows", "threshold", "transform")}
-    return changed(view, params | {name: saved["shown"][name] for name in SHOWN})
+    view = replace(view, was_resealed=bool(saved["resealed"]))
+    return changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
 
 
 def _from_version_1(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
@@ -185,7 +192,13 @@ def _from_version_1(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, 
         view = changed(view, {"max_rows": view.sample})
     threshold = saved["shown"]["threshold"]
     is_usual = threshold == OWN and view.candidate.decision is None
-    return view, saved | {"threshold": None if is_usual else threshold, "transform": None}
+    if view.candidate.setup.is_balanced:
+        view = changed(view, {"class_weight": None})
+    return view, saved | {
+        "threshold": None if is_usual else threshold,
+        "transform": None,
+        "resealed": False,
+    }
 
 
 def _param(view: View, name: str, value: Any, settings: Mapping[str, Any]) -> Any:

@@ -34,10 +34,13 @@ class SupportVectors(Family):
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        machine = _machine(inputs.data, params["C"], gamma=_gamma(params))
+        machine = _machine(inputs.data, params, gamma=_gamma(params))
         if not inputs.data.target.has_classes:  # so that C and the margin mean the same in any unit
             machine = TransformedTargetRegressor(machine, transformer=StandardScaler())
         return [*inputs.scaler(), ("model", machine)]
+
+    def other_knob(self, name: str) -> Knob | None:
+        return Knob(name, "class weight", (None, "balanced")) if name == "class_weight" else None
 
     def solver(self, inputs: Inputs) -> Solver:
         return KernelSolver(self, inputs)
@@ -46,9 +49,13 @@ class SupportVectors(Family):
         return 2_000
 
 
-def _machine(data: Data, C: float, **settings: object) -> SVC | SVR:
-    settings |= {"class_weight": "balanced"} if data.is_balanced else {}
-    machine = (SVC if data.target.has_classes else SVR)(C=C, max_iter=MOST_ITERATIONS, **settings)
+def _machine(data: Data, params: Params, **settings: object) -> SVC | SVR:
+    if data.target.has_classes:
+        usual = "balanced" if data.is_balanced else None
+        settings["class_weight"] = params.get("class_weight", usual)
+    machine = (SVC if data.target.has_classes else SVR)(
+        C=params["C"], max_iter=MOST_ITERATIONS, **settings
+    )
     machine.random_state = data.seed  # unused, but None would draw from NumPy's global state
     return machine
 
@@ -71,7 +78,7 @@ class KernelSolver(Solver):
         centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
         kernel = rbf_kernel(X - centre, gamma=gamma) if len(X) <= KERNEL_ROWS else None
         how = {"gamma": gamma} if kernel is None else {"kernel": "precomputed"}
-        machines = [_machine(self.inputs.data, params["C"], **how) for params in settings]
+        machines = [_machine(self.inputs.data, params, **how) for params in settings]
         for machine in machines:
             checkpoint()
             with foreign_code():

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.charts.panel import MODEL, VERDICT, Panel
+from bvwidget.charts.panel import CHECKS, FIXED, MODEL, VERDICT, Panel
 from bvwidget.charts.panels import panels_for, tabs_of
 from bvwidget.charts.view import View
 from bvwidget.ui.box import PanelBox
@@ -26,6 +26,7 @@ class Board:
         self.panels: dict[str, Panel] = {}
         self._tabs = Choice(state, styled(widgets.ToggleButtons(), "bv-tabs"))
         self._rows = {
+            CHECKS: styled(widgets.HBox(), "bv-checks"),
             VERDICT: styled(widgets.HBox(), "bv-verdict"),
             MODEL: styled(widgets.HBox(), "bv-row"),
         }
@@ -89,7 +90,7 @@ class Board:
             box.dispose()
 
     def _is_shown(self, place: str) -> bool:
-        return place in (VERDICT, MODEL, self._tab)
+        return place in (*FIXED, self._tab)
 
     def _box(self, name: str) -> PanelBox:
         if name not in self._boxes:
@@ -101,9 +102,9 @@ def _chosen(view: View) -> list[Panel]:
     """The panels that `panels=` names: two beside the controls, and the rest in a row below."""
     known = {panel.name: panel for panel in panels_for(view)}
     chosen = [known[name] for name in dict.fromkeys(view.panels or ()) if name in known]
-    charts = [panel for panel in chosen if panel.place != VERDICT]
+    charts = [panel for panel in chosen if panel.place not in (CHECKS, VERDICT)]
     placed = [replace(panel, place=MODEL if i < 2 else "More") for i, panel in enumerate(charts)]
-    return placed + [panel for panel in chosen if panel.place == VERDICT]
+    return placed + [panel for panel in chosen if panel.place in (CHECKS, VERDICT)]
 
 
 class _Panels(dict[str, PanelBox]):

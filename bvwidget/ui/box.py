@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import ipywidgets as widgets
 
 from bvwidget.charts.actions import Action
-from bvwidget.charts.panel import VERDICT, Content, Panel
+from bvwidget.charts.panel import CHECKS, VERDICT, Content, Panel
 from bvwidget.charts.plot import Key, Plot
 from bvwidget.charts.sheet import Sheet
 from bvwidget.ui.controls.bindings import Group
@@ -24,7 +24,7 @@ class PanelBox(widgets.VBox):
         styled(self, "bv-panel", f"bv-panel-{panel.name}")
         flag(self, "bv-projector", scale > 1)
         self._enlarge = None
-        if panel.place != VERDICT:
+        if panel.place not in (CHECKS, VERDICT):
             self._enlarge = styled(
                 widgets.Button(tooltip="Enlarge or shrink this panel."), "bv-enlarge"
             )

@@ -52,9 +52,9 @@ class BiasVarianceExplorer(widgets.VBox):
     ----------
     X, y : optional
         As for `Evaluator`. Without them, demo data is shown, with a picker for more.
-    model, knobs, task, metric, cv, test_size, test_rows, groups, scaling, positive : optional
+    model, knobs, task, metric, cv, test_size, test_rows, test, groups, time : optional
         As for `Evaluator`.
-    target_error, max_rows, n_jobs, random_state, reshuffles : optional
+    scaling, positive, target_error, max_rows, n_jobs, random_state, reshuffles : optional
         As for `Evaluator`.
     rows, features, threshold, transform : optional
         Starting params, as for the methods of `Evaluator`.
@@ -65,7 +65,7 @@ class BiasVarianceExplorer(widgets.VBox):
     panels : list of str, optional
         Show only these, of "fit", "residuals", "confusion", each knob's name, "learning",
         "verdict", "remedy", "diagnosis", "remedies", "decomposition", "map", "mistakes", "slices",
-        "scores", "precision_recall", "test" and "code".
+        "scores", "precision_recall", "test", "code" and "checks".
     controls : list of str, optional
         Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "reshuffle",
         "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample", "points",
@@ -107,7 +107,9 @@ class BiasVarianceExplorer(widgets.VBox):
         cv: Any = None,
         test_size: float = 0.2,
         test_rows: Any = None,
-        groups: Any = None,
+        test: Any = None,
+        groups: Any = "auto",
+        time: Any = "auto",
         scaling: Literal["standard", "terms", "none"] = "standard",
         positive: Any = None,
         target_error: float | None = None,
@@ -184,7 +186,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     @property
     def params(self) -> dict[str, Any]:
-        """Each knob's value, `rows`, `features` and, where they are in use, `threshold` and
+        """Each knob's value, `rows`, `features` and, once they have been set, `threshold` and
         `transform`. Passed to a method of `evaluator`, they give the model on screen."""
         return self._state.view.params
 

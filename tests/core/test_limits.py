@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from sklearn.model_selection import LeaveOneOut
 
 from bvwidget import Evaluator
 from tests.oracle import wave
@@ -34,6 +35,14 @@ def test_classes_and_terms_have_limits():
         Evaluator(wave(402)[0], [f"kind {i // 2}" for i in range(402)])
     with pytest.raises(ValueError, match="rows × terms"):
         Evaluator(*wave(1_000, 10_000)).grid(degree=[1, 50])
+
+
+def test_too_many_splits_are_refused_before_they_are_made():
+    def refused():
+        with pytest.raises(ValueError, match="16,000 splits"):
+            Evaluator(*wave(20_000), cv=LeaveOneOut())
+
+    assert peak(refused) < 1e7
 
 
 def test_ridge_uses_a_million_rows_in_three_times_their_memory():

@@ -19,6 +19,7 @@ def sizes(ev):
         ({"cv": 0.3, "test_size": 0}, 1, [70, 30, 0]),
         ({"cv": 0.15, "test_size": 0.35}, 1, [50, 15, 35]),
         ({"cv": KFold(2), "test_rows": range(10)}, 2, [45, 45, 10]),
+        ({"cv": PredefinedSplit([0] * 30 + [-1] * 70)}, 1, [70, 30, 0]),
         ({"cv": PredefinedSplit([0] * 30 + [-1] * 70), "test_rows": range(10)}, 1, [70, 20, 10]),
     ],
 )

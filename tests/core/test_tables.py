@@ -187,7 +187,7 @@ def test_a_counter_never_reaches_the_model(counter):
 def test_ids_go_but_years_measurements_and_a_lone_number_stay():
     table = SORTED.assign(
         year=np.arange(1820, 2020),
-        dose=np.arange(0, 1_000, 5),
+        dose=RNG.permutation(np.arange(0, 1_000, 5)),
         income=RNG.choice(90_000, 200, replace=False),
         CustomerID=RNG.choice(90_000, 200, replace=False),
     )
@@ -272,12 +272,6 @@ def test_units_and_nested_cells_are_read():
         expected(Evaluator(mixed, "price", cv=3), mixed, CLEAN.price, degree=2, lam=1),
         numbers(CLEAN),
     )
-
-
-def test_a_series_that_runs_backwards_is_refused():
-    table = SORTED.assign(day=pd.date_range("2020-01-01", periods=200)[::-1])
-    with pytest.raises(ValueError, match="from new to old"):
-        Evaluator(table, "y", cv=TimeSeriesSplit())
 
 
 @pytest.mark.parametrize("first", [False, True], ids=["below", "above"])

@@ -3,13 +3,14 @@
 from collections.abc import Container
 from importlib import import_module
 
-from bvwidget.charts.panel import MODEL, VERDICT, Panel
+from bvwidget.charts.panel import FIXED, Panel
 from bvwidget.charts.view import View
 from bvwidget.core.errors import unknown
 
 #: In the order that they are computed and shown.
 MODULES = (
     "fit",
+    "checks",
     "residuals",
     "confusion",
     "knob_curve",
@@ -38,9 +39,7 @@ def panels_for(view: View) -> list[Panel]:
 
 
 def tabs_of(panels: list[Panel]) -> list[str]:
-    return [
-        place for place in dict.fromkeys(p.place for p in panels) if place not in (VERDICT, MODEL)
-    ]
+    return [place for place in dict.fromkeys(p.place for p in panels) if place not in FIXED]
 
 
 def check_names(view: View, arguments: Container[str]) -> None:
@@ -49,7 +48,7 @@ def check_names(view: View, arguments: Container[str]) -> None:
     names = [panel.name for panel in panels]
     # Both are accepted for any task, so that one list serves whatever the data.
     given = {
-        "panels": (view.panels or (), [*names, "confusion", "residuals"]),
+        "panels": (view.panels or (), [*names, "confusion", "residuals", "checks"]),
         "controls": (view.controls or (), [*view.candidate.knobs, *CONTROLS]),
         "tab": ([view.tab] if view.tab else [], tabs_of(panels)),
         "enlarged": ([view.enlarged] if view.enlarged else [], names),

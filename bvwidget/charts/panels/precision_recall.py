@@ -29,11 +29,13 @@ def plot(view: View) -> Plot:
     x = linear("recall", -0.03, 1.03, steps=6)
     y = linear("precision", -0.03, 1.03, grid=True, steps=6)
     kept = np.unique(np.linspace(0, len(recall) - 1, MOST_POINTS).astype(int))
-    here = int(np.isfinite(now.precision))
+    here = np.array(
+        [[now.recall, now.precision]] if np.isfinite(now.precision) else np.empty((0, 2))
+    )
     layers: dict[str, Layer] = {
         "guessing": Line([x.low, x.high], [common] * 2, GREY, "dotted", 1.5),
         "curve": Line(recall[kept], precision[kept], VALIDATION),
-        "now": Points([now.recall] * here, [now.precision] * here, INK, size=10),
+        "now": Points(here[:, 0], here[:, 1], INK, size=10),
     }
     centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
     nearest = [len(recall) - 1 - np.abs(recall[::-1] - centre).argmin() for centre in centres]

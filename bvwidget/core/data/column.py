@@ -18,6 +18,8 @@ class LeftOut(StrEnum):
     TEXT = "IDs or free text (few of their values repeat)"
     TARGET = "the target itself"
     GROUPS = "the groups"
+    SUBJECTS = "the names of the subjects"
+    LEAK = "the target in another form"
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
 
 
@@ -36,6 +38,8 @@ class Column:
     #: How it was read, if that is worth a note: a sentence with {} for the columns' names.
     remark: str = ""
     left_out: LeftOut | None = None
+    #: The reason that it had before a check gave it another.
+    would_be_left_out: LeftOut | None = None
 
     @property
     def label(self) -> str:

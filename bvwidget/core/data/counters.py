@@ -40,18 +40,18 @@ class Rows:
         return bool(max((steps >= 0).mean(), (steps <= 0).mean()) > 0.9)
 
 
-def _words(name: Hashable) -> str:
+def words_of(name: Hashable) -> str:
     spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name))
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
 def is_named_as_counter(name: Hashable) -> bool:
-    return bool(_COUNTER.search(_words(name)) or _ID.search(_words(name)))
+    return bool(_COUNTER.search(words_of(name)) or _ID.search(words_of(name)))
 
 
 def is_counter(name: Hashable, values: np.ndarray, known: np.ndarray, rows: Rows) -> bool:
     """Whether whole numbers number the rows. `known` says which rows have one of the `values`."""
-    words, count, low, high = _words(name), len(values), values.min(), values.max()
+    words, count, low, high = words_of(name), len(values), values.min(), values.max()
     distinct = len(np.unique(values))
     if count < 8 or low < 0 or _YEAR.search(words):
         return False

@@ -10,7 +10,7 @@ from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
 
 #: These would tell a model about the target or the split, so even a user's pipeline is spared them.
-LEAKS = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS
+LEAKS = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS, LeftOut.SUBJECTS, LeftOut.LEAK
 #: A column keeps this many categories; its rarer ones are merged into one.
 MOST_CATEGORIES = 50
 

@@ -1,6 +1,6 @@
 """The columns to predict from, as one matrix of float64 with categories as codes."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.core.data.cleaning import distinct_cells, read_column, reader
-from bvwidget.core.data.column import Column
+from bvwidget.core.data.column import Column, LeftOut
 from bvwidget.core.data.readers import read_code
 from bvwidget.core.data.reading import Reading, choose_reading, spellings
 from bvwidget.core.data.roles import judged
@@ -46,6 +46,22 @@ class Table:
     def numbers(self, features: Features) -> list[Column]:
         """The numeric columns among these."""
         return [column for column in map(self.column, features) if column.is_number]
+
+    def leaving_out(self, names: Collection[Hashable], reason: LeftOut) -> "Table":
+        """With these columns, and no others, left out for a reason."""
+        if not names and all(column.left_out is not reason for column in self.columns):
+            return self
+        columns = (
+            replace(c, left_out=c.would_be_left_out) if c.left_out is reason else c
+            for c in self.columns
+        )
+        return replace(
+            self,
+            columns=tuple(
+                replace(c, left_out=reason, would_be_left_out=c.left_out) if c.name in names else c
+                for c in columns
+            ),
+        )
 
     def select(self, features: Iterable[Any]) -> Features:
         """Check a choice of columns, and put it in the table's order."""

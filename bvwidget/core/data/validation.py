@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
+from scipy.sparse import issparse, vstack
 
 from bvwidget.core import limits
 from bvwidget.core.data.cleaning import as_frame
@@ -36,6 +36,49 @@ class Given:
             return replace(self, groups=self.frame[_name(self.frame, groups, "groups")])
         column = one_per_row(groups, "groups", self.X, self.frame)
         return replace(self, groups=column if column.name in self.frame else column.rename(None))
+
+    def joined(self, test: "Given") -> "Given":
+        """With the rows of a test table below these."""
+        if missing := [name for name in self.frame.columns if name not in test.frame.columns]:
+            raise InputError(f"test lacks {listing(missing)}. Give it the same columns as X.")
+        frame, y = _stacked(self.frame, test.frame), pd.concat([self.y, test.y]).rename(self.y.name)
+        if issparse(self.X):
+            X = vstack([self.X, test.X], format="csr")
+        elif isinstance(self.X, np.ndarray):
+            X = np.concatenate([self.X, np.asarray(test.X)])
+        elif isinstance(self.X, list | tuple):
+            X = [*self.X, *test.X]
+        else:
+            X = frame if hasattr(self.X, "columns") or frame.shape[1] > 1 else frame.iloc[:, 0]
+        groups = self.groups
+        if groups is not None:
+            named = groups.name in frame.columns
+            apart = pd.Series(["the test table"] * len(test.y))
+            groups = frame[groups.name] if named else pd.concat([groups, apart])
+        return Given(X, frame, y, groups)
+
+
+def check_test(test: Any, given: Given) -> Given:
+    """The `test` option: a table that holds the target, or (X, y)."""
+    if isinstance(test, Given):
+        return test
+    if isinstance(test, tuple) and len(test) == 2:
+        return check_X_y(*test)
+    if given.y.name is None or given.y.name not in getattr(test, "columns", ()):
+        raise InputError(
+            "test must be (X, y), or a table with the target's column; got a "
+            f"{type(test).__name__} without it. For a share of the rows, use test_size."
+        )
+    checked = check_X_y(test, given.y.name)
+    return replace(checked, frame=as_frame(checked.X))
+
+
+def _stacked(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    frame = pd.concat([one, other[one.columns]])
+    # Categoricals whose levels differ would become plain columns.
+    return frame.astype(
+        {n: "category" for n in one if one[n].dtype == "category" != frame[n].dtype}
+    )
 
 
 def check_X_y(X: Any, y: Any) -> Given:

@@ -10,7 +10,7 @@ from bvwidget.core.evaluation.status import Code, Status
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
-from bvwidget.core.steps import bounded_exp
+from bvwidget.core.steps import LogTarget
 
 #: Rows are predicted in parts of about this many numbers, to bound memory.
 PART_CELLS = 2_000_000
@@ -67,7 +67,8 @@ def _fit(setup: Setup, solver: Solver, split: Split, settings: Settings) -> Mode
     models = solver.fit(split, settings)
     if not setup.transform:
         return models
-    return Models(lambda X: Prediction(bounded_exp(models.predict(X).values)), models.statuses)
+    back = LogTarget().fit(np.exp(solver.y[split.train])).inverse_transform
+    return Models(lambda X: Prediction(back(models.predict(X).values)), models.statuses)
 
 
 def _predict(solver: Solver, models: Models, split: Split, points: np.ndarray) -> Prediction:

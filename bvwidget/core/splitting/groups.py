@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bvwidget.core.data.cleaning import reader
+from bvwidget.core.data.readers import read_text
+from bvwidget.core.data.reading import category_reading
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import plain
 
@@ -17,12 +20,20 @@ class Groups:
     """
 
     codes: np.ndarray | None = None
+    name: str = ""
     labels: pd.Index | None = None
 
     @classmethod
     def of(cls, column: pd.Series | None) -> "Groups":
+        if column is None:
+            return cls()
         # Rows whose group is unknown stay together: any two of them might belong to the same one.
-        return cls() if column is None else cls(*pd.factorize(column, use_na_sentinel=False))
+        codes, labels = pd.factorize(column, use_na_sentinel=False)
+        if labels.dtype.kind not in "biufmM":  # spellings are one group, as they are one category
+            cells = pd.Series(labels, dtype=object)
+            merged = pd.factorize(reader(category_reading(read_text(cells)).how)(cells))[0]
+            codes, labels = merged[codes], labels[np.unique(merged, return_index=True)[1]]
+        return cls(codes, "group" if column.name is None else str(column.name), labels)
 
     def leaders(self, rows: np.ndarray) -> np.ndarray:
         if self.codes is None:
@@ -46,8 +57,8 @@ class Groups:
         return np.sort(self.members(leaders[-self.last(leaders, rows, size) :], rows))
 
     def require_apart(self, one: np.ndarray, other: np.ndarray, cause: str, way_out: str) -> None:
-        if self.codes is not None and self.labels is not None:
+        if self.codes is not None:
             shared = np.intersect1d(self.codes[one], self.codes[other])
             if len(shared):
-                label = plain(self.labels[shared[0]])
+                label = plain(shared[0] if self.labels is None else self.labels[shared[0]])
                 raise InputError(f"{cause} puts group {label!r} on two sides. {way_out}")

@@ -2,13 +2,15 @@
 
 import copy
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.model_selection import PredefinedSplit, TimeSeriesSplit
 
-from bvwidget.core.data.table import Table
+from bvwidget.core import limits
 from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import count
@@ -32,6 +34,15 @@ class Pool:
     target: Target
     groups: Groups
     rows: np.ndarray
+    #: If the rows have an order in time: each one's rank in it.
+    times: Groups | None = field(default=None, kw_only=True)
+
+    def by_time(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows from oldest to latest, and their times. Without any, the table's order holds."""
+        if self.times is None or self.times.codes is None:
+            return self.rows, self.rows
+        rows = self.rows[np.argsort(self.times.codes[self.rows], kind="stable")]
+        return rows, self.times.codes[rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +100,13 @@ class Scheme(ABC):
     chooses_test_set: ClassVar[bool] = False
     #: Whether a slow family may use only some of its rows.
     may_be_sampled: ClassVar[bool] = True
+    #: Whether the user left it to us which rows go where.
+    is_ours: ClassVar[bool] = True
+    goes_forward: ClassVar[bool] = False
+
+    @property
+    def needs_groups(self) -> bool:
+        return False
 
     def test_set(self, pool: Pool, test_size: Any, test_rows: Any, seed: int) -> np.ndarray:
         rows, groups = pool.rows, pool.groups
@@ -113,11 +131,12 @@ class Scheme(ABC):
         if max_rows is not None and len(rows) > whole(FEWEST_ROWS)("max_rows", max_rows):
             sample = int(max_rows)
             rows = np.sort(mixed(rows, pool.target, rng)[:sample])
-        unsealed = Unsealed(pool.target, pool.groups, rows, test, len(pool.rows), rng, seeds)
-        return replace(self._split(unsealed), sample=sample)
-
-    def check(self, table: Table) -> None:  # noqa: B027
-        """Refuse a table that cannot be split in this way."""
+        unsealed = Unsealed(
+            pool.target, pool.groups, rows, test, len(pool.rows), rng, seeds, times=pool.times
+        )
+        splitting = self._split(unsealed)
+        by = "" if pool.groups.codes is None else f" by {pool.groups.name}"
+        return replace(splitting, sample=sample, description=splitting.description + by)
 
     def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         order = mixed(pool.groups.leaders(pool.rows), pool.target, np.random.default_rng([seed, 0]))
@@ -180,7 +199,7 @@ class Holdout(Scheme):
 class Listed(Scheme):
     pairs: Pairs
 
-    chooses_test_set, may_be_sampled = True, False
+    chooses_test_set, may_be_sampled, is_ours = True, False, False
 
     def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         return pool.rows[:0]
@@ -204,6 +223,12 @@ class Listed(Scheme):
 class BySplitter(Scheme):
     cv: Any
 
+    is_ours = False
+
+    @property
+    def needs_groups(self) -> bool:
+        return "Group" in type(self.cv).__name__
+
     def _split(self, pool: Unsealed) -> Splitting:
         pool.leaders()
         pairs = self._pairs(pool)
@@ -211,56 +236,125 @@ class BySplitter(Scheme):
         return pool.splitting(pairs, name, ours=False)
 
     def _pairs(self, pool: Unsealed) -> Pairs:
-        if isinstance(self.cv, PredefinedSplit):  # its positions refer to the whole of X
-            return pool.among(list(self.cv.split()))
-        cv, rows, codes = copy.deepcopy(self.cv), pool.rows, pool.groups.codes
+        cv = copy.deepcopy(self.cv)
         if getattr(cv, "random_state", 0) is None:
             cv.random_state = int(pool.rng.integers(2**31))
-        grouped = {} if codes is None else {"groups": codes[rows]}
+        most, pairs = max(limits.SPLITS, limits.SPLIT_ROWS // len(pool.rows)), []
         try:
-            made = cv.split(rows[:, None], pool.target.values[rows], **grouped)
-            return [(rows[train], rows[validation]) for train, validation in made]
+            for pair in _splits_of(cv, pool):
+                pairs.append(pair)
+                if len(pairs) == 1 and hasattr(cv, "get_n_splits") and "Leave" in type(cv).__name__:
+                    total = cv.get_n_splits(pool.rows, None, **_groups_of(pool, pool.rows))
+                    limits.require(total, most, "splits of these rows", "Use a number of folds.")
+                limits.require(len(pairs), most, "splits of these rows", "Use fewer.")
+        except InputError:
+            raise
         except ValueError as error:
             raise InputError(f"cv={cv!r} cannot split these rows: {error} Change cv.") from None
+        return pairs
 
 
-class InTime(BySplitter):
-    chooses_test_set = True
+class Predefined(BySplitter):
+    """Its positions refer to the whole of X, and leave none to seal."""
 
-    def check(self, table: Table) -> None:
-        dates = [column for column in table.columns if column.is_date and not column.left_out]
-        steps = [np.diff(table.values[table.sample, table.positions[c.name]]) for c in dates]
-        if dates and not any((step < 0).sum() <= 0.1 * (step > 0).sum() for step in steps):
-            falling = [c.name for c, s in zip(dates, steps, strict=True) if not (s > 0).any()]
-            if falling:
-                raise InputError(
-                    f"TimeSeriesSplit takes the first rows as the oldest, but {falling[0]!r} runs "
-                    "from new to old. Sort the table by it."
-                )
+    chooses_test_set, may_be_sampled = True, False
 
     def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
-        return pool.groups.tail(pool.groups.leaders(pool.rows), pool.rows, size)
+        return pool.rows[:0]
+
+    def _pairs(self, pool: Unsealed) -> Pairs:
+        return pool.among(list(self.cv.split()))
+
+
+class InTime(Scheme):
+    """Rows of one time stay on one side."""
+
+    chooses_test_set, goes_forward = True, True
+
+    def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
+        if pool.times is None:
+            return pool.groups.tail(pool.groups.leaders(pool.rows), pool.rows, size)
+        rows, times = pool.by_time()
+        return pool.times.tail(rows[np.unique(times, return_index=True)[1]], pool.rows, size)
 
     def _split(self, pool: Unsealed) -> Splitting:
-        if len(pool.test) and pool.test[0] < pool.rows[-1]:
+        pool.leaders()
+        times = np.arange(len(pool.target.values)) if pool.times is None else pool.times.codes
+        assert times is not None
+        if len(pool.test) and times[pool.test].min() < times[pool.rows].max():
             raise InputError(
-                "With TimeSeriesSplit the test rows must be the last ones, or the model would "
-                "be trained on their future. Leave out test_rows and groups, or sort the table."
+                "The test rows must be the last ones in time, or the model would be trained on "
+                "their future. Leave out test_rows and groups, or sort the table."
             )
-        return replace(super()._split(pool), in_time=True)
+        pairs, name = self._forward(pool)
+        pairs = [(train[times[train] < times[held].min()], held) for train, held in pairs]
+        name += "" if pool.times is None else f" in {pool.times.name}"
+        pool.groups.require_apart(pool.rows, pool.test, "time", "Give groups or time, not both.")
+        return replace(pool.splitting(pairs, name, ours=False), in_time=True)
+
+    @abstractmethod
+    def _forward(self, pool: Unsealed) -> tuple[Pairs, str]: ...
 
 
-def scheme_of(cv: Any) -> Scheme:
-    """For the `cv` option, as `read_cv` gives it."""
-    match cv:
-        case None:
-            return BySize()
-        case Folds():
-            return Folded(cv)
-        case float():
-            return Holdout(cv)
-        case list():
-            return Listed(cv)
-        case TimeSeriesSplit():
-            return InTime(cv)
-    return BySplitter(cv)
+@dataclass(frozen=True)
+class Forward(InTime):
+    """Each split trains on all that came before its validation rows. By default, a fifth each."""
+
+    cv: Folds | float | None
+
+    def _forward(self, pool: Unsealed) -> tuple[Pairs, str]:
+        rows, times = pool.by_time()
+        if isinstance(self.cv, float):
+            folds, size = 1, round(self.cv / pool.share * len(rows))
+        else:
+            folds = 4 if self.cv is None else self.cv.folds
+            size = len(rows) // (folds + 1)
+        starts = np.clip(len(rows) - size * np.arange(1, folds + 1), 0, len(rows) - 1)
+        cuts = [*sorted(set(np.searchsorted(times, times[starts]).tolist()) - {0}), len(rows)]
+        pairs = [(rows[:start], rows[start:end]) for start, end in pairwise(cuts)]
+        return pairs, f"{count(len(pairs), 'split')} forward"
+
+
+class ForwardSplitter(InTime, BySplitter):
+    def _forward(self, pool: Unsealed) -> tuple[Pairs, str]:
+        pairs = self._pairs(pool)
+        return pairs, f"{type(self.cv).__name__}, {count(len(pairs), 'split')}"
+
+
+def scheme_of(cv: Any, pool: Pool | None = None) -> Scheme:
+    """For the `cv` option, as `read_cv` gives it. A pool shows whether it must go forward."""
+    in_time = pool is not None and pool.times is not None
+    if cv is None or isinstance(cv, Folds | float):
+        if in_time:
+            return Forward(cv)
+        return BySize() if cv is None else Folded(cv) if isinstance(cv, Folds) else Holdout(cv)
+    is_fixed = isinstance(cv, list | PredefinedSplit)
+    if isinstance(cv, TimeSeriesSplit) or (pool and not is_fixed and _goes_forward(cv, pool)):
+        return ForwardSplitter(cv)
+    if in_time:
+        raise InputError(
+            "time= needs splits that go forward, and this cv is not such. Use a number of folds "
+            "or TimeSeriesSplit, or leave out time."
+        )
+    return Listed(cv) if isinstance(cv, list) else Predefined(cv) if is_fixed else BySplitter(cv)
+
+
+def _groups_of(pool: Pool, rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {} if pool.groups.codes is None else {"groups": pool.groups.codes[rows]}
+
+
+def _splits_of(cv: Any, pool: Pool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    rows = pool.by_time()[0]
+    made = cv.split(rows[:, None], pool.target.values[rows], **_groups_of(pool, rows))
+    return ((rows[train], rows[validation]) for train, validation in made)
+
+
+def _goes_forward(cv: Any, pool: Pool) -> bool:
+    """Whether a splitter of the user's own validates only on rows below those that it trains on."""
+    if type(cv).__module__.startswith("sklearn."):
+        return False
+    try:
+        pairs = islice(_splits_of(copy.deepcopy(cv), replace(pool, times=None)), limits.SPLITS)
+        return all(train.max() < validation.min() for train, validation in pairs)
+    except ValueError:  # it is reported when the rows are split
+        return False

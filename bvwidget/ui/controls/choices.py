@@ -1,17 +1,25 @@
 """What each picker offers. What the explorer opened with can always be chosen again."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
 from bvwidget.charts.view import View
+from bvwidget.core.checks.finding import Kind
+from bvwidget.core.checks.subjects import groupings
+from bvwidget.core.checks.time_order import clocks, is_named_as_time
 from bvwidget.core.data.target import TASKS
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.cv import HOLDOUT, share_name
+from bvwidget.core.splitting.schemes import scheme_of
 from bvwidget.core.splitting.splits import Folds
 from bvwidget.datasets import names as dataset_names
 from bvwidget.families import FAMILIES
 from bvwidget.ui.controls.bindings import Choices
+
+FEWEST_GROUPS, MOST_OFFERED = 5, 6
 
 
 def models(first: View, view: View) -> tuple[Choices, str]:
@@ -41,20 +49,56 @@ def metrics(first: View, view: View) -> tuple[Choices, str]:
 
 
 def splits(first: View, view: View) -> tuple[Choices, str]:
-    sealed, rows = len(view.problem.test_rows), len(view.problem.target.rows)
-    ways: dict[str, Any] = {str(cv): cv for cv in (Folds(5, 3), Folds(5), Folds(10))}
-    ways |= {
-        share_name(share, sealed, rows): share for share in (HOLDOUT, 0.3 * (1 - sealed / rows))
-    }
-    if view.problem.splitting.in_time:  # the others train on the future
-        ways = {f"TimeSeriesSplit, {count} splits": TimeSeriesSplit(count) for count in (3, 5, 10)}
+    problem, options = view.problem, view.evaluator.options
+    sealed, rows, now = len(problem.test_rows), len(problem.target.rows), problem.splitting
+    by = "" if problem.groups.codes is None else f" by {problem.groups.name}"
+    ways: dict[str, Any] = {f"{cv}{by}": cv for cv in (Folds(5, 3), Folds(5), Folds(10))}
+    shares = HOLDOUT, 0.3 * (1 - sealed / rows)
+    ways |= {share_name(share, sealed, rows) + by: share for share in shares}
+    if now.in_time:  # the others train on the future
+        clock = now.description.partition(" in ")[2]
+        is_ours, clock = scheme_of(options.cv).is_ours, clock and f" in {clock}"
+        ways = {f"TimeSeriesSplit, {n} splits{clock}": TimeSeriesSplit(n) for n in (3, 5, 10)}
+        ways = {f"{n} splits forward{clock}": Folds(n) for n in (2, 4, 10)} if is_ours else ways
+    choices: dict[str, Any] = {label: {"cv": cv} for label, cv in ways.items()}
+    ours = {"cv": options.cv if scheme_of(options.cv).is_ours else None}
+    ours |= {} if options.test_rows is None else {"test_rows": None}
+    if by or now.in_time:
+        choices["shuffled rows"] = {**ours, "groups": None, "time": None}
+    groups, times = _ways_to_split(problem)
+    for name in groups:
+        if str(name) != problem.groups.name:
+            choices[f"by {name}"] = {**ours, "groups": name, "time": None}
+    for names in times:
+        if not now.description.endswith(f" in {names[0]}"):
+            choices[f"forward in {names[0]}"] = {**ours, "groups": None, "time": names}
     for known in first, view:
-        if (
-            known.evaluator.options.cv is not None
-            or known.problem.splitting.description not in ways
-        ):
-            ways[known.problem.splitting.description] = known.evaluator.options.cv
-    return {label: {"cv": cv} for label, cv in ways.items()}, view.problem.splitting.description
+        label, own = known.problem.splitting.description, known.evaluator.options
+        if own.cv is not None or label not in choices:
+            others = "groups", "time", "test_rows"
+            differing = [n for n in others if getattr(own, n) is not getattr(options, n)]
+            choices[label] = {name: getattr(own, name) for name in ("cv", *differing)}
+    return choices, now.description
+
+
+@memoized(by_scoring=False)
+def _ways_to_split(problem: Problem) -> tuple[list[Hashable], list[tuple[Hashable, ...]]]:
+    """Columns that could be groups, and that could be times."""
+    table = problem.table
+    if table.given.dataset is not None:
+        return [], []
+    groups = [f.columns[0] for f in problem.structure if f.kind is Kind.GROUPS]
+    groups += [table.columns[g.position].name for g in groupings(table, table.sample)]
+    groups += [
+        c.name for c in table.columns if FEWEST_GROUPS <= c.distinct <= len(table.values) / 2
+    ]
+    times = [f.columns for f in problem.structure if f.kind is Kind.TIME]
+    times += [
+        tuple(table.columns[i].name for i in c.positions) for c in clocks(table, table.sample)
+    ]
+    times += [(c.name,) for c in table.columns if c.is_number and is_named_as_time(c.name)]
+    by_first = {names[0]: names for names in reversed(times)}
+    return list(dict.fromkeys(groups))[:MOST_OFFERED], list(by_first.values())[-MOST_OFFERED:]
 
 
 def positives(first: View, view: View) -> tuple[Choices, str]:

@@ -1,0 +1,30 @@
+"""One thing that a check found."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    LEAK = "leak"
+    COPIES = "copies"
+    GROUPS = "groups"
+    TIME = "time"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    columns: tuple[Hashable, ...]
+    #: Whether only one reading is likely. If not, the user is asked.
+    is_clear: bool
+    acted: bool = False
+    #: Whether the user has answered, so that no doubt stands.
+    is_settled: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", Kind(self.kind))  # a file holds it as text
+
+    @property
+    def is_doubt(self) -> bool:
+        return not (self.acted or self.is_settled)

@@ -1,0 +1,174 @@
+"""Columns that are the target in another form, or that predict it suspiciously well."""
+
+from collections.abc import Collection, Hashable
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import gammaln
+from scipy.stats import rankdata
+
+from bvwidget.core.checks.finding import Finding, Kind
+from bvwidget.core.checks.linear import residuals_of, terms_of
+from bvwidget.core.data.table import Table
+from bvwidget.core.data.target import Target
+from bvwidget.core.splitting.splits import mixed, thinned
+
+#: Every column gets a glance at a few rows, and only a suspect a look at many.
+GLANCED_ROWS, JUDGED_ROWS, FEWEST_ROWS = 100, 5_000, 12
+#: A column is suspicious if it leaves under this share of the constant prediction's error: of the
+#: variance of the target's ranks, or of the rows misclassified.
+SUSPICIOUS = {False: 0.02, True: 0.04}
+#: The problem is simply easy with more such columns, or if the others leave this many times it.
+MOST_SUSPECTS, EASY = 2, 2.5
+#: The share of rows that may be out of order in a monotone function, as typing errors are.
+STRAY = 0.005
+#: A category with more levels than these may be a subject rather than a recoding.
+MOST_LEVELS = 20
+#: A cut is judged by this many rows on each side. At their density, its gap would hold at most
+#: so many rows; and that density is at least this share of the sparser side's own.
+NEAR_ROWS, GAP_ROWS, NO_VALLEY = 10, 8, 0.5
+
+
+def find_leaks(
+    table: Table, target: Target, rows: np.ndarray, spared: Collection[Hashable]
+) -> list[Finding]:
+    """Judged by these rows alone. A lone column is the model's whole point, and is left alone."""
+    used = [i for i, column in enumerate(table.columns) if not column.left_out]
+    if len(used) < 2 or len(rows) < FEWEST_ROWS:
+        return []
+    rows = thinned(rows, JUDGED_ROWS)
+    clear, suspects, y = [], [], target.values[rows]
+    for i in _at_a_glance(table, target, rows, used):
+        column, x = table.columns[i], table.values[rows, i]
+        if column.name in spared:
+            continue
+        judge = _against_classes if target.has_classes else _against_numbers
+        is_form, unexplained, log_chance = judge(x, y, column.is_number)
+        if log_chance + np.log(len(used)) > np.log(1e-3):
+            continue
+        if is_form and not column.is_date:
+            clear.append(column.name)
+        elif unexplained <= SUSPICIOUS[target.has_classes]:
+            suspects.append(column.name)
+    if len(clear) == len(used):
+        return []
+    found = [Finding(Kind.LEAK, tuple(clear), True)] if clear else []
+    are_few = 0 < len(suspects) <= MOST_SUSPECTS and len(clear) + len(suspects) < len(used)
+    easy = EASY * SUSPICIOUS[target.has_classes]
+    if are_few and _unexplained(table, target, rows, clear + suspects) > easy:
+        found.append(Finding(Kind.LEAK, tuple(suspects), False))
+    return found
+
+
+def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[Hashable]) -> float:
+    """By a linear fit to the other columns."""
+    terms, y = np.hstack(terms_of(table, rows, without)), target.values[rows]
+    if not target.has_classes:
+        return float(residuals_of(y, terms).var() / y.var())
+    members = np.eye(len(target.classes))[y]
+    wrong = (members - residuals_of(members, terms)).argmax(axis=1) != y
+    return float(wrong.sum() / (len(y) - np.bincount(y).max()))
+
+
+def _at_a_glance(table: Table, target: Target, rows: np.ndarray, used: list[int]) -> list[int]:
+    some = mixed(rows, target, np.random.default_rng(0))[:GLANCED_ROWS]
+    some = some[np.argsort(target.values[some], kind="stable")]
+    X, y = table.values[some[:, None], used], target.values[some]
+    if target.has_classes:  # in the column's order, the class hardly ever changes
+        mix = np.random.default_rng(0).permutation(len(y))
+        changes = np.diff(y[mix][np.argsort(X[mix], axis=0, kind="stable")], axis=0) != 0
+        likely = changes.sum(axis=0) <= len(target.classes) + 9
+    else:  # in the target's order, the column hardly ever turns back
+        steps = np.nan_to_num(X[len(y) // 5 :] - X[: -(len(y) // 5)])
+        likely = np.minimum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0)) <= 0.04
+    return [i for i, hit in zip(used, likely, strict=True) if hit or not table.columns[i].is_number]
+
+
+def _against_numbers(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[bool, float, float]:
+    """Whether x is a form of y; the share left unexplained; and the log chance of that by luck."""
+    known = ~np.isnan(x)
+    if known.mean() < 0.5 or not np.ptp(x[known]):
+        return False, 1, 0
+    x, y = x[known], y[known]
+    levels, codes, sizes = np.unique(x, return_inverse=True, return_counts=True)
+    ranks = rankdata(y)
+    if not np.ptp(ranks) or (not is_number and len(levels) > len(y) / 3):
+        return False, 1, 0
+    if not is_number:  # put the categories in the target's order
+        x = (np.bincount(codes, ranks) / sizes)[codes]
+    correlation = np.corrcoef(rankdata(x), ranks)[0, 1]
+    x = -x if correlation < 0 else x
+    order = np.lexsort((x, y))
+    is_monotone = (np.diff(x[order]) < 0).mean() <= STRAY
+    if len(levels) <= MOST_LEVELS:  # bins of the target, unless they are clusters of their own
+        is_form = _are_cut(y, codes)
+    else:
+        is_form = is_number and is_monotone and abs(correlation) > 0.9
+    return bool(is_form), 1 - correlation**2, _log_chance(sizes)
+
+
+def _against_classes(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[bool, float, float]:
+    classes, gaps = np.bincount(y), np.isnan(x)
+    if is_number and not gaps.any() and _are_cut(x, y):
+        return True, 0, _log_chance(classes)
+    levels, codes = np.unique(x, return_inverse=True)
+    if is_number and len(levels) > MOST_LEVELS:
+        if gaps.mean() < 0.5 and _are_cut(x[~gaps], y[~gaps]):
+            return True, 0, _log_chance(np.bincount(y[~gaps]))
+        codes = _nearest_class(x, y)
+    elif len(levels) > len(y) / 5:
+        return False, 1, 0
+    counts = np.zeros((codes.max() + 1, len(classes)), dtype=int)
+    np.add.at(counts, (codes, y), 1)
+    unexplained = (len(y) - counts.max(axis=1).sum()) / (len(y) - classes.max())
+    is_recoding = len(levels) <= (len(classes) if is_number else max(MOST_LEVELS, len(classes)))
+    luck = _log_chance(classes) + len(counts) * np.log(len(classes))
+    return bool(unexplained == 0 and is_recoding), unexplained, luck
+
+
+def _nearest_class(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Codes for the best ranges of x, one for each class; gaps have a code of their own."""
+    known = ~np.isnan(x)
+    values, labels = x[known], y[known]
+    seen = sorted(np.unique(labels), key=lambda code: np.median(values[labels == code]))
+    cuts = []
+    for low, high in pairwise(seen):
+        below, above = np.sort(values[labels == low]), np.sort(values[labels == high])
+        wrong = np.arange(len(below))[::-1] + np.searchsorted(above, below, side="right")
+        cuts.append(below[wrong.argmin()])
+    return np.where(known, np.searchsorted(np.sort(cuts), x), len(seen))
+
+
+def _are_cut(values: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether each code has a range of the values to itself, with no natural gap between them."""
+    order = np.argsort(values, kind="stable")
+    values, starts = values[order], 1 + np.flatnonzero(np.diff(codes[order]))
+    if not len(starts) or len(starts) >= len(np.unique(codes)):
+        return False
+    if (values[starts] == values[starts - 1]).any():
+        return False
+    steps = np.diff(values)
+    step, parts = steps[steps > 0].min(), np.split(values, starts)
+    tight = [_is_tight(low, high, step) for low, high in pairwise(parts)]
+    return bool(np.mean(tight) >= 0.5)
+
+
+def _is_tight(low: np.ndarray, high: np.ndarray, step: float) -> bool:
+    def density(*parts: np.ndarray) -> float:
+        return sum(map(len, parts)) / sum(part[-1] - part[0] + step for part in parts)
+
+    def bulk(part: np.ndarray) -> np.ndarray:
+        return part[len(part) // 10 : len(part) - len(part) // 10]
+
+    gap = high[0] - low[-1] - step
+    near = density(low[-NEAR_ROWS:], high[:NEAR_ROWS])
+    if gap <= step / 2 and low[-1] == low[-min(len(low), 2)]:  # neighbours on a coarse scale
+        return True
+    return gap * near <= GAP_ROWS and near >= NO_VALLEY * min(
+        density(bulk(low)), density(bulk(high))
+    )
+
+
+def _log_chance(sizes: np.ndarray) -> float:
+    """Of rows of these kinds falling into one order."""
+    return float(np.log(2) + gammaln(sizes + 1).sum() - gammaln(sizes.sum() + 1))

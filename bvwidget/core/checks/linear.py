@@ -1,0 +1,33 @@
+"""A quick linear fit, to see what the columns explain."""
+
+from collections.abc import Collection, Hashable
+
+import numpy as np
+
+from bvwidget.core.data.table import Table
+
+MOST_TERMS = 40
+
+
+def terms_of(
+    table: Table, rows: np.ndarray, without: Collection[Hashable] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some numeric columns, z-scored; and a column of ones with some categories' indicators."""
+    used = [
+        (i, column)
+        for i, column in enumerate(table.columns)
+        if not column.left_out and column.name not in without
+    ]
+    most = min(MOST_TERMS, len(rows) // 4)
+    X = table.values[rows[:, None], [i for i, column in used if column.is_number][:most]]
+    X = np.nan_to_num(X - np.nansum(X, axis=0) / np.maximum((~np.isnan(X)).sum(axis=0), 1))
+    kinds = [np.ones((len(rows), 1))]
+    for i, column in used:
+        if not column.is_number and sum(k.shape[1] for k in kinds) + column.distinct <= 2 * most:
+            kinds.append(table.values[rows, i, None] == np.flatnonzero(column.occurs))
+    return X / np.maximum(X.std(axis=0), 1e-300), np.hstack(kinds)
+
+
+def residuals_of(y: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    residuals = y - terms @ np.linalg.lstsq(terms, y, rcond=1e-10)[0]
+    return residuals * (residuals.std() > 1e-9 * y.std())
