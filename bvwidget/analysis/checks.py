@@ -144,7 +144,7 @@ def _words(finding: Finding) -> tuple[str, str, str, str]:
             fact, action = "Some rows are copies of others", "copies stay on one side of a split"
             return fact, action, "with copies kept together", "with rows shuffled"
         case Kind.GROUPS:
-            fact, action = f"Rows share a {names}", "each stays on one side of a split"
-            return fact, action, "on new ones", "on new rows of known ones"
+            fact, action = f"Each {names} has several rows", "they stay on one side of a split"
+            return fact, action, "for new ones", "for known ones"
     fact, action = f"Rows near in {names} are alike", "they are validated forward in time"
     return fact, action, "forward in time", "with rows shuffled"

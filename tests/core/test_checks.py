@@ -275,7 +275,7 @@ def test_a_doubt_shows_both_figures_until_it_is_answered(explore):
     explorer = explore(table, "lifeExp", metric="rmse", degree=2)
     ev, line = explorer.evaluator, content(explorer, "checks").lines[0]
     assert found(ev) == [("groups", ("country",), False)]
-    assert f"{got(ev, degree=2)[1]:.3g} on new rows of known" in line
+    assert f"{got(ev, degree=2)[1]:.3g} for known" in line
     assert "Good fit" not in text(explorer) and "Which is meant?" in text(explorer)
     push(explorer, "checks", "Known country")
     assert "Which is meant?" not in text(explorer)
@@ -315,5 +315,5 @@ def test_a_few_rows_that_hold_most_of_the_error_are_named(explore):
     table = houses().dropna()
     summary = table.select_dtypes("number").agg(["sum", "mean"]).set_axis(["Total", "Average"])
     explorer = explore(pd.concat([table, summary]), "price", test_size=0)
-    assert "Row 'Total' holds" in content(explorer, "checks").lines[0]
+    assert "'Total' hold 100% of the error" in content(explorer, "checks").lines[0]
     assert not content(explore(table, "price", degree=8), "checks").lines
