@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_digits, load_iris, load_wine
 
 from bvwidget import Evaluator
 from tests.oracle import bands, expected, got
@@ -74,6 +74,15 @@ def test_no_penalty_on_separable_classes_is_marked(kept):
     alone = Evaluator(X[:, 2:], y, cv=3, metric="log_loss").grid(lam=0)
     on_path = ev.with_options(metric="log_loss").validation_curve("lam")
     np.testing.assert_allclose(alone.iloc[0], on_path.loc[0])
+
+
+@pytest.mark.parametrize(("load", "degree"), [(load_iris, 5), (load_wine, 3)])
+def test_no_penalty_on_separable_classes_predicts_well_and_as_exported(load, degree):
+    X, y = load(return_X_y=True)
+    ev, params = Evaluator(X, y, cv=3), {"degree": degree, "lam": 0}
+    assert got(ev, **params)[1] < 0.1
+    ev = ev.with_options(metric="log_loss")
+    np.testing.assert_allclose(got(ev, **params), expected(ev, X, y, **params), atol=1e-3)
 
 
 def test_a_path_that_goes_astray_changes_no_answer():

@@ -21,7 +21,7 @@ _MESSAGES = {
     Code.OK: "",
     Code.UNDEFINED: "The metric is undefined on some splits, which are left out.",
     Code.NOT_CONVERGED: "The fit did not converge.",
-    Code.SEPARABLE: "At λ = 0 some or all rows are separable, so there is no best fit.",
+    Code.SEPARABLE: "At λ = 0 some or all rows are separable, so the widest margin is taken.",
     Code.FAILED: "The fit failed: ",
     Code.PENDING: "Not computed yet.",
 }

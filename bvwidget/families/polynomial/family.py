@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -21,7 +20,7 @@ from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, not_negative, round_steps, whole
 from bvwidget.core.solver import Solver
 from bvwidget.families.polynomial.design import top_degree
-from bvwidget.families.polynomial.logistic import LogisticSolver
+from bvwidget.families.polynomial.logistic import VANISHING_LAM, LogisticSolver
 from bvwidget.families.polynomial.ridge import RidgeSolver
 from bvwidget.families.polynomial.steps import UnscaledRidge, limited_terms
 from bvwidget.families.polynomial.terms import BUDGET, count_terms, cross_degree
@@ -89,8 +88,9 @@ class Polynomial(Family):
         if data.target.has_classes:
             small = terms * len(data.target.classes) <= HESSIAN_WEIGHTS
             solver = "newton-cholesky" if small else "newton-cg"
-            C = 1 / lam if lam else np.inf
-            return LogisticRegression(C=C, solver=solver, tol=1e-10, max_iter=200)
+            # The smaller the penalty, the flatter the loss is around the best fit.
+            C, tol = (1 / lam, 1e-10) if lam else (1 / VANISHING_LAM, 1e-13)
+            return LogisticRegression(C=C, solver=solver, tol=tol, max_iter=200)
         if data.scaling == "none":
             return UnscaledRidge(lam)
         if lam:

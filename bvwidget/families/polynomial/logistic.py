@@ -13,8 +13,11 @@ from bvwidget.core.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.likelihood import Likelihood, ManyClasses, TwoClasses
-from bvwidget.families.polynomial.newton import solve
+from bvwidget.families.polynomial.newton import settle, solve
 
+#: What λ = 0 is fitted with. Separable rows have no best fit without a penalty, and where a solver
+#: happens to stop can predict no better than chance. This one picks the widest margin.
+VANISHING_LAM = 1e-6
 #: Fits whose λ differ by no more than this factor are good starts for one another.
 NEAR = 3.5
 #: Weights are kept for this many λ, for each split and degree.
@@ -82,7 +85,7 @@ class LogisticSolver(TermSolver):
                 chosen, shares = (Z[:, 0] > 0).view(np.int8), np.empty((len(Z), 2, len(X)))
                 odds = np.exp(np.minimum(Z[:, 0], 700, out=Z[:, 0]), out=Z[:, 0])
                 np.divide(odds, np.add(odds, 1, out=shares[:, 0]), out=shares[:, 1])
-                np.subtract(1, shares[:, 1], out=shares[:, 0])
+                np.reciprocal(shares[:, 0], out=shares[:, 0])
             else:
                 chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1)
             shares = shares.transpose(0, 2, 1)
@@ -142,15 +145,15 @@ def _path(likelihood: Likelihood, lams: set[float], first: np.ndarray) -> Found:
     """Weights and a status for each λ, solved from large to small."""
     found: Found = {}
     trail: list[tuple[float, np.ndarray]] = []
-    for lam in sorted(lams, reverse=True):
-        # λ = 0 may have no optimum; starting afresh keeps its answer the same on every path.
-        start = likelihood.start if not lam else trail[-1][1] if trail else first
-        if lam and len(trail) > 1:  # go on along the line through the last two, in log λ
+    for asked in sorted(lams, key=lambda lam: lam or VANISHING_LAM, reverse=True):
+        lam, start = asked or VANISHING_LAM, trail[-1][1] if trail else first
+        if len(trail) > 1:  # go on along the line through the last two, in log λ
             (x0, W0), (x1, W1) = trail[-2:]
             start = W1 + (W1 - W0) * min((np.log(lam) - x1) / (x1 - x0), 1.5)
-        found[lam] = solve(likelihood, lam, start)
-        if not found[lam][1].is_ok and start is not likelihood.start:  # the path has led astray
-            found[lam] = solve(likelihood, lam, likelihood.start)
-        if lam and not (trail and trail[-1][0] - np.log(lam) < 0.05):  # too near to steer by
-            trail.append((np.log(lam), found[lam][0]))
+        W, status = solve(likelihood, lam, start)
+        if not status.is_ok and start is not likelihood.start:  # the path has led astray
+            W, status = solve(likelihood, lam, likelihood.start)
+        found[asked] = settle(likelihood, lam, W) if status.is_ok and not asked else (W, status)
+        if not (trail and trail[-1][0] - np.log(lam) < 0.05):  # too near to steer by
+            trail.append((np.log(lam), W))
     return found

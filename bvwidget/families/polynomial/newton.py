@@ -16,8 +16,6 @@ KEPT_HESSIAN = 5
 ROUGH_STEPS, ROUGH_WORK, ROUGH_LAM = 8, 500_000, 1e-7
 #: Margins that move by more than this when the loss does not are running off to infinity.
 STILL = 0.05
-#: A total loss under log 2 proves that every row is on its right side.
-SEPARATED_LOSS = 0.01
 
 
 class Point:
@@ -43,23 +41,33 @@ class Point:
         return bool(np.abs(step @ self.likelihood.A).max() < STILL)
 
 
+def settle(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray, Status]:
+    """The best weights for a vanishing λ after one more step, and whether λ alone holds them.
+
+    They move by dW/d(log λ) = −H⁻¹·λW, which vanishes with λ unless rows are separable.
+    """
+    point = Point(likelihood, lam * likelihood.penalised, W)
+    inverse = likelihood.inverse(point.P, point.penalty, rough=False)
+    status = OK if point.is_still(inverse(point.penalty * W)) else SEPARABLE
+    step = point.step(inverse)[0]
+    return W - step if point.is_still(step) else W, status
+
+
 def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray, Status]:
-    """The best weights, searched for from W, and whether there are any."""
+    """The best weights, searched for from W, and whether they were found. λ is above 0."""
     point = Point(likelihood, lam * likelihood.penalised, W)
     loss = point.loss()
     terms, rows = likelihood.A.shape
     may_be_rough = W.size * terms * rows > ROUGH_WORK and lam > ROUGH_LAM * rows
     for done in range(MOST_STEPS):
-        if not lam and loss < SEPARATED_LOSS:
-            return point.W, SEPARABLE
         rough = may_be_rough and done < ROUGH_STEPS
         inverse = likelihood.inverse(point.P, point.penalty, rough)
         step, promise = point.step(inverse)
         if promise <= (TOLERANCE**2 if rough else TOLERANCE) * loss:
             if point.is_still(step):
                 return point.W - step, OK
-            if promise <= TOLERANCE**2 * loss or not lam:
-                return point.W, OK if lam else SEPARABLE
+            if promise <= TOLERANCE**2 * loss:
+                return point.W, OK
         for halvings in range(40):  # a full step can overshoot and diverge
             trial = point.after(step / 2**halvings if halvings else step)
             if (lower := trial.loss()) <= loss:
@@ -68,7 +76,7 @@ def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray
             break
         point, loss = trial, lower
         # Steps with the same Hessian are cheap, the more so as their loss is left for the end.
-        while lam:
+        while True:
             before, (step, promise) = promise, trial.step(inverse)
             if not 0 <= promise < before / KEPT_HESSIAN:
                 break
