@@ -54,7 +54,8 @@ class Evaluator:
     metric : str or callable, optional
         For numbers: "half_mse" (the default), "mse", "rmse" or "mae". For classes: "error" (the
         default), "balanced_accuracy" (the default if one is rare), "log_loss", "brier", "f1",
-        "precision", "recall" or "roc_auc". Or `f(y_true, y_pred)` that returns an error.
+        "precision", "recall" or "roc_auc". Or a scikit-learn scoring name or scorer, or any
+        `f(y_true, y_pred)`: "neg_…" loses its sign, and a score becomes 1 − score.
     cv : int, float, "holdout", splitter or list, optional
         Folds, the validation share of one split, a scikit-learn splitter, or
         `(train, validation)` row positions. By default it suits the number of rows.

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 
 from bvwidget.analysis.curves import mean_and_se
 from bvwidget.analysis.kernel_ridge import smooth
@@ -15,6 +21,7 @@ from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.table import Features
 from bvwidget.core.decision import decide
 from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.evaluation.pooling import FEWEST_SCORED
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.threads import one_blas_thread, one_openmp_thread
 from bvwidget.core.inputs import Inputs
@@ -30,6 +37,9 @@ ENOUGH_ROWS, PRECISE = 8_000, 0.03
 MOST_ROWS, SMOOTHED_ROWS, MOST_CELLS = 10_000, 1_500, 1_000_000
 #: Boosting joins in from this many training rows and columns.
 BOOSTED_ROWS, BOOSTED_COLUMNS, BOOSTED_WORK = 250, 5, 1_000
+#: Boosting grows a tree for each class in each round. Above this many, a forest is ten times
+#: as fast, and the better learner too.
+BOOSTED_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -45,16 +55,19 @@ class Reference:
     def errors(self, problem: Problem, metric: Metric) -> np.ndarray:
         """By side and learner."""
         y, usual = problem.target.values, problem.scoring.usual_decision()
-        found = [
-            (
-                metric.error(y[split.train], decide(train, usual)),
-                metric.error(y[split.validation], decide(validation, usual)),
-            )
-            for split, train, validation in zip(
-                self.splits, self.train, self.validation, strict=True
-            )
+        train = [
+            metric.error(y[split.train], decide(said, usual))
+            for split, said in zip(self.splits, self.train, strict=True)
         ]
-        return mean_and_se(np.moveaxis(np.array(found), 0, -1), 0)[0]
+        sides = [
+            (y[split.validation], decide(said, usual))
+            for split, said in zip(self.splits, self.validation, strict=True)
+        ]
+        if problem.engine.pools(self.splits, metric):
+            truths, predictions = zip(*sides, strict=True)
+            sides = [(np.concatenate(truths), join(predictions, axis=1))]
+        validation = [metric.error(*side) for side in sides]
+        return np.array([mean_and_se(np.transpose(side), 0)[0] for side in (train, validation)])
 
 
 def squared(problem: Problem) -> Metric:
@@ -80,6 +93,10 @@ def constant_error(problem: Problem, space: SearchSpace, metric: Metric) -> floa
         return metric.error(target.values[split.validation], prediction)[0]
 
     splits = problem.splitting.sampled(space.max_rows).splits
+    if problem.engine.pools(splits, metric):
+        # One answer for all: a split's own leans away from its validation rows, and so ranks them.
+        rows = np.concatenate([split.validation for split in splits])
+        return float(error(Split(rows, rows, None)))
     return float(mean_and_se(np.array([error(split) for split in splits]), 0)[0])
 
 
@@ -100,7 +117,7 @@ def _reference(problem: Problem, sample: int | None, features: Features) -> Refe
         return found
     inputs = Inputs(problem.data, features, Cache(2**24))
     most = max(200, min(MOST_ROWS, MOST_CELLS // inputs.width))
-    splits = covering(problem.splitting.sampled(sample).splits)[:MOST_SPLITS]
+    splits = _merged(covering(problem.splitting.sampled(sample).splits))[:MOST_SPLITS]
     boosted = min(len(split.train) for split in splits) >= BOOSTED_ROWS
     boosted &= inputs.width >= BOOSTED_COLUMNS or len(splits[0].train) > SMOOTHED_ROWS
     boosted &= inputs.width * max(1, len(problem.target.classes) - 1) <= BOOSTED_WORK
@@ -117,6 +134,21 @@ def _reference(problem: Problem, sample: int | None, features: Features) -> Refe
             break
     scored, there = (sum(len(s.validation) for s in some) for some in (found.splits, splits))
     return replace(found, is_partial=scored < there)
+
+
+def _merged(splits: list[Split]) -> list[Split]:
+    """Tiny splits, as of LeaveOneOut, made into folds: a few of them alone would show nothing."""
+    rows = np.unique(np.concatenate([split.validation for split in splits]))
+    if len(splits) <= 2 * MOST_SPLITS or len(rows) >= FEWEST_SCORED * len(splits):
+        return splits
+    folds = []
+    for i in range(MOST_SPLITS):
+        some = splits[i::MOST_SPLITS]
+        # Rows that all of them train on: no group is parted, and nothing learns from the future.
+        train = reduce(lambda kept, split: kept[np.isin(kept, split.train)], some, some[0].train)
+        validation = np.unique(np.concatenate([split.validation for split in some]))
+        folds.append(Split(train, validation, ("merged", i)))
+    return folds if all(2 * len(fold.train) >= len(splits[-1].train) for fold in folds) else splits
 
 
 def _is_enough(problem: Problem, split: Split, prediction: Prediction) -> bool:
@@ -139,15 +171,7 @@ def _learners(
     if not boosted:
         return
     checkpoint()
-    kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
-    leaves = int(np.clip(np.sqrt(len(y)) / 4, 4, 31))
-    model = kind(
-        max_leaf_nodes=leaves,
-        min_samples_leaf=10,
-        max_bins=63,
-        early_stopping=False,
-        random_state=0,
-    )
+    model = _trees(len(y), classes)
     with one_openmp_thread():
         model.fit(X, y)
         both = np.vstack([X[some], new])
@@ -157,3 +181,17 @@ def _learners(
         else:
             answers = model.predict(both)[:, None]
     yield answers[: len(some)], answers[len(some) :]
+
+
+def _trees(rows: int, classes: int) -> Any:
+    if classes > BOOSTED_CLASSES:
+        leaf = max(2, rows // 1_000)  # each leaf holds a number for each class
+        return ExtraTreesClassifier(50, min_samples_leaf=leaf, max_features=1.0, random_state=0)
+    kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
+    return kind(
+        max_leaf_nodes=int(np.clip(np.sqrt(rows) / 4, 4, 31)),
+        min_samples_leaf=10,
+        max_bins=63,
+        early_stopping=False,
+        random_state=0,
+    )

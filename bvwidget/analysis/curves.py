@@ -96,7 +96,7 @@ def learning_curve(
         repeats = max(1, problem.solver(candidate).subsets(splitting.most) // len(splitting.splits))
     repeats = whole(1, 1_000)("repeats", repeats) if shuffle else 1
     plan = splitting.plan(sizes, repeats, shuffle)
-    scores = problem.engine.score(plan, [candidate], problem.metric, fit)
+    scores = problem.engine.score(plan, [candidate], problem.metric, fit, len(sizes) * repeats)
     numbers, statuses = _summarise(scores, plan, (len(sizes), repeats, -1))
     return _checked(Curve(("rows",), [(size,) for size in sizes], numbers, statuses))
 

@@ -17,7 +17,7 @@ from bvwidget.analysis.paired import (
     threshold_remedy,
 )
 from bvwidget.core.candidate import Candidate
-from bvwidget.core.formatting import count
+from bvwidget.core.formatting import count, number
 from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
 from bvwidget.core.problem import Problem, memoized
 
@@ -102,6 +102,11 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
     if threshold and not (signal and threshold.is_advised and threshold.gain >= DECISIVE_GAIN):
         threshold = None
     verdict = "bias" if blind or threshold else verdict
+    if np.isnan(validation):
+        verdict, doubt = "unsure", scarce or "the metric is undefined on these validation rows"
+        threshold = None
+    elif verdict == "good" and (validation >= constant or np.isclose(validation, constant, atol=0)):
+        verdict, doubt = "unsure", f"no better than the constant prediction's {number(constant)}"
     in_time = problem.splitting.in_time
     facts = Facts(
         verdict,
@@ -147,7 +152,8 @@ def _parts(
     bias, variance = bias / (end + variance), variance / (end + variance)
     avoidable = bias + variance
     if problem.target.has_classes:  # blunt probabilities do no harm where the classes are right
-        shown = ERROR if np.isnan(shown_validation) else problem.metric
+        # Shares of an error mean nothing where it is undefined or, as 1 − a profit is, negative.
+        shown = problem.metric if shown_validation >= 0 else ERROR
         wrong = mean_errors(problem, [candidate], shown)[1, 0]
         excess = (
             1 - irreducible_error(problem, candidate, shown).error / wrong

@@ -101,7 +101,7 @@ def explanation(facts: Facts) -> str:
     if verdict != "good" and not facts.floor.is_own and facts.floor.best < 0.8 * after:
         more.append(
             "No single knob of this model closes the gap to the flexible learners (kernels and "
-            "boosted trees), so try Best, or another model."
+            "trees), so try Best, or another model."
         )
     if facts.goal is not None and min(facts.floor.error, facts.validation) > facts.goal:
         more.append("No model of these columns reached your target, so it may take new features.")

@@ -1,12 +1,15 @@
 """Choosing fewer columns without looking at the rows that score the choice."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.table import Features
+from bvwidget.core.evaluation.pooling import pooled_errors
+from bvwidget.core.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, thinned
 from bvwidget.core.splitting.splitting import Plan
@@ -33,13 +36,27 @@ def errors_with_fewer(problem: Problem, candidate: Candidate, size: int) -> np.n
     choosing: dict[Features, list[Split]] = defaultdict(list)
     for split in splits:
         choosing[keep(problem, candidate.features, split.train, size)].append(split)
+    if problem.engine.pools(splits, problem.metric):
+        return _pooled(problem, candidate, choosing)
     errors = np.full(len(splits), np.nan)
     for features, agreed in choosing.items():
         plan = Plan(tuple(agreed), ("agreed", *(split.key for split in agreed)), single=False)
         fewer = change(problem, candidate, {"features": features})
-        scores = problem.engine.score(plan, [fewer], problem.metric)
+        scores = problem.engine.score(plan, [fewer], problem.metric, passes=None)
         errors[[splits.index(split) for split in agreed]] = scores.errors[1, 0]
     return errors
+
+
+def _pooled(
+    problem: Problem, candidate: Candidate, choosing: dict[Features, list[Split]]
+) -> np.ndarray:
+    splits = problem.plan(candidate).splits
+    said: dict[Hashable, Prediction | None] = {}
+    for features, agreed in choosing.items():
+        (fits,) = problem.engine.fits(agreed, [change(problem, candidate, {"features": features})])
+        said |= {split.key: fit.validation for split, fit in zip(agreed, fits, strict=True)}
+    predictions = [said[split.key] for split in splits]
+    return pooled_errors(problem.metric, splits, predictions, problem.target.values)
 
 
 @memoized(large=True, by_scoring=False)

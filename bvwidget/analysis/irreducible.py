@@ -39,7 +39,7 @@ class IrreducibleError:
 
 
 def between(metric: Metric, train: float, validation: float) -> float:
-    if metric.is_rate or metric.row_loss is None:
+    if metric.is_rate or (metric.row_loss is None and not metric.is_quadratic):
         return (train + validation) / 2
     return float(np.sqrt(train * validation))
 
@@ -99,7 +99,7 @@ def asymptotic_error(
 ) -> float:
     """The error that this model would have with endless rows, at the same penalty per row."""
     found = between(metric, train, validation)
-    if not metric.is_squared or candidate.rows > KEPT_CELLS or not train > 0:
+    if not metric.is_quadratic or candidate.rows > KEPT_CELLS or not train > 0:
         return found
     # A few wild predictions inflate the validation error, but not the typical residual.
     splits, y, sizes = covering(problem.plan(candidate).splits), problem.target.values, np.zeros(2)

@@ -170,7 +170,7 @@ def knob_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
 def threshold_remedy(problem: Problem, candidate: Candidate) -> Remedy | None:
     """The best other threshold, where the metric weighs one kind of mistake against the other."""
     metric, usual = problem.metric, problem.scoring.usual_decision()
-    one_sided = metric.name in ("precision", "recall")
+    one_sided = metric.name.removesuffix("_score") in ("precision", "recall")
     if problem.positive is None or not metric.decides or one_sided:
         return None
     if candidate.family.response_method is None:

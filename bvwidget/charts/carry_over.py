@@ -53,11 +53,9 @@ def with_options(old: Evaluator, options: dict[str, Any]) -> Evaluator:
     if new.task != old.task:
         return new
     kept = {name: getattr(old.options, name) for name in unset if name not in options}
-    if isinstance(kept.get("metric"), str) and kept[
-        "metric"
-    ] not in new.problem.scoring.offered_for(new.space.family):
-        del kept["metric"]
     goal = kept.pop("target_error", None)
+    if not new.problem.scoring.suits(old.problem.metric, new.space.family):
+        kept.pop("metric", None)
     new = new.with_options(**kept)
     if goal is None:
         return new

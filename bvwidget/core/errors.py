@@ -23,10 +23,12 @@ class UnknownName(InputError):
     name: Any
 
 
-def unknown(what: str, name: Any, known: Iterable[Any]) -> UnknownName:
-    choices = {str(choice).lower(): choice for choice in known}
+def unknown(what: str, name: Any, known: Iterable[Any], hints: Iterable[Any] = ()) -> UnknownName:
+    choices = {str(choice).lower(): choice for choice in (*hints, *known)}
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
+    if isinstance(name, str) and name == "scoring":
+        hint = " scikit-learn's scoring= is called metric= here, and takes the same values."
     error = UnknownName(f"Unknown {what} {name!r}.{hint} Choose from {listing(known, 16)}.")
     error.name = name
     return error

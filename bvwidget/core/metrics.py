@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Flag, auto
 from functools import partial
 from typing import Any
 
@@ -10,8 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bvwidget.core.data.target import Target
-from bvwidget.core.errors import InputError, foreign_code, unknown
-from bvwidget.core.formatting import listing
+from bvwidget.core.own_metric import OwnFunction
 from bvwidget.core.prediction import Prediction
 
 EPS = np.finfo(float).eps
@@ -20,7 +19,7 @@ JACKKNIFE_GROUPS = 20
 Scorer = Callable[[np.ndarray, Prediction], np.ndarray]
 
 
-class Needs(Enum):
+class Needs(Flag):
     """What a metric reads of a prediction."""
 
     PREDICTIONS = auto()
@@ -36,7 +35,7 @@ class Metric:
     """
 
     name: str
-    label: str
+    title: str
     row_loss: Scorer | None = None
     finish: Callable[[np.ndarray], np.ndarray] = np.asarray
     whole: Scorer | None = field(default=None, compare=False)
@@ -45,15 +44,30 @@ class Metric:
     needs: Needs = field(default=Needs.PREDICTIONS, compare=False)
     #: Whether it lies between 0 and 1.
     is_rate: bool = field(default=False, compare=False)
+    #: Whether it is 1 − a score, which means nothing on rows that all have the same target.
+    is_score: bool = field(default=False, compare=False)
+    #: Classes without which a split is simply undefined, while the other splits stay sound.
+    required: tuple[int, ...] = field(default=(), compare=False)
+
+    @property
+    def label(self) -> str:
+        if isinstance(self.whole, OwnFunction) and self.whole.is_score:
+            return f"1 − {self.title.replace('custom error', 'custom score')}"
+        return self.title
 
     @property
     def decides(self) -> bool:
         """Whether a threshold can change it."""
-        return self.needs is Needs.PREDICTIONS
+        return Needs.PREDICTIONS in self.needs
 
     @property
     def is_squared(self) -> bool:
         return self.row_loss is squared_loss
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether it is squared error, perhaps on another scale."""
+        return self.is_squared or self == R2
 
     def error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
         """One error for each model."""
@@ -61,6 +75,8 @@ class Metric:
             if self.row_loss is not None:
                 return self.finish(self.row_loss(y, prediction).mean(axis=1))
             assert self.whole is not None
+            if self.is_score and not self.required and (y == y[0]).all():
+                return np.full(len(prediction.values), np.nan)
             return self.whole(y, prediction)
 
     def standard_error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
@@ -96,6 +112,10 @@ def _absolute_loss(y: np.ndarray, prediction: Prediction) -> np.ndarray:
 
 def _halve(error: np.ndarray) -> np.ndarray:
     return error / 2
+
+
+def _unexplained(y: np.ndarray, prediction: Prediction) -> np.ndarray:
+    return squared_loss(y, prediction).mean(axis=1) / y.var()
 
 
 def _wrong(y: np.ndarray, prediction: Prediction) -> np.ndarray:
@@ -148,16 +168,8 @@ def _one_minus_auc(y: np.ndarray, prediction: Prediction, classes: np.ndarray) -
     return 1 - (wins / (inside * (len(y) - inside))).mean(axis=1)
 
 
-def _from_function(
-    y: np.ndarray, prediction: Prediction, function: Callable, labels: np.ndarray | None
-) -> np.ndarray:
-    # Indexing and np.array both copy: the function is free to change what it is given.
-    as_given = np.array if labels is None else labels.__getitem__
-    with foreign_code():
-        return np.array([float(function(as_given(y), as_given(row))) for row in prediction.values])
-
-
 MSE = Metric("mse", "mean squared error", squared_loss)
+R2 = Metric("r2", "1 − R²", whole=_unexplained, is_score=True)
 BRIER = Metric("brier", "Brier score", _brier, needs=Needs.PROBABILITIES)
 ERROR = Metric("error", "share misclassified", _wrong, is_rate=True)
 REGRESSION = (
@@ -181,11 +193,15 @@ def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str,
     metrics = [ERROR, Metric("log_loss", "log loss", _log_loss, needs=Needs.PROBABILITIES), BRIER]
     if len(seen) == 2 < len(target.classes):  # a third class in the test rows changes nothing
         metrics[-1] = replace(BRIER, finish=_halve)
+    rate = partial(Metric, is_rate=True, is_score=True)
     for name, label in FROM_COUNTS.items():
         whole = partial(_from_counts, name=name, positive=positive)
-        metrics.append(Metric(name, label, whole=whole, variant=positive, is_rate=True))
+        required = (positive,) if name == "recall" and positive is not None else ()
+        metrics.append(rate(name, label, whole=whole, variant=positive, required=required))
     auc = partial(_one_minus_auc, classes=seen if positive is None else seen[-1:])
-    metrics.append(Metric("roc_auc", "1 − ROC AUC", whole=auc, needs=Needs.RANKING, is_rate=True))
+    metrics.append(
+        rate("roc_auc", "1 − ROC AUC", whole=auc, needs=Needs.RANKING, required=tuple(seen))
+    )
     return {metric.name: metric for metric in metrics}
 
 
@@ -198,19 +214,3 @@ def convert(error: float, old: Metric, new: Metric) -> float | None:
     return float(
         new.finish(np.array({"half_mse": 2 * error, "rmse": error**2}.get(old.name, error)))
     )
-
-
-def choose(metric: str | Callable, choices: dict[str, Metric], target: Target) -> Metric:
-    """The metric that the `metric` option names."""
-    if type(metric).__name__.endswith("Scorer"):
-        raise InputError(
-            "metric is a scikit-learn scorer, which takes an estimator and gives a score. Pass "
-            f"f(y_true, y_pred) that returns an error, or one of {listing(choices)}."
-        )
-    if callable(metric):
-        name = getattr(metric, "__name__", "<lambda>").replace("<lambda>", "custom error")
-        whole = partial(_from_function, function=metric, labels=target.labels)
-        return Metric(name, name, whole=whole, variant=("function", id(metric)))
-    if isinstance(metric, str) and metric in choices:
-        return choices[metric]
-    raise unknown(f"{target.task} metric", metric, choices)

@@ -53,6 +53,16 @@ def of_classes(codes: np.ndarray, shares: np.ndarray, seen: np.ndarray, classes:
     return Prediction(codes.astype(np.int16), shares)
 
 
+def decision_from_shares(shares: np.ndarray) -> np.ndarray:
+    """One model's log-odds for two classes; for more, the logarithms of its probabilities."""
+    tiny = np.finfo(float).tiny
+    if shares.shape[1] > 2:
+        return np.log(shares + tiny)
+    # Rows that tie in the second column must still tie, unless 1 − p has lost its digits.
+    against = np.where(shares[:, 1] > 1 - 1e-9, shares[:, 0], 1 - shares[:, 1])
+    return np.log(shares[:, 1] + tiny) - np.log(against + tiny)
+
+
 def shares_from_decision(decision: np.ndarray) -> np.ndarray:
     """Stand-in probabilities: the sigmoid of one model's decision function."""
     if decision.ndim == 1:

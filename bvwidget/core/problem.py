@@ -15,6 +15,7 @@ from bvwidget.core.data.table import Table, read_table
 from bvwidget.core.data.target import Target, read_target
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation import pooling
 from bvwidget.core.evaluation.engine import Engine, Scores
 from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob, whole
@@ -145,6 +146,7 @@ class Problem:
             *notes.on_rows(self.groups, sample, len(unsealed), self.edits),
             *notes.rare_classes(self.target, unsealed),
             *self.scoring.notes,
+            *pooling.notes(self.metric, self.splitting_of(candidate).splits, self.target),
             *notes.on_predictions(self.target, candidate),
         ]
 

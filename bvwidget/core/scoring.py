@@ -13,6 +13,7 @@ from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.family import Family
 from bvwidget.core.formatting import listing
 from bvwidget.core.options import Options
+from bvwidget.core.scorers import Context, choose_metric
 from bvwidget.core.splitting.splits import without
 
 SKEWED_SHARE = 0.85
@@ -37,21 +38,23 @@ class Scoring:
     @property
     def is_balanced(self) -> bool:
         """Whether the metric weighs the classes equally."""
-        return self.metric is self.offered.get("balanced_accuracy")
+        return self.metric.name.removesuffix("_score") == "balanced_accuracy"
 
     def offered_for(self, family: Family) -> dict[str, metrics.Metric]:
-        return {name: m for name, m in self.offered.items() if self._suits(m, family)}
+        return {name: m for name, m in self.offered.items() if self.suits(m, family)}
 
     def require_suited(self, family: Family) -> None:
-        if not self._suits(self.metric, family):
+        if not self.suits(self.metric, family):
             raise InputError(
                 f"metric={self.metric.name!r} needs probabilities, and this model has no "
                 f"predict_proba. Choose from {listing(self.offered_for(family))}."
             )
 
-    def _suits(self, metric: metrics.Metric, family: Family) -> bool:
-        ranks = metric.needs is metrics.Needs.RANKING and self.positive is not None
-        return family.has_probabilities or ranks or metric.needs is metrics.Needs.PREDICTIONS
+    def suits(self, metric: metrics.Metric, family: Family) -> bool:
+        ranks = metrics.Needs.RANKING in metric.needs and self.positive is None
+        return family.has_probabilities or not (
+            ranks or metrics.Needs.PROBABILITIES in metric.needs
+        )
 
     def at(self, threshold: float) -> Decision:
         if threshold == OWN or self.positive is None or self.negative is None:
@@ -71,8 +74,9 @@ class Scoring:
 
 def choose_scoring(target: Target, test_rows: np.ndarray, options: Options) -> Scoring:
     default, positive, seen, priors, notes = "half_mse", None, np.empty(0, int), np.empty(0), []
+    rows = without(target.rows, test_rows)
     if target.has_classes:
-        counts = target.counts(without(target.rows, test_rows))
+        counts = target.counts(rows)
         seen, priors = np.flatnonzero(counts), counts / counts.sum()
         positive = _positive(target, counts, options.positive)
         default = "error"
@@ -89,7 +93,8 @@ def choose_scoring(target: Target, test_rows: np.ndarray, options: Options) -> S
         )
     negative = None if positive is None else int(seen.sum() - positive)
     offered = metrics.offered(target, seen, positive)
-    metric = metrics.choose(default if options.metric is None else options.metric, offered, target)
+    context = Context(target, rows, offered, seen, positive, options.positive is not None)
+    metric = choose_metric(default if options.metric is None else options.metric, context)
     return Scoring(metric, offered, positive, negative, priors, options.target_error, tuple(notes))
 
 

@@ -54,7 +54,6 @@ def pinned_view(view: View) -> View | None:
     pinned, metric = view.pinned, view.evaluator.metric
     if pinned is None or pinned.problem.metric == view.problem.metric:
         return pinned
-    offered = pinned.problem.scoring.offered_for(pinned.candidate.family)
-    if not callable(metric) and metric not in offered:
+    if not pinned.problem.scoring.suits(view.problem.metric, pinned.candidate.family):
         return None
     return changed(pinned, {"metric": metric, "positive": view.evaluator.options.positive})

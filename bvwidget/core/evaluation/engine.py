@@ -13,6 +13,7 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.decision import Decision, decide
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.fitting import Fit, fit_and_predict, fit_batch
+from bvwidget.core.evaluation.pooling import needs_pooling, pooled_errors
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.runner import Runner
 from bvwidget.core.evaluation.status import PENDING, UNDEFINED, Status
@@ -61,9 +62,18 @@ class Engine:
         return self.results.remember(setup, lambda: setup.solver(self.data, self.arrays), size)
 
     def score(
-        self, plan: Plan, candidates: Sequence[Candidate], metric: Metric, fit: bool = True
+        self,
+        plan: Plan,
+        candidates: Sequence[Candidate],
+        metric: Metric,
+        fit: bool = True,
+        passes: int | None = 1,
     ) -> Scores:
-        """Without `fit`, what is not ready yet is NaN and pending, and nothing is kept."""
+        """Without `fit`, what is not ready yet is NaN and pending, and nothing is kept.
+
+        The plan goes through a problem's splits `passes` times, and each pass is pooled if the
+        metric needs that. None is for a plan of only some of them, which is never pooled.
+        """
         keys = tuple((c.fit_key, c.decision if metric.decides else None) for c in candidates)
         scores = self.results.get((plan.key, keys, metric))
         if scores is not None:
@@ -73,11 +83,18 @@ class Engine:
         if metric.is_squared and fit:
             for members in _by_setup(candidates, range(len(candidates))).values():
                 self._score_without_predicting(plan, candidates, members, metric, scores)
-        self._score_predictions(plan, candidates, keys, metric, scores, fit)
+        if passes and self.pools(plan.splits[: len(plan.splits) // passes], metric):
+            self._score_pooled(plan, passes, candidates, keys, metric, scores, fit)
+        else:
+            self._score_predictions(plan, candidates, keys, metric, scores, fit)
         if fit and all(status.is_lasting for status in scores.statuses.values()):
             size = 2 * scores.errors.nbytes + 400 * (len(candidates) + 2)
             self.results.put((plan.key, keys, metric), scores, size)
         return scores
+
+    def pools(self, splits: Sequence[Split], metric: Metric) -> bool:
+        """Whether the validation error is of all these splits' predictions together."""
+        return needs_pooling(metric, splits, self.data.target)
 
     def fits(self, splits: Sequence[Split], candidates: Sequence[Candidate]) -> list[list[Fit]]:
         """Predictions by candidate and split."""
@@ -187,6 +204,58 @@ class Engine:
             for i, cell in zip(batch, self._cells(plan, j, fits, metric), strict=True):
                 record(i, j, self.results.put(key(i, j), cell, 600) if cell[4].is_lasting else cell)
 
+    def _score_pooled(
+        self,
+        plan: Plan,
+        passes: int,
+        candidates: Sequence[Candidate],
+        keys: tuple,
+        metric: Metric,
+        scores: Scores,
+        fit: bool,
+    ) -> None:
+        for places in np.arange(len(plan.splits)).reshape(passes, -1).tolist():
+            splits = [plan.splits[j] for j in places]
+            pool = "pooled", metric, tuple(split.key for split in splits)
+            found = [self.results.get((pool, key)) for key in keys]
+            wanted = [i for i, known in enumerate(found) if known is None and fit]
+            for i, new in self._pooled(splits, candidates, keys, wanted, metric).items():
+                found[i] = new
+                if all(status.is_lasting for status in new[1]):
+                    self.results.put((pool, keys[i]), new, 600 + 40 * len(splits))
+            for i, known in enumerate(found):
+                scores.errors[:, i, places], statuses = known or (np.nan, [PENDING] * len(places))
+                marked = zip(places, statuses, strict=True)
+                scores.statuses.update({(i, j): s for j, s in marked if not s.is_ok})
+
+    def _pooled(
+        self,
+        splits: Sequence[Split],
+        candidates: Sequence[Candidate],
+        keys: tuple,
+        wanted: list[int],
+        metric: Metric,
+    ) -> dict[int, tuple[np.ndarray, list[Status]]]:
+        """For each wanted candidate: errors by side and split, and a status for each split."""
+        y, places = self.data.target.values, range(len(splits))
+        errors = {i: np.full((2, len(splits)), np.nan) for i in wanted}
+        # Only the validation side is held: the training sides of LeaveOneOut are rows² numbers.
+        held: dict[tuple[int, int], Fit] = {}
+        for j, batch, fits in self._fit(splits, candidates, list(product(wanted, places))):
+            decided = {i: _decided(fit, keys[i][1]) for i, fit in zip(batch, fits, strict=True)}
+            held |= {(i, j): replace(fit, train=None) for i, fit in decided.items()}
+            if good := {i: fit.train for i, fit in decided.items() if fit.train is not None}:
+                trained = metric.error(y[splits[j].train], join(list(good.values()), axis=0))
+                for i, error in zip(good, trained, strict=True):
+                    errors[i][0, j] = error
+        found = {}
+        for i in wanted:
+            checkpoint()
+            errors[i][1] = pooled_errors(metric, splits, [held[i, j].validation for j in places], y)
+            gaps = np.isnan(errors[i]).any(axis=0)
+            found[i] = errors[i], [_status(held[i, j], gaps[j]) for j in places]
+        return found
+
     def _cells(self, plan: Plan, j: int, fits: list[Fit], metric: Metric) -> list[tuple]:
         """For each fit: both errors, both standard errors and a status."""
         numbers = np.full((4, len(fits)), np.nan)
@@ -199,7 +268,7 @@ class Engine:
                 numbers[2 + side, good] = metric.standard_error(y, prediction)
         undefined = np.isnan(numbers[:2]).any(axis=0)
         return [
-            (*cell, UNDEFINED if gap and fit.status.is_ok else fit.status)
+            (*cell, _status(fit, gap))
             for cell, fit, gap in zip(numbers.T.tolist(), fits, undefined, strict=True)
         ]
 
@@ -260,6 +329,10 @@ def _decided(fit: Fit, decision: Decision) -> Fit:
         return fit
     train, validation = decide(fit.train, decision), decide(fit.validation, decision)
     return replace(fit, train=train, validation=validation)
+
+
+def _status(fit: Fit, is_undefined: bool) -> Status:
+    return UNDEFINED if is_undefined and fit.status.is_ok else fit.status
 
 
 def _hashable(key: Hashable | tuple) -> Hashable:

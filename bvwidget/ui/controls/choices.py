@@ -32,11 +32,18 @@ def tasks(first: View, view: View) -> tuple[Choices, str]:
 
 
 def metrics(first: View, view: View) -> tuple[Choices, str]:
-    offered = view.problem.scoring.offered_for(view.candidate.family)
+    scoring, family = view.problem.scoring, view.candidate.family
+    offered = scoring.offered_for(family)
     choices: dict[str, Any] = {metric.label: {"metric": name} for name, metric in offered.items()}
     for known in first, view:
-        if callable(known.evaluator.metric) and known.evaluator.task == view.evaluator.task:
-            choices[known.problem.metric.label] = {"metric": known.evaluator.metric}
+        metric = known.problem.metric
+        is_other = metric.label not in {ours.label for ours in offered.values()}
+        if (
+            is_other
+            and known.evaluator.task == view.evaluator.task
+            and scoring.suits(metric, family)
+        ):
+            choices[metric.label] = {"metric": known.evaluator.metric}
     return choices, view.problem.metric.label
 
 

@@ -16,12 +16,12 @@ from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import explain, reason
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.core.evaluation.runner import present_backend
+from bvwidget.core.quiet import quietly
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import styled
 from bvwidget.ui.work.lookahead import look_ahead
-from bvwidget.ui.work.quiet import quietly
 from bvwidget.ui.work.worker import PATIENCE, Job, Ticket, Worker
 
 #: Seconds between two drawings of a panel that is filling in.
