@@ -65,7 +65,7 @@ def summary(facts: Facts) -> str:
         return _no_signal(facts)
     if verdict == "unsure":
         return f"Train {t}, validation {v}: {facts.doubt}."
-    if verdict == "good" and facts.validation > 1.3 * facts.floor.best:
+    if verdict == "good" and facts.validation > 1.3 * facts.floor.best >= 0:
         return f"Validation {v} (train {t}) is tiny beside the constant's {constant}."
     if verdict == "good":
         return f"Validation {v} (train {t}) is near the best for these columns, {best}."

@@ -205,6 +205,12 @@ def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str,
     return {metric.name: metric for metric in metrics}
 
 
+def macro_average(name: str) -> Metric:
+    """Of precision, recall or F1, over two classes as over many."""
+    whole, name = partial(_from_counts, name=name, positive=None), f"{name}_macro"
+    return Metric(name, f"1 − {name}", whole=whole, is_rate=True, is_score=True)
+
+
 def convert(error: float, old: Metric, new: Metric) -> float | None:
     """The same error in another metric's unit, where one follows from the other."""
     if old == new:

@@ -86,8 +86,9 @@ def _unknown(metric: Any, context: Context) -> InputError:
 def _same_as_ours(metric: Any, context: Context) -> Metric | None:
     """Ours score many models at once, and ridge's need no predictions."""
     ours = context.offered if context.target.has_classes else context.offered | {"r2": metrics.R2}
-    if isinstance(metric, str) and metric in MACRO and context.positive is None:
-        return ours.get(MACRO[metric])
+    if isinstance(metric, str) and metric in MACRO and context.target.has_classes:
+        name = MACRO[metric]
+        return ours[name] if context.positive is None else metrics.macro_average(name)
     for name, (scoring, function) in SAME.items():
         if metric is function or (isinstance(metric, str) and metric == scoring):
             return ours.get(name)

@@ -92,6 +92,8 @@ COST = sk.make_scorer(cost, greater_is_better=False)
         (sk.brier_score_loss, "neg_brier_score", 0),
         (sk.zero_one_loss, "accuracy", 1),
         (sk.hinge_loss, HINGE, 0),
+        ("f1_macro", "f1_macro", 1),
+        ("recall_macro", "recall_macro", 1),
         (hits, "accuracy", 1),
         (cost, COST, 0),
         (lambda y, y_proba: np.mean((y - y_proba) ** 2), "neg_brier_score", 0),
