@@ -65,7 +65,7 @@ def summary(facts: Facts) -> str:
         return _no_signal(facts)
     if verdict == "unsure":
         return f"Train {t}, validation {v}: {facts.doubt}."
-    if verdict == "good" and facts.validation > 1.3 * facts.floor.best:
+    if verdict == "good" and facts.validation > 1.3 * facts.floor.best >= 0:
         return f"Validation {v} (train {t}) is tiny beside the constant's {constant}."
     if verdict == "good":
         return f"Validation {v} (train {t}) is near the best for these columns, {best}."
@@ -101,7 +101,7 @@ def explanation(facts: Facts) -> str:
     if verdict != "good" and not facts.floor.is_own and facts.floor.best < 0.8 * after:
         more.append(
             "No single knob of this model closes the gap to the flexible learners (kernels and "
-            "boosted trees), so try Best, or another model."
+            "trees), so try Best, or another model."
         )
     if facts.goal is not None and min(facts.floor.error, facts.validation) > facts.goal:
         more.append("No model of these columns reached your target, so it may take new features.")

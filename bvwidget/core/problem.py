@@ -15,6 +15,7 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation import pooling
 from bvwidget.core.evaluation.engine import Engine, Scores
 from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob, whole
@@ -144,5 +145,6 @@ class Problem:
             *notes.on_splits(self.splitting, self.is_resealed),
             *notes.rare_classes(self.target, unsealed),
             *self.scoring.notes,
+            *pooling.notes(self.metric, self.splitting_of(candidate).splits, self.target),
             *notes.on_predictions(self.target, candidate),
         ]
