@@ -513,7 +513,8 @@ class Evaluator:
         """
         problem, candidate = self.problem, self._candidate(params)
         comments = final_model.how_tested(problem, candidate)
-        return code(make_pipeline(problem, candidate), problem.table, problem.target, comments)
+        pipeline, config = make_pipeline(problem, candidate), candidate.family.config()
+        return code(pipeline, problem.table, problem.target, comments, config)
 
     def test_error(self, **params: Any) -> float:
         """The error on the test rows of the model that `fit` gives.

@@ -23,11 +23,13 @@ def final_rows(problem: Problem, candidate: Candidate) -> np.ndarray:
 
 def fit(problem: Problem, candidate: Candidate) -> Pipeline:
     rows, target = final_rows(problem, candidate), problem.target
-    y = target.values[rows] if target.labels is None else target.labels[target.values[rows]]
+    y = target.values[rows]
+    y = y.astype(problem.data.target_dtype) if target.labels is None else target.labels[y]
     solver = problem.solver(candidate)
     solver.check([candidate.params], len(rows))
-    with solver.running():
-        return make_pipeline(problem, candidate).fit(take_rows(problem.table.given.X, rows), y)
+    pipeline = make_pipeline(problem, candidate)
+    with solver.running(), solver.fitting(pipeline, rows) as arguments:
+        return pipeline.fit(take_rows(problem.table.given.X, rows), y, **arguments)
 
 
 def error_on_test(problem: Problem, candidate: Candidate) -> tuple[float, float]:

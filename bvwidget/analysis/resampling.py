@@ -48,7 +48,8 @@ def many_fits(problem: Problem, candidate: Candidate, points: np.ndarray, count:
     if problem.truth is None:
         return problem.engine.predict_at(resamples(problem, split, count), candidate, points)
     engine, splits = fresh(problem, problem.truth, len(split.train), count, 1)
-    return engine.predict_at(splits, candidate, problem.solver(candidate).inputs.rows_or(points))
+    rows = np.asarray(problem.solver(candidate).inputs.rows_or(points))
+    return engine.predict_at(splits, candidate, rows)
 
 
 @memoized(large=True, by_scoring=False)

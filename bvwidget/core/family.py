@@ -61,6 +61,10 @@ class Family(ABC):
     def other_names(self) -> list[str]:
         return []
 
+    def config(self) -> dict[str, Any]:
+        """The settings of scikit-learn that its model counts on."""
+        return {}
+
     def features(self, data: Data) -> Features:
         """The columns that are used by default."""
         return data.features

@@ -93,7 +93,11 @@ class Inputs:
             "A gap is a category of its own in {}.": [c for c in self.categories if c.has_gaps],
             f"All but the {MOST_ENCODED - 1} commonest categories are merged in {{}}.": many,
         }
-        used, read = [*self.numbers, *self.categories], defaultdict(list)
+        return self.reading_notes([*self.numbers, *self.categories], sentences)
+
+    def reading_notes(self, used: list[Any], sentences: dict[str, Any]) -> list[str]:
+        """How these columns were read, then each sentence about its own columns."""
+        read = defaultdict(list)
         for column in used:
             read[column.remark].append(column)
         return [

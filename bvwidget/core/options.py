@@ -1,6 +1,7 @@
 """The options of Evaluator."""
 
-from collections.abc import Callable, Mapping
+import copy
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -40,6 +41,7 @@ class Options:
         for name in changes:
             if name not in NAMES:
                 raise unknown("option", name, NAMES)
+        changes = {n: _snapshot(v) if n in _EDITABLE else v for n, v in changes.items()}
         # The values of one model's knobs mean nothing to another.
         options = replace(replace(self, knobs=None) if "model" in changes else self, **changes)
         if "test_size" in changes and "test_rows" not in changes:
@@ -60,6 +62,20 @@ class Options:
         )
 
 
+def _snapshot(value: Any) -> Any:
+    """An option as it is now, whatever the user does to theirs later."""
+    if isinstance(value, Mapping):
+        return {
+            name: [*map(_snapshot, v)] if type(v) is list else _snapshot(v)
+            for name, v in value.items()
+        }
+    try:  # a list of rows may be long, and what it holds is not kept or cannot change
+        return list(value) if isinstance(value, list | Iterator) else copy.deepcopy(value)
+    except TypeError:  # it holds something like a lock, which has no copy
+        return value
+
+
+_EDITABLE = "knobs", "cv", "groups", "test_rows"
 NAMES = tuple(option.name for option in fields(Options))
 #: Settings of the explorer that choose among the built-in datasets, and what is shown.
 DATA = "dataset", "dataset_rows", "noise", "sample"

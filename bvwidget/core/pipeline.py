@@ -1,23 +1,34 @@
 """A candidate in scikit-learn's terms. It defines every number that we report."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.problem import Problem
-from bvwidget.core.steps import AnyLabels, bounded_exp
+from bvwidget.core.steps import AnyLabels, as_float64, bounded_exp
 
 
 def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
     """The whole model, unfitted, from the raw X to the decision."""
     family, inputs = candidate.family, problem.solver(candidate).inputs
     *steps, (name, model) = *inputs.steps(), *family.steps(candidate.params, inputs)
+    steps = [(label, with_plain_output(step)) for label, step in steps]
     coded = family.needs_codes(problem.data)
     if candidate.setup.transform:
         model = TransformedTargetRegressor(model, func=np.log, inverse_func=bounded_exp)
+    narrow = problem.data.target_dtype.itemsize < 8
+    if narrow and family.is_ours and isinstance(model, TransformedTargetRegressor):
+        model = TransformedTargetRegressor(model, func=as_float64, inverse_func=as_float64)
     if candidate.decision is not None:
         seen, classes = np.flatnonzero(problem.scoring.priors).tolist(), problem.target.classes
         labels = {code: rank if coded else classes[code] for rank, code in enumerate(seen)}
         model = candidate.decision.wrap(model, labels, family.has_probabilities)
     return Pipeline([*steps, (name, AnyLabels(model) if coded else model)])
+
+
+def with_plain_output(step: Any) -> Any:
+    """One of our steps, made to pass on what it does by default, whatever set_config says."""
+    return step.set_output(transform="default") if hasattr(step, "set_output") else step

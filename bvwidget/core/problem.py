@@ -183,7 +183,7 @@ def build_problem(
         table = read_table(edited, target, unsealed)
     scheme.check(table)
 
-    engine = Engine(Data(table, target, options.scaling, seed, groups.codes), options.n_jobs)
+    engine = Engine(Data(table, target, options.scaling, seed, groups.ranks()), options.n_jobs)
     by_family = isinstance(options.max_rows, str) and options.max_rows == "auto"
     seeds = seed, 1 + options.reshuffles
     splitting = scheme.split(pool, test, None if by_family else options.max_rows, seeds)

@@ -1,14 +1,16 @@
 """Fitting a family's models on a split. Fast paths subclass Solver, and must agree with it."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
+from bvwidget.core import config
 from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.status import NOT_CONVERGED, OK, Status
 from bvwidget.core.evaluation.threads import one_blas_thread
@@ -60,9 +62,21 @@ class Solver:
     def check(self, settings: Settings, rows: int) -> None:
         """Refuse settings that are past a limit, before anything is built."""
 
-    def running(self) -> AbstractContextManager:
+    @contextmanager
+    def running(self) -> Iterator[None]:
         """Entered around fitting and predicting."""
-        return one_blas_thread() if self.family.is_ours else nullcontext()
+        needed = self.family.config()
+        with (
+            config_context(**config.DEFAULTS | needed)
+            if needed or config.changed()
+            else nullcontext(),
+            one_blas_thread() if self.family.is_ours else nullcontext(),
+        ):
+            yield
+
+    def fitting(self, model: Any, rows: np.ndarray) -> AbstractContextManager:
+        """Entered around the fit of one model to these rows. It gives arguments for `fit`."""
+        return nullcontext({})
 
     def batch_key(self, params: Mapping[str, Any]) -> Hashable:
         return tuple(freeze(value) for name, value in params.items() if name not in self.shares)
@@ -78,10 +92,12 @@ class Solver:
 
     def fitted(self, split: Split, params: Mapping[str, Any]) -> Any:
         steps = self.steps(params)
-        model = steps[0][1] if len(steps) == 1 else Pipeline(steps)
+        return self.trained(steps[0][1] if len(steps) == 1 else Pipeline(steps), split)
+
+    def trained(self, model: Any, split: Split) -> Any:
         X = self.inputs.encoded(split, "train")
-        with foreign_code():
-            model.fit(X, self.y[split.train])
+        with foreign_code(), self.fitting(model, split.train) as arguments:
+            model.fit(X, self.y[split.train], **arguments)
         return model
 
     def before_model(self, split: Split, params: Mapping[str, Any]) -> tuple[Callable, np.ndarray]:

@@ -13,9 +13,9 @@ class AnyLabels(ClassifierMixin, BaseEstimator):
     def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
 
-    def fit(self, X: Any, y: Any) -> "AnyLabels":
+    def fit(self, X: Any, y: Any, **params: Any) -> "AnyLabels":
         self.classes_, codes = np.unique(np.ravel(y).tolist(), return_inverse=True)
-        self.classifier_ = clone(self.classifier).fit(X, codes)
+        self.classifier_ = clone(self.classifier).fit(X, codes, **params)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -51,6 +51,11 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
 def bounded_exp(logarithm: np.ndarray) -> np.ndarray:
     """A wild fit then has a huge error, not an infinite one."""
     return np.exp(np.minimum(logarithm, 100))
+
+
+def as_float64(y: np.ndarray) -> np.ndarray:
+    """A target that is scaled as float32 is rounded, and some fits magnify that."""
+    return np.asarray(y, dtype=float)
 
 
 class AnyNames(TransformerMixin, BaseEstimator):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context, set_config
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -13,6 +14,7 @@ from bvwidget.core.data.cleaning import as_frame, reader
 from bvwidget.core.data.readers import read_columns
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.pipeline import with_plain_output
 from bvwidget.export.layout import after, layout
 from bvwidget.export.prepare import prepare_source
 from bvwidget.export.printer import Printer, Variable
@@ -20,14 +22,22 @@ from bvwidget.export.printer import Printer, Variable
 INTRODUCTION = "An unfitted model that takes the raw table: model.fit({}).predict(X_new)"
 
 
-def code(pipeline: Pipeline, table: Table, target: Target, comments: Sequence[str] = ()) -> str:
+def code(
+    pipeline: Pipeline,
+    table: Table,
+    target: Target,
+    comments: Sequence[str],
+    config: dict[str, Any],
+) -> str:
     """Source that defines `model` and, if rows or labels need it, `prepare(X, y)`."""
     printer, steps, readers = Printer(), list(pipeline.steps), []
     if steps[0][0] == "clean":
         readers = _readers(printer, steps[0][1].kw_args["columns"])
         steps[:1] = _reading_steps(steps[0][1], table.given.X)
     prepare = prepare_source(printer, table.given.y, target)
-    model = layout(after("model = ", printer.node(Pipeline(steps))))
+    with config_context(**config):
+        model = layout(after("model = ", printer.node(Pipeline(steps))))
+    settings = [f"{printer.text(set_config)}({n}={printer.text(v)})" for n, v in config.items()]
     needed = [f"  {name}: {what}" for name, what in printer.missing.items()]
     heading = [INTRODUCTION.format("*prepare(X, y)" if prepare else "X, y")]
     heading += ["Define these first:", *needed] if needed else []
@@ -36,7 +46,7 @@ def code(pipeline: Pipeline, table: Table, target: Target, comments: Sequence[st
         *([source] for source in printer.definitions.values()),
         prepare,
         # Users' text stays off the first two lines, where "coding: x" would set a file's encoding.
-        [*printer.constants.values(), *readers, *_commented(comments), model],
+        [*printer.constants.values(), *readers, *settings, *_commented(comments), model],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
@@ -66,7 +76,7 @@ def _reading_steps(cleaning: Any, X: Any) -> list[tuple[str, Any]]:
     steps.append(("clean", type(cleaning)(read_columns, kw_args={"readers": Variable("readers")})))
     if set(cleaning.kw_args["columns"].values()) == {"number"}:
         steps.append(("array", FunctionTransformer(np.ascontiguousarray)))
-    return steps
+    return [(name, with_plain_output(step)) for name, step in steps]
 
 
 def _is_plain_table(X: Any) -> bool:

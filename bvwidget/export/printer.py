@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn import get_config
 
 from bvwidget.core.formatting import plain
 from bvwidget.export.layout import Node, after, flat, layout
@@ -73,7 +74,9 @@ class Printer:
             given = [self.node(item) for item in (value.func, *value.args)]
             return f"{self._name(partial)}(", given + keywords, ")"
         if isinstance(value, dict):
-            return "{", [after(f"{self.text(k)}: ", self.node(v)) for k, v in value.items()], "}"
+            pairs = "{", [after(f"{self.text(k)}: ", self.node(v)) for k, v in value.items()], "}"
+            is_ours = type(value).__module__.partition(".")[0] == _OURS
+            return (f"{self._name(type(value))}(", [pairs], ")") if is_ours else pairs
         if isinstance(value, tuple):
             return "(", [self.node(item) for item in value], ",)" if len(value) == 1 else ")"
         if isinstance(value, list) or type(value).__name__ == "Index":
@@ -88,7 +91,7 @@ class Printer:
         if hasattr(value, "__name__") and callable(value):
             return self._name(value)
         if hasattr(value, "get_params") or _holds_its_arguments(value):
-            return f"{self._name(type(value))}(", self._arguments(value), ")"
+            return f"{self._name(type(value))}(", self._arguments(value), ")" + self._output(value)
         return self._unknown(type(value).__name__)
 
     def _arguments(self, estimator: Any) -> list[Node]:
@@ -110,6 +113,13 @@ class Printer:
         if first and first.kind is first.POSITIONAL_OR_KEYWORD and first.name in _PLAIN:
             unnamed = [self.node(changed.pop(first.name))] if first.name in changed else []
         return unnamed + [after(f"{name}=", self.node(value)) for name, value in changed.items()]
+
+    def _output(self, estimator: Any) -> str:
+        """The call of set_output that it needs. scikit-learn has no public way to read that."""
+        chosen = getattr(estimator, "_sklearn_output_config", {}).get("transform")
+        if chosen is None or chosen == "default" == get_config()["transform_output"]:
+            return ""
+        return f".set_output(transform={self.text(chosen)})"
 
     def _name(self, thing: Any) -> str:
         name, module = thing.__name__, getattr(thing, "__module__", None) or "numpy"

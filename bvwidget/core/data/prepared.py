@@ -27,6 +27,12 @@ class Data:
         """The columns that are not left out."""
         return tuple(column.name for column in self.table.columns if not column.left_out)
 
+    @property
+    def target_dtype(self) -> np.dtype:
+        """The floats that a numeric target was given in; float64 if it was none."""
+        dtype = self.table.given.y.dtype
+        return np.dtype(f"f{dtype.itemsize}" if dtype.kind == "f" else float)
+
     def variances(self, features: Features, scaled: bool) -> np.ndarray:
         """About the variance that each column brings to a model, for choosing ranges."""
         columns = [self.table.column(name) for name in features]
@@ -47,6 +53,7 @@ class Data:
 
     def for_workers(self, raw: bool) -> "Data":
         """With only one of X as it was given, and X as it was read."""
-        given = Given(self.table.given.X if raw else None, pd.DataFrame(), pd.Series())
+        y = pd.Series(dtype=self.target_dtype)
+        given = Given(self.table.given.X if raw else None, pd.DataFrame(), y)
         values = self.table.values[:0] if raw else self.table.values
         return replace(self, table=replace(self.table, given=given, values=values))

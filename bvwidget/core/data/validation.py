@@ -77,6 +77,10 @@ def _snapshot(X: Any) -> Any:
         return np.ma.filled(X.astype(float), np.nan)
     if isinstance(X, np.ndarray):
         return np.array(X, order="C")
+    if isinstance(X, dict):
+        return {name: _snapshot(column) for name, column in X.items()}
+    if isinstance(X, list | tuple) and isinstance(X[0], list | dict | np.ndarray):
+        return [row.copy() if hasattr(row, "copy") else row for row in X]
     return X.clone() if hasattr(X, "get_columns") else copy.copy(X)
 
 

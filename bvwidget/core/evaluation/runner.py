@@ -7,6 +7,7 @@ from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
 
 from bvwidget.core.candidate import Setup
 from bvwidget.core.data.prepared import Data
@@ -55,7 +56,7 @@ class Runner:
             return
 
         checkpoint()
-        remote, raw = partial(_remote, work, setup), solver.inputs.is_raw
+        remote, raw = partial(_remote, get_config(), work, setup), solver.inputs.is_raw
         if client is None:
             results = self._by_joblib(remote, raw, jobs, backend.supports_return_generator)
         else:
@@ -120,10 +121,17 @@ class Runner:
 
 
 def _remote(
-    work: Callable, setup: Setup, i: int, data: Data, split: Split, arguments: tuple
+    config: dict[str, Any],
+    work: Callable,
+    setup: Setup,
+    i: int,
+    data: Data,
+    split: Split,
+    arguments: tuple,
 ) -> tuple[int, Any]:
     """What the work raises is returned, so that it is not taken for a worker's death."""
     try:
-        return i, work(setup, setup.solver(data, Cache(2**26)), split, *arguments)
+        with config_context(**config):
+            return i, work(setup, setup.solver(data, Cache(2**26)), split, *arguments)
     except Exception as error:
         return i, error

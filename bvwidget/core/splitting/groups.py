@@ -24,6 +24,14 @@ class Groups:
         # Rows whose group is unknown stay together: any two of them might belong to the same one.
         return cls() if column is None else cls(*pd.factorize(column, use_na_sentinel=False))
 
+    def ranks(self) -> np.ndarray | None:
+        """Codes in the order of the labels, by which scikit-learn's splitters break ties."""
+        if self.codes is None or self.labels is None:
+            return self.codes
+        return pd.factorize(np.asarray(self.labels), sort=True, use_na_sentinel=False)[0][
+            self.codes
+        ]
+
     def leaders(self, rows: np.ndarray) -> np.ndarray:
         if self.codes is None:
             return rows

@@ -1,14 +1,14 @@
 """A family made of one estimator, which is cloned and never changed."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.base import clone
 from sklearn.utils import get_tags
 
+from bvwidget.core import config
 from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.roles import LEAKS
@@ -20,13 +20,19 @@ from bvwidget.core.inputs import Inputs, Steps, layout
 from bvwidget.core.knob import Knob
 from bvwidget.core.options import RESERVED
 from bvwidget.core.solver import Solver
-from bvwidget.core.steps import AnyLabels
-from bvwidget.families.own import inspection, knobs
+from bvwidget.families.own import inspection, knobs, libraries
+from bvwidget.families.own.intake import Intake
 from bvwidget.families.own.raw import RawInputs
 from bvwidget.families.own.seeding import give_seed
+from bvwidget.families.own.solver import OwnSolver
+from bvwidget.families.own.typed import TypedInputs
 
 
+@dataclass(frozen=True, eq=False)
 class OwnModel(Family):
+    #: scikit-learn's settings when the model was given, so that they outlast a config_context.
+    opened_with: dict[str, Any] = field(default_factory=config.changed)
+
     is_ours = False
 
     @classmethod
@@ -39,7 +45,7 @@ class OwnModel(Family):
                 f"such as Ridge(); got {model!r:.80}."
             )
         try:
-            model = clone(model)
+            model = libraries.cloned(model)
         except Exception as error:
             raise InputError(f"scikit-learn cannot clone this model. {reason(error)}") from None
         first = inspection.chain(model)[0]
@@ -67,6 +73,9 @@ class OwnModel(Family):
         methods = "predict_proba", "decision_function"
         return next((name for name in methods if hasattr(self.model, name)), None)
 
+    def config(self) -> dict[str, Any]:
+        return self.opened_with | config.changed()
+
     def _takes_raw(self, table: Table) -> bool:
         """Whether it gets X as it was given, and prepares the columns itself."""
         X = table.given.X
@@ -82,7 +91,7 @@ class OwnModel(Family):
     def features(self, data: Data) -> Features:
         table = data.table
         if not self._takes_raw(table):
-            return data.features
+            return self._features_to_take(data)
         texts = tuple(column.name for column in table.columns if not column.is_number)
         if inspection.starts_with_text(self.model) and len(texts) == 1:
             return texts
@@ -90,25 +99,40 @@ class OwnModel(Family):
         spared = () if issparse(table.given.X) else LEAKS
         return tuple(c.name for c in table.columns if c.left_out not in spared or c.name in wanted)
 
+    def _features_to_take(self, data: Data) -> Features:
+        """Even a constant column changes what a forest draws, so only leaks stay out."""
+        columns = [column for column in data.table.columns if column.left_out not in LEAKS]
+        if len(columns) == len(data.features) or not data.features:
+            return data.features
+        intake = Intake(self.model, data.table)
+        if not all(intake.takes(column) for column in columns if not column.left_out):
+            return data.features
+        return tuple(column.name for column in columns if intake.takes(column))
+
     def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
         if self._takes_raw(data.table):
             return RawInputs(data, features, cache, self.model)
-        return Inputs(data, features, cache, fill=not inspection.takes_gaps(self.model))
+        intake = Intake(self.model, data.table)
+        if intake.wants_types(features):
+            return TypedInputs(data, features, cache, intake)
+        return Inputs(data, features, cache, fill=not intake.takes_gaps)
 
     def solver(self, inputs: Inputs) -> Solver:
-        return LabelSolver(self, inputs)
+        return OwnSolver(self, inputs)
 
     def needs_codes(self, data: Data) -> bool:
         return data.target.has_classes and (
-            inspection.is_xgboost(self._last) or data.target.is_awkward
+            inspection.library(self._last) == "xgboost" or data.target.is_awkward
         )
 
     @cached_property
     def _parameters(self) -> dict[str, Any]:
-        return self.model.get_params(deep=True)
+        return libraries.parameters(self.model)
 
     def _parameter(self, name: str) -> str:
-        return name if name in self._parameters else name.removeprefix("model__")
+        name = name if name in self._parameters else name.removeprefix("model__")
+        path, mark, short = name.rpartition("__")
+        return path + mark + libraries.spelling(self._parameters.get(path, self.model), short)
 
     def other_names(self) -> list[str]:
         return [f"model__{name}" if name in RESERVED else name for name in self._parameters]
@@ -119,7 +143,7 @@ class OwnModel(Family):
             return None
         path, _, short = parameter.rpartition("__")
         owner = self._parameters.get(path, self.model)
-        start = knobs.own_value(owner, short, self._parameters[parameter])
+        start = libraries.own_value(owner, short, self._parameters[parameter])
         name = f"model__{parameter}" if parameter in RESERVED else parameter
         return Knob(
             name,
@@ -154,34 +178,14 @@ class OwnModel(Family):
             kind.endswith(("Scaler", "Normalizer")) for kind in kinds
         )
         spread = 1 if data.target.has_classes else data.target.values[data.table.sample].std()
-        scales = knobs.Scales(rows, data.variances(self.features(data), scaled), spread)
+        features = self.features(data) if self._takes_raw(data.table) else data.features
+        scales = knobs.Scales(rows, data.variances(features, scaled), spread)
         return knobs.suggested(self.model, scales)
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         # Values can be estimators too, so they are cloned with the rest.
-        values = {self._parameter(name): clone(value, safe=False) for name, value in params.items()}
+        values = {self._parameter(n): libraries.cloned(v, safe=False) for n, v in params.items()}
         with foreign_code():
-            model = clone(self.model).set_params(**values)
+            model = libraries.configured(self.model, values)
         give_seed(model, inputs.data.seed, inputs.data.target.has_classes)
         return [*([] if inputs.is_raw else layout()), ("model", model)]
-
-
-class LabelSolver(Solver):
-    """Fits to the user's own labels, which a parameter such as class_weight may name."""
-
-    @cached_property
-    def y(self) -> np.ndarray:
-        labels = self.target.labels
-        return self.target.values if labels is None else labels[self.target.values]
-
-    def codes(self, predicted: np.ndarray) -> np.ndarray:
-        labels = self.target.labels
-        assert labels is not None
-        codes = np.searchsorted(labels, np.asarray(predicted).astype(labels.dtype)) % len(labels)
-        if (labels[codes] != predicted).any():
-            raise InputError("it predicted values that are not classes; try task='regression'.")
-        return codes
-
-    def steps(self, params: Params) -> Steps:
-        _, model = super().steps(params)[-1]  # our rows have the right layout already
-        return [("model", AnyLabels(model) if self.family.needs_codes(self.inputs.data) else model)]

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from bvwidget.core.knob import counts_up_to, steps_around
-from bvwidget.families.own.inspection import is_xgboost, parts
+from bvwidget.families.own.inspection import library, parts
+from bvwidget.families.own.libraries import parameters, spelling
 
 MOST_KNOBS = 3
-_MORE = "C gamma degree max_depth max_leaf_nodes num_leaves max_leaves n_components k n_knots"
+_MORE = "C gamma degree depth max_depth max_leaf_nodes num_leaves max_leaves n_components k n_knots"
 _LESS = (
     "alpha ccp_alpha n_neighbors min_samples_leaf min_samples_split min_child_samples "
-    "min_child_weight reg_alpha reg_lambda l2_regularization var_smoothing min_df reg_param"
+    "min_child_weight reg_alpha reg_lambda l2_regularization var_smoothing min_df reg_param "
+    "l2_leaf_reg min_data_in_leaf"
 )
-#: XGBoost's parameters read None until they are set.
-_XGBOOST = {"max_depth": 6, "n_estimators": 100, "learning_rate": 0.3}
+_ROUNDS = "n_estimators", "max_iter", "iterations", "num_boost_round", "num_trees"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def _boosts(owner: Any) -> bool:
 
 def flexibility(owner: Any, name: str) -> int:
     """+1 if higher values of a parameter fit more closely, −1 if less, 0 if neither or unknown."""
-    if _boosts(owner) and name in ("n_estimators", "max_iter", "gamma"):
+    if _boosts(owner) and name in (*_ROUNDS, "gamma"):
         return -1 if name == "gamma" else +1
     return +1 if name in _MORE.split() else -1 if name in _LESS.split() else 0
 
@@ -44,18 +45,14 @@ def dilution(owner: Any, name: str) -> int:
     return -1 if name == "C" else int(name == "n_neighbors" or (name == "alpha" and fixed))
 
 
-def own_value(owner: Any, name: str, value: Any) -> Any:
-    return _XGBOOST.get(name) if value is None and is_xgboost(owner) else value
-
-
 def suggested(model: Any, scales: Scales) -> dict[str, tuple[Any, ...]]:
     """Values by parameter, for the last steps first."""
     if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
         return {}  # a search sets the parameters itself
     found: dict[str, tuple[Any, ...]] = {}
     for prefix, owner in reversed(parts(model).items()):
-        names = owner.get_params(deep=False)
-        found |= {prefix + n: v for n, v in _ranges(owner, scales).items() if n in names}
+        names, ranges = parameters(owner), _ranges(owner, scales)
+        found |= {prefix + spelling(owner, n): v for n, v in ranges.items() if n in names}
     return dict(list(found.items())[:MOST_KNOBS])
 
 
@@ -71,11 +68,13 @@ def _ranges(owner: Any, scales: Scales) -> dict[str, tuple[Any, ...]]:
         }
         by_kind |= {"PCA": {"n_components": widths}, "SelectKBest": {"k": widths}}
         return by_kind.get(kind, {})
+    depths, rounds = (1, 2, 3, 4, 6, 8), (5, 10, 20, 50, 100, 200, 400)
+    if library(owner) == "catboost":
+        return {"depth": depths, "iterations": rounds, "learning_rate": rates}
     if _boosts(owner):
         size = {"num_leaves": (2, 4, 8, 16, 31, 64), "max_leaf_nodes": (2, 4, 8, 16, 31, 64)}
         if not kind.startswith(("Hist", "LGBM")):
-            size = {"max_depth": (1, 2, 3, 4, 6, 8)}
-        rounds = (5, 10, 20, 50, 100, 200, 400)
+            size = {"max_depth": depths}
         return {**size, "n_estimators": rounds, "max_iter": rounds, "learning_rate": rates}
     if kind.startswith("MLP"):
         rate = {"learning_rate_init": steps_around(0.01, 4)} if owner.solver != "lbfgs" else {}

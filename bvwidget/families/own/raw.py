@@ -35,7 +35,9 @@ class RawInputs(Inputs):
         if hasattr(X, "columns") and not inspection.picks_by_position(model):
             named = inspection.named_columns(model, set(table.positions))
             unused = [column for column in unused if column.name in named]
-        self._blank = {column.name: 0 if column.is_number else "" for column in unused}
+        # An estimator that takes categories refuses text in their place.
+        no_text = inspection.most_categories(model) > 0
+        self._blank = {c.name: 0 if c.is_number or no_text else "" for c in unused}
         if hasattr(X, "columns"):
             self._keep = [name for name in table.positions if name in used or name in self._blank]
             if len(features) == 1 and inspection.starts_with_text(model):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 import ipywidgets as widgets
+from sklearn import config_context, get_config
 
 from bvwidget.charts.panel import Content, Panel, Stage
 from bvwidget.charts.transitions import next_frame
@@ -149,10 +150,11 @@ class Refresher:
 
     def _submit(self, job: Job, while_idle: Job) -> None:
         backend = present_backend() or self._backend or nullcontext
+        config = partial(config_context, **get_config())  # scikit-learn keeps it for each thread
 
         def run(ticket: Ticket) -> None:
             try:
-                with backend(), quietly():
+                with backend(), config(), quietly():
                     job(ticket)
             except Cancelled:
                 raise
@@ -164,7 +166,7 @@ class Refresher:
                 ticket.check()
                 self._set_busy(False)
             if self._worker.background:
-                with backend(), quietly():
+                with backend(), config(), quietly():
                     while_idle(ticket)
 
         with self._state.lock:

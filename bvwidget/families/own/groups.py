@@ -1,0 +1,40 @@
+"""Groups for the splitters inside a user's estimator."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from sklearn import get_config
+from sklearn.utils.metadata_routing import get_routing_for_object
+
+from bvwidget.families.own.inspection import parts
+from bvwidget.families.own.steps import WithGroups
+
+
+@contextmanager
+def given_groups(model: Any, groups: np.ndarray) -> Iterator[dict[str, Any]]:
+    """Around a fit to rows that have these groups. It gives further arguments for `fit`.
+
+    Without metadata routing, most wrappers would not pass an argument on to a splitter.
+    """
+    is_routed = get_config()["enable_metadata_routing"]
+    if is_routed and get_routing_for_object(model).consumes("fit", ["groups"]):
+        yield {"groups": groups}
+        return
+    held = [(part, part.cv) for part in parts(model).values() if _splits_by_group(part)]
+    for part, cv in held:
+        part.cv = WithGroups(cv, groups)
+    try:
+        yield {}
+    finally:
+        for part, cv in held:
+            part.cv = cv
+
+
+def _splits_by_group(part: Any) -> bool:
+    cv: Any = getattr(part, "cv", None)
+    if isinstance(cv, str) or not hasattr(cv, "split"):
+        return False
+    # scikit-learn's other splitters warn when they are given groups.
+    return "Group" in type(cv).__name__ or not type(cv).__module__.startswith("sklearn.")
