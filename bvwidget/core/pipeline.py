@@ -16,6 +16,8 @@ def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
     family, inputs = candidate.family, problem.solver(candidate).inputs
     *steps, (name, model) = *inputs.steps(), *family.steps(candidate.params, inputs)
     steps = [(label, with_plain_output(step)) for label, step in steps]
+    if family.is_ours:
+        with_plain_output(getattr(model, "transformer", None))  # the one that scales the target
     coded = family.needs_codes(problem.data)
     if candidate.setup.transform:
         model = TransformedTargetRegressor(model, func=np.log, inverse_func=bounded_exp)

@@ -26,10 +26,11 @@ def code(
     pipeline: Pipeline,
     table: Table,
     target: Target,
-    comments: Sequence[str],
-    config: dict[str, Any],
+    comments: Sequence[str] = (),
+    config: dict[str, Any] | None = None,
 ) -> str:
     """Source that defines `model` and, if rows or labels need it, `prepare(X, y)`."""
+    config = config or {}
     printer, steps, readers = Printer(), list(pipeline.steps), []
     if steps[0][0] == "clean":
         readers = _readers(printer, steps[0][1].kw_args["columns"])

@@ -21,6 +21,7 @@ from bvwidget.core.data.validation import Given, check_X_y
 from bvwidget.core.decision import OWN
 from bvwidget.core.errors import InputError, reason
 from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
+from bvwidget.families import make_family
 
 VERSION = 2
 #: The fields of the view that a file of this version holds.
@@ -153,7 +154,7 @@ def _restored(
         if not serialization.withheld(value):
             options[name] = serialization.decode(value)
         elif name in settings:
-            if name == "model" and serialization.encode(settings[name]) != value:
+            if name == "model" and serialization.encode(make_family(settings[name]).model) != value:
                 raise _Unheld(
                     f"The file was saved for another model: {serialization.withheld(value)}."
                 )

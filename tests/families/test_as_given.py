@@ -276,6 +276,12 @@ def test_our_families_give_their_usual_numbers_under_any_config(family, classes)
             assert len(ev.fit(**params).predict(table)) == len(table)
 
 
+def test_a_scaled_target_takes_polars_output():
+    with config_context(transform_output="polars"):
+        ev = evaluator(*HOUSES, "svm")
+        assert theirs(ev, ev.estimator(), *HOUSES) == pytest.approx(got(ev)[1])
+
+
 def test_our_analyses_give_their_usual_numbers_under_any_config():
     def analyses():
         ev = Evaluator(houses(), "price", cv=2)
@@ -323,6 +329,12 @@ def test_catboost_takes_cat_features_and_any_parameter(columns):
     for params in {}, {"depth": 2, "l2_leaf_reg": 9}:
         model = CatBoostRegressor(cat_features=tuple(columns), **CAT, **QUIET, **params)
         assert_agree(ev, model, X, y, **params)
+
+
+def test_settings_saved_for_catboost_open_again(explore, tmp_path):
+    model = CatBoostRegressor(cat_features=["shop"], **CAT)
+    explore(*shops(90, 5), model=model, cv=2, panels=["fit"], depth=3).save(tmp_path / "a.json")
+    assert explore(*shops(90, 5), model=model, state=tmp_path / "a.json").params["depth"] == 3
 
 
 def test_catboost_in_a_pipeline_with_a_dict_and_other_names_for_its_parameters():
