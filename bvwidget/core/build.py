@@ -63,7 +63,7 @@ def resplit(problem: Problem, finding: Finding) -> Problem:
     pool = Pool(problem.target, Groups(), problem.splitting.rows)
     pool = pool if finding.acted else _respecting(finding, pool, table)
     cv = options.cv if scheme_of(options.cv).is_ours else None
-    data = replace(problem.data, groups=pool.groups.codes)
+    data = replace(problem.data, groups=pool.groups.ranks())
     engine, seeds = Engine(data, options.n_jobs), problem.splitting.seeds
     splitting = scheme_of(cv, pool).split(pool, pool.rows[:0], None, seeds)
     splitting = replace(splitting, cache=engine.arrays)
@@ -177,7 +177,7 @@ class _Builder:
         if acted and not all(np.ptp(target.values[s.train]) for s in splitting.splits):
             raise InputError("A split would train on one class or value.")
         table, leaks = self._judged(self._table(test), unsealed, structure)
-        data = Data(table, target, options.scaling, options.random_state, pool.groups.codes)
+        data = Data(table, target, options.scaling, options.random_state, pool.groups.ranks())
         engine = Engine(data, options.n_jobs)
         seen = (
             before is not None

@@ -35,6 +35,14 @@ class Groups:
             codes, labels = merged[codes], labels[np.unique(merged, return_index=True)[1]]
         return cls(codes, "group" if column.name is None else str(column.name), labels)
 
+    def ranks(self) -> np.ndarray | None:
+        """Codes in the order of the labels, by which scikit-learn's splitters break ties."""
+        if self.codes is None or self.labels is None:
+            return self.codes
+        return pd.factorize(np.asarray(self.labels), sort=True, use_na_sentinel=False)[0][
+            self.codes
+        ]
+
     def leaders(self, rows: np.ndarray) -> np.ndarray:
         if self.codes is None:
             return rows
