@@ -25,19 +25,20 @@ def counts(problem: Problem, candidate: Candidate) -> np.ndarray:
 
 
 def confusion(problem: Problem, candidate: Candidate) -> pd.DataFrame:
-    classes = problem.target.classes
+    classes, order = problem.target.classes, problem.target.order
     return pd.DataFrame(
         counts(problem, candidate),
         index=pd.Index(classes, name="true"),
         columns=pd.Index(classes, name="predicted"),
-    )
+    ).iloc[order, order]
 
 
 def by_class(problem: Problem, candidate: Candidate) -> pd.DataFrame:
     """Each class's validation rows, precision, recall and F1; NaN where undefined."""
     matrix = counts(problem, candidate)
     index = pd.Index(problem.target.classes, name="class")
-    return pd.DataFrame({"rows": matrix.sum(axis=1), **class_scores(matrix)}, index=index)
+    table = pd.DataFrame({"rows": matrix.sum(axis=1), **class_scores(matrix)}, index=index)
+    return table.iloc[problem.target.order]
 
 
 def precision_recall(

@@ -10,7 +10,7 @@ from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.column import Column
 from bvwidget.core.evaluation.progress import checkpoint
-from bvwidget.core.formatting import number
+from bvwidget.core.formatting import abridged, number
 from bvwidget.core.problem import Problem
 
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS, MOST_NAMED = 20_000, 1_000_000, 8, 5
@@ -96,7 +96,7 @@ def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, Span]
     if column.spellings is not None:
         codes, counts = np.unique(values, return_counts=True)
         for code in codes[np.argsort(-counts)[:50]]:
-            yield f"{label} is {column.spellings[int(code)]}", (code, code)
+            yield f"{label} is {abridged(column.spellings[int(code)])}", (code, code)
         return
     known = values[~np.isnan(values)]
     yield f"{label} is missing", None

@@ -68,6 +68,7 @@ class Shown:
         classes = self.view.problem.target.classes
         colours = class_colours(np.arange(len(classes)))
         keys = [Key("■", str(name), colour) for name, colour in zip(classes, colours, strict=True)]
+        keys = [keys[code] for code in self.view.problem.target.order]
         return [Key("●", "train", GREY), Key("◆", "validation", INK), *keys]
 
     def _tips(self, points: np.ndarray) -> RowTips:

@@ -11,6 +11,8 @@ from bvwidget.core.formatting import listing
 logger = logging.getLogger("bvwidget")
 # Without a handler, Python would print the traceback under the teacher's charts.
 logger.addHandler(logging.NullHandler())
+#: What other libraries call the weights of rows.
+WEIGHTS = "sample_weight", "sample_weights", "weight", "weights", "row_weights"
 
 
 class InputError(ValueError):
@@ -27,6 +29,8 @@ def unknown(what: str, name: Any, known: Iterable[Any]) -> UnknownName:
     choices = {str(choice).lower(): choice for choice in known}
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
+    if str(name) in WEIGHTS and "column" not in what:
+        hint = " Row weights are not supported: every row counts once."
     error = UnknownName(f"Unknown {what} {name!r}.{hint} Choose from {listing(known, 16)}.")
     error.name = name
     return error

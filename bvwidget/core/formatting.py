@@ -35,9 +35,14 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun if amount == 1 else plural}"
 
 
+def abridged(text: str, most: int = 100) -> str:
+    """Text without its middle, if a whole document was pasted into a cell."""
+    return text if len(text) <= most else f"{text[: most - 11]}…{text[-10:]}"
+
+
 def listing(items: Iterable[Any], most: int = 8) -> str:
     """Quoted items joined by commas, cut short when there are many."""
-    names = [repr(plain(item)) for item in items]
+    names = [abridged(repr(plain(item))) for item in items]
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 

@@ -8,8 +8,10 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
+from bvwidget.core import limits
+from bvwidget.core.data import sentinels
 from bvwidget.core.data.cleaning import clean
-from bvwidget.core.data.encoding import MOST_ENCODED, Encoding, median
+from bvwidget.core.data.encoding import Encoding, median, most_encoded
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.cache import Cache
@@ -50,8 +52,20 @@ class Inputs:
         self.continuous = not self.categories
         #: Whether it can be given only some of the columns.
         self.separable = True
+        self._most = most_encoded(self.categories, len(data.target.rows))
         #: The most columns that the model can receive.
-        self.width = len(self.numbers) + sum(min(c.distinct, MOST_ENCODED) for c in self.categories)
+        self.width = len(self.numbers) + sum(min(c.distinct, self._most) for c in self.categories)
+
+    def check(self) -> None:
+        """Refuse more one-hot columns than a fit has the memory for."""
+        one_hot = 0 if self.plain else self.width - len(self.numbers)
+        if one_hot * len(self.data.target.rows) > limits.ONE_HOT_CELLS:
+            limits.require(
+                one_hot,
+                limits.ONE_HOT_COLUMNS,
+                f"one-hot columns, from {len(self.categories):,} columns of categories,",
+                "Pass fewer columns or rows, or as model a pipeline with an encoder of its own.",
+            )
 
     def steps(self) -> Steps:
         columns = {c.name: c.reading.how for c in (*self.numbers, *self.categories)}
@@ -67,7 +81,7 @@ class Inputs:
             return [*steps, ("fill", fill)] if self._imputes else steps
         count = len(self.numbers)
         one_hot = OneHotEncoder(
-            handle_unknown="infrequent_if_exist", max_categories=MOST_ENCODED, sparse_output=False
+            handle_unknown="infrequent_if_exist", max_categories=self._most, sparse_output=False
         )
         numbers = ("numbers", fill if self._imputes else "passthrough", slice(0, count))
         categories = ("categories", one_hot, slice(count, len(self.features)))
@@ -86,25 +100,29 @@ class Inputs:
         return [("scale", ColumnTransformer([numbers], remainder="passthrough"))]
 
     def notes(self) -> list[str]:
-        many = [c for c in self.categories if c.distinct >= MOST_ENCODED]
+        many = [c for c in self.categories if c.distinct >= self._most]
         sentences = {
             "Gaps are filled with the median of each split's training rows: {}.": self.filled,
             "Categories are one-hot encoded within each split: {}.": self.categories,
             "A gap is a category of its own in {}.": [c for c in self.categories if c.has_gaps],
-            f"All but the {MOST_ENCODED - 1} commonest categories are merged in {{}}.": many,
+            f"All but the {self._most - 1} commonest categories are merged in {{}}.": many,
         }
         used, read = [*self.numbers, *self.categories], defaultdict(list)
         for column in used:
-            read[column.remark].append(column)
-        return [
+            read[column.reading.remark].append(column)
+        notes = [
             sentence.format(listing([column.name for column in columns], 12))
             for sentence, columns in (read | sentences).items()
             if sentence and columns
-        ] + [
-            f"In {c.name!r}, these cells cannot be read and count as gaps: {listing(odd, 12)}."
-            for c in used
-            if (odd := c.reading.odd)
         ]
+        for c in used:
+            if c.reading.odd:
+                odd = listing(c.reading.odd, 12)
+                notes.append(f"In {c.name!r}, these cells cannot be read and count as gaps: {odd}.")
+            if c.sentinels:
+                far = sentinels.written(c.sentinels, c.is_date)
+                notes.append(f"In {c.name!r}, these lie far off and count as gaps: {far}.")
+        return notes
 
     def take(self, rows: np.ndarray) -> Any:
         """Cleaned rows. `rows` may have any shape; columns are the last axis."""
@@ -120,6 +138,7 @@ class Inputs:
         """What the split's training rows teach about gaps and categories."""
 
         def learn() -> Encoding:
+            self.check()
             fill, counts = np.full(len(self.numbers), np.nan), []
             for i, position in enumerate(self._positions):
                 if (levels := self.table.columns[position].levels) is not None:
@@ -127,7 +146,7 @@ class Inputs:
                     counts.append(np.bincount(codes, minlength=len(levels)))
                 elif self._fills and self.table.gaps[position]:
                     fill[i] = median(self.table.values[split.train, position])
-            return Encoding.of(fill, counts)
+            return Encoding.of(fill, counts, self._most)
 
         return self.cache.remember(("encoding", split.key), learn)
 

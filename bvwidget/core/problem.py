@@ -13,6 +13,7 @@ from bvwidget.core.data.dataset import Truth
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table, read_table
 from bvwidget.core.data.target import Target, read_target
+from bvwidget.core.data.task import task_of_metric
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Engine, Scores
@@ -157,12 +158,14 @@ def build_problem(
     changed: frozenset[str] = frozenset(),
 ) -> Problem:
     """The problem that these options set. It shares with the one `before` what has not changed."""
-    if before is not None and changed <= SCORING:
+    hint = None if task else task_of_metric(options.metric)
+    if before is not None and changed <= SCORING and before.target.suits(hint):
         return replace(before, scoring=choose_scoring(before.target, before.test_rows, options))
-    target = read_target(given.y, task)
+    target = read_target(given.y, task, hint=hint)
     edited = editing.edited(given.grouped(options.groups), options.edits)
     if options.edits:
-        target = read_target(edited.y, target.task, target.totals)
+        again = read_target(edited.y, target.task, target.totals)
+        target = replace(again, ranking=target.ranking, overruled=target.overruled)
     added, gone = target.rows[target.rows >= len(given.y)], editing.removed(options.edits)
     groups, scheme, seed = Groups.of(edited.groups), scheme_of(options.cv), options.random_state
     pool = Pool(target, groups, without(target.rows, added))

@@ -59,6 +59,7 @@ class Solver:
 
     def check(self, settings: Settings, rows: int) -> None:
         """Refuse settings that are past a limit, before anything is built."""
+        self.inputs.check()
 
     def running(self) -> AbstractContextManager:
         """Entered around fitting and predicting."""

@@ -14,7 +14,9 @@ class AnyLabels(ClassifierMixin, BaseEstimator):
         self.classifier = classifier
 
     def fit(self, X: Any, y: Any) -> "AnyLabels":
-        self.classes_, codes = np.unique(np.ravel(y).tolist(), return_inverse=True)
+        cells = np.ravel(y).tolist()
+        kind = object if all(isinstance(cell, str) for cell in cells) else None  # text can be long
+        self.classes_, codes = np.unique(np.array(cells, dtype=kind), return_inverse=True)
         self.classifier_ = clone(self.classifier).fit(X, codes)
         return self
 

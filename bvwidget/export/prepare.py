@@ -43,7 +43,8 @@ def prepare_source(printer: Printer, y: pd.Series, target: Target) -> list[str]:
     else:
         lines += layout(after("labels = ", printer.node(_labels(y, target)))).splitlines()
         lines.append(f"y = [labels.get(*pair) for pair in zip(values{rows}, cells{rows})]")
-        lines.append(f"return {X}, np.array(y)")
+        kind = ", dtype=object" if target.labels.dtype == object else ""
+        lines.append(f"return {X}, np.array(y{kind})")
     return ["def prepare(X, y):", *(f"    {line}" for line in lines)]
 
 
@@ -56,6 +57,8 @@ def _was_cleaned(y: pd.Series, target: Target) -> bool:
 def _kept(printer: Printer, y: pd.Series, target: Target) -> str:
     """A row of totals is known by its target, which no other row has, wherever it stands."""
     known = 'values != "(missing)"' if target.how.endswith("category") else "pd.notna(values)"
+    if target.sentinels:
+        known += f" & ~np.isin(values, {printer.text(list(target.sentinels))})"
     if not len(target.totals):
         return known
     total = printer.text(read_column(y.iloc[target.totals], target.how)[0])

@@ -1,5 +1,7 @@
 """A lesson file, read and checked. docs/teaching.md describes the format."""
 
+import csv
+import io
 import re
 import tomllib
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from charset_normalizer import from_path
 
 from bvwidget.charts.panels import check_names
 from bvwidget.charts.transitions import opened
@@ -70,6 +73,17 @@ def _fields(
     return table
 
 
+def _table(path: Path) -> pd.DataFrame:
+    try:
+        # Left to guess among all code pages, it takes a short Western file for a Baltic one.
+        text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        if text is None:
+            raise InputError("it is not text. Save it as CSV in UTF-8.")
+        return pd.read_csv(io.StringIO(str(text), newline=None), sep=None, engine="python")
+    except (ValueError, OSError, csv.Error) as error:
+        raise InputError(f"the table {path.name!r} cannot be read: {error}") from None
+
+
 def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
     optional: dict[str, type] = {"preset": dict, "question": dict, "table": str, "target": str}
     _fields(document, "the file", {"title": str, "steps": list}, optional)
@@ -79,7 +93,7 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         {"text": str, "answer": str},
         {},
     )
-    table = pd.read_csv(folder / document["table"]) if "table" in document else None
+    table = _table(folder / document["table"]) if "table" in document else None
     data, settings = (table, document.get("target")), document.get("preset", {})
     steps: list[Step] = []
     for number, step in enumerate(document["steps"], 1):

@@ -141,7 +141,7 @@ def test_case_is_kept_where_it_is_the_meaning():
     assert Evaluator(wave()[0], ["EU", "NA", "AS"] * 20).confusion().shape == (3, 3)
 
 
-@pytest.mark.parametrize(("levels", "width"), [(50, 50), (400, 52)])
+@pytest.mark.parametrize(("levels", "width"), [(50, 50), (400, 400), (1_100, 216)])
 def test_many_categories_neither_blow_up_nor_leak(levels, width):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"shop": rng.integers(levels, size=3_000), "y": rng.normal(size=3_000)})

@@ -1,5 +1,7 @@
 """The confusion matrix of the validation rows."""
 
+from itertools import product
+
 import numpy as np
 
 from bvwidget.analysis import confusion
@@ -9,7 +11,7 @@ from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Raster, Text
 from bvwidget.charts.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.charts.view import View
 from bvwidget.core.decision import Threshold
-from bvwidget.core.formatting import count, exact
+from bvwidget.core.formatting import abridged, count, exact
 
 #: With more classes than these, cells are too small for counts, and then for the pointer.
 MOST_COUNTED, MOST_HOVERED = 15, 30
@@ -20,8 +22,9 @@ def panels(view: View) -> list[Panel]:
 
 
 def plot(view: View) -> Plot:
-    counts = confusion.counts(view.problem, view.candidate)
-    names = [str(label) for label in view.problem.target.classes]
+    table = confusion.confusion(view.problem, view.candidate)
+    counts, names = table.to_numpy(), [abridged(str(label)) for label in table.index]
+    order = view.problem.target.order.tolist()
     size = len(names)
     right = np.eye(size, dtype=bool)
     share = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -39,7 +42,8 @@ def plot(view: View) -> Plot:
         )
     if view.cell is not None:
         across, up = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) / 2
-        layers["chosen"] = Line(view.cell[1] + across, size - 1 - view.cell[0] + up, INK, width=3)
+        row, column = map(order.index, view.cell)
+        layers["chosen"] = Line(column + across, size - 1 - row + up, INK, width=3)
     cells = None
     if size <= MOST_HOVERED:
         tips = [
@@ -48,7 +52,7 @@ def plot(view: View) -> Plot:
             for i, j in np.ndindex(size, size)
         ]
         cells = Cells(
-            size, tips, [{"cell": cell, "tab": "Errors"} for cell in np.ndindex(size, size)]
+            size, tips, [{"cell": cell, "tab": "Errors"} for cell in product(order, repeat=2)]
         )
     correct = int(np.trace(counts))
     legend = [

@@ -4,6 +4,8 @@ This is the first step of every pipeline, and it learns nothing from the rows. P
 name `clean` and hold the names of READERS, so a new meaning needs a new name.
 """
 
+import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -28,14 +30,33 @@ READERS: dict[str, Reader] = {
     "numbered category": readers.read_numbered_category,
     "cased numbered category": partial(readers.read_numbered_category, fold=str),
     "code category": readers.read_code,
+    "feet and inches": readers.read_feet,
+    "time": readers.read_time,
+    "time from minutes": partial(readers.read_time, from_minutes=True),
     "duration": readers.read_duration,
     "date": readers.read_datetime,
     "date in any form": readers.read_date,
     "date in any form, or gap": partial(readers.read_date, strict=False),
+    "date as written": readers.read_written_date,
+}
+#: Readers that build on another, by the name of their argument.
+EXTENSIONS: dict[str, Callable[..., np.ndarray]] = {
+    "units": readers.read_quantity,
+    "gaps": readers.read_without,
 }
 
 
+def extended(how: str, extension: str, argument: Any) -> str:
+    """The name of the reader `how` inside one of EXTENSIONS."""
+    return f"{how} | {extension} {json.dumps(argument)}"
+
+
 def reader(how: str) -> Reader:
+    inner, _, outer = how.rpartition(" | ")
+    if inner:
+        extension, _, argument = outer.partition(" ")
+        arguments = {"read": reader(inner), extension: json.loads(argument)}
+        return partial(EXTENSIONS[extension], **arguments)
     return READERS.get(how) or partial(readers.read_formatted_date, form=how.removeprefix("date "))
 
 

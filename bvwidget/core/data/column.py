@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from bvwidget.core.data.reading import Reading
+from bvwidget.core.data.cells import Reading
 
 
 class LeftOut(StrEnum):
@@ -16,6 +16,7 @@ class LeftOut(StrEnum):
     CONSTANT = "constant"
     COUNTER = "row counters or ID numbers"
     TEXT = "IDs or free text (few of their values repeat)"
+    MIXED = "numbers in mixed or unclear units (convert them to one unit)"
     TARGET = "the target itself"
     GROUPS = "the groups"
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
@@ -33,8 +34,10 @@ class Column:
     #: For categories: each code as the user first wrote it.
     spellings: np.ndarray | None = None
     has_gaps: bool = False
-    #: How it was read, if that is worth a note: a sentence with {} for the columns' names.
-    remark: str = ""
+    #: For categories: how many of them the rows can teach a model about.
+    learnable: int = 0
+    #: The values that stand for a gap.
+    sentinels: tuple[float, ...] = ()
     left_out: LeftOut | None = None
 
     @property

@@ -16,6 +16,26 @@ Reader = Callable[[pd.Series], np.ndarray]
 #: What people and programs write in a cell that has no value.
 GAPS = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>")
 UNIT = r"[A-Za-zμ°][A-Za-z/]{0,7}"
+MONEY = r"(?:\b(?:US|R|A|C|NZ|HK))?[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|INR|Rs|kr)(?![a-z])\.?"
+#: A unit after a number, such as m2, km/h or sq. ft., but not the exponent of 1e2.
+SUFFIX = r"(?<=\d) *(?![eE]\d)((?:[^\W\d_]|[°/])(?:[^\W\d_]|[°/. ]){0,14}[23]?) *$"
+SCALES = {
+    **dict.fromkeys(["k", "K", "thousand"], 10**3),
+    **dict.fromkeys(["m", "M", "mn", "MM", "mio", "million"], 10**6),
+    **dict.fromkeys(["b", "B", "bn", "billion"], 10**9),
+    **dict.fromkeys(["T", "trillion"], 10**12),
+}
+FEET = r"^(\d) ?(?:['’′]|ft\.?|feet)[- ]?(\d\d?(?:\.\d+)?)? ?(?:[\"”]|['’′]{2}|in\.?|inches)?$"
+CLOCK = (
+    r"^(?:(?P<days>\d+) days?,? )?(?P<first>\d{1,3}):(?P<second>[0-5]\d(?:\.\d+)?)"
+    r"(?::(?P<third>[0-5]\d(?:\.\d+)?))?(?: ?(?P<half>[AaPp])\.?[Mm]\.?)?$"
+)
+#: With a year of four digits that comes first, or a month by name, nothing can be swapped.
+WRITTEN_DATE = (
+    r"(?i)\d{4}[-/.]\d\d?[-/.]\d\d?(?:$|[T ]\d)|(?=.{0,40}(?<!\d)(?:1[6-9]|2\d|99)\d\d\b)"
+    r"(?:[a-z]{3,9},? )?[\d ,./-]{0,8}(?:(?:st|nd|rd|th) (?:of )?)?"
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
 
 
 def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
@@ -141,3 +161,55 @@ def read_date(column: pd.Series, strict: bool = True) -> np.ndarray:
             )
     days[unread] = one
     return days
+
+
+def read_written_date(column: pd.Series) -> np.ndarray:
+    """Dates with their year first or their month by name; else gaps. A zone's name is dropped."""
+    text = read_text(column).str.replace(r"^(\d{4})[./](\d\d?)[./]", r"\1-\2-", regex=True)
+    text = text.str.replace(r"(:\d\d(\.\d+)?( ?[AP]M)?) [A-Z]{3,4}\b", r"\1", regex=True)
+    return parse_dates(text.where(text.str.match(WRITTEN_DATE), ""), "mixed")
+
+
+def read_time(column: pd.Series, from_minutes: bool = False) -> np.ndarray:
+    """12:30 and 12:30:00 as 12.5; else gaps. With `from_minutes`, 12:30 is 0:12:30."""
+    parts = read_text(column).str.extract(CLOCK)
+    days, first, second, third = (parts[name].astype(float) for name in parts.columns[:4])
+    half = parts["half"].map({"a": 0, "A": 0, "p": 12, "P": 12}).astype(float)
+    hours = (first % 12 + half).fillna(first) + second / 60 + third.fillna(0) / 3600
+    hours = hours.mask(third.isna() & from_minutes, hours / 60)
+    return (24 * days.fillna(0) + hours).to_numpy()
+
+
+def read_feet(column: pd.Series) -> np.ndarray:
+    """6'4" as 76 inches; else gaps."""
+    parts = read_text(column).str.extract(FEET).astype(float)
+    inches = parts[1].fillna(0)
+    return (12 * parts[0] + inches.where(inches < 12)).to_numpy()
+
+
+def split_unit(text: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Each cell less its currency and unit, and that unit in one spelling."""
+    bare = text.where(~text.str.contains(r"\d"), text.str.replace(MONEY, "", regex=True))
+    units = bare.str.extract(SUFFIX)[0].fillna("").astype(object).str.strip(". ")
+    units = units.where(units.str.fullmatch(r".|[mM][A-Za-z]"), units.str.lower())  # mW is not MW
+    digits = bare.str.replace(SUFFIX, "", regex=True)
+    digits = digits.mask(digits.str.contains(r"\d,\d\d,\d{3}"), digits.str.replace(",", ""))  # lakh
+    # A space or an apostrophe can part thousands only: 6'4 is not 64.
+    parted = digits.str.contains(r"\d[ '’]+(?!\d{3}(?!\d))\d|\d{4}[ '’]\d|\d['’]$")
+    return digits.mask(parted, ""), units.str.replace(r"(?<=[a-z]{2})s$", "", regex=True)
+
+
+def read_quantity(column: pd.Series, read: Reader, units: dict[str, float]) -> np.ndarray:
+    """What `read` makes of the digits, times the worth of their unit. Other units are gaps."""
+    digits, found = split_unit(read_text(column))
+    is_text = np.array([isinstance(cell, str) for cell in column], dtype=bool)
+    numbers = read(pd.Series(np.where(is_text, digits, column.astype(object)), dtype=object))
+    worth = found.map({"": 1, **units}).to_numpy(dtype=float)
+    # In binary, 4.1 million is not quite whole.
+    return np.where(worth == 1, numbers, np.round(numbers * worth, 3))
+
+
+def read_without(column: pd.Series, read: Reader, gaps: list[float]) -> np.ndarray:
+    """What `read` gives, with gaps for the values that stand for one."""
+    values = read(column)
+    return np.where(np.isin(values, gaps), np.nan, values)

@@ -11,8 +11,8 @@ from bvwidget.core.data.validation import Given
 
 #: These would tell a model about the target or the split, so even a user's pipeline is spared them.
 LEAKS = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS
-#: A column keeps this many categories; its rarer ones are merged into one.
-MOST_CATEGORIES = 50
+#: Up to this many categories are kept however few their rows; more need this many rows each.
+MOST_CATEGORIES, ROWS_PER_CATEGORY = 50, 4
 
 
 def judged(
@@ -46,8 +46,14 @@ def _judge(column: Column, values: np.ndarray, rows: Rows) -> Column:
         distinct = int((counts > 0).sum())
         reason = None if distinct > 1 else LeftOut.CONSTANT if filled.any() else LeftOut.EMPTY
         if not reason and _is_id_or_text(counts[filled], column.levels[filled]):
-            reason = LeftOut.TEXT
-        return replace(column, occurs=counts > 0, has_gaps=distinct > filled.sum(), left_out=reason)
+            reason = LeftOut.MIXED if column.reading.is_mixed else LeftOut.TEXT
+        return replace(
+            column,
+            occurs=counts > 0,
+            learnable=_learnable(counts[filled]),
+            has_gaps=distinct > filled.sum(),
+            left_out=reason,
+        )
     known = ~np.isnan(values)
     has_gaps, values, reason = not known.all(), values[known], None
     if not len(values):
@@ -57,6 +63,12 @@ def _judge(column: Column, values: np.ndarray, rows: Rows) -> Column:
     elif not (column.is_date or (values != np.rint(values)).any()):
         reason = LeftOut.COUNTER if is_counter(column.name, values, known, rows) else None
     return replace(column, has_gaps=has_gaps, left_out=reason)
+
+
+def _learnable(counts: np.ndarray) -> int:
+    """All the categories if the typical one has enough rows, else those that have."""
+    enough = int((counts >= ROWS_PER_CATEGORY).sum())
+    return len(counts) if 2 * enough >= len(counts) else enough
 
 
 def _is_id_or_text(counts: np.ndarray, levels: np.ndarray) -> bool:

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.data.cleaning import distinct_cells, read_column, reader
+from bvwidget.core.data import sentinels
+from bvwidget.core.data.cells import Reading
+from bvwidget.core.data.cleaning import distinct_cells, extended, read_column, reader
 from bvwidget.core.data.column import Column
 from bvwidget.core.data.readers import read_code
-from bvwidget.core.data.reading import Reading, choose_reading, spellings
+from bvwidget.core.data.reading import Rule, choose_reading, spellings, unless_codes
 from bvwidget.core.data.roles import judged
 from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
@@ -60,7 +62,7 @@ class Table:
         return tuple(name for name in self.positions if name in chosen)
 
 
-def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
+def read_table(given: Given, target: Target, rows: np.ndarray, rule: Rule = unless_codes) -> Table:
     """Convert every column, and judge each by `rows` alone: those outside the test set."""
     frame = given.frame
     names = frame.columns.tolist()
@@ -73,52 +75,64 @@ def read_table(given: Given, target: Target, rows: np.ndarray) -> Table:
         values = np.empty(frame.shape)
         values[:, numeric] = frame.loc[:, numeric].to_numpy(dtype=float)
         for i in np.flatnonzero(~numeric).tolist():
-            columns[i], values[:, i] = _read(names[i], frame.iloc[:, i], rows)
+            cells = frame.iloc[:, i]
+            reading = choose_reading(cells.iloc[rows], rule)
+            columns[i], values[:, i] = _read(names[i], cells, rows, reading)
+    is_shared = numeric.all() and ours
+    for i, found in _sentinels(columns, values, rows).items():
+        values, is_shared = values.copy() if is_shared else values, False
+        reading = replace(columns[i].reading, how=extended(columns[i].reading.how, "gaps", found))
+        columns[i] = replace(columns[i], reading=reading, sentinels=tuple(found))
+        values[np.isin(values[:, i], found), i] = np.nan
     gaps = _gaps(values, target.rows, names)
     for i in np.flatnonzero(gaps).tolist():
         known = values[rows, i][~np.isnan(values[rows, i])]
         if 0 < len(known) < 0.99 * len(rows) and not np.ptp(known):  # a flag: 1 or nothing
-            values = values.copy() if numeric.all() and ours else values
+            values, is_shared = values.copy() if is_shared else values, False
             columns[i], values[:, i] = _read(
                 names[i], frame.iloc[:, i], rows, Reading("numbered category")
             )
-            gaps[i], ours = False, False
+            gaps[i] = False
     columns = judged(columns, values, given, target, rows)
     return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000))
 
 
+def _sentinels(
+    columns: list[Column], values: np.ndarray, rows: np.ndarray
+) -> dict[int, list[float]]:
+    """By position, for the columns that have any."""
+    found = {}
+    for i, is_suspect in enumerate(sentinels.suspects(values, rows).tolist()):
+        if columns[i].is_date:
+            found[i] = sentinels.among_dates(values[rows, i])
+        elif is_suspect and columns[i].is_number:
+            found[i] = sentinels.among_numbers(values[rows, i])
+    return {i: values for i, values in found.items() if values}
+
+
 def _read(
-    name: Hashable, cells: pd.Series, rows: np.ndarray, reading: Reading | None = None
+    name: Hashable, cells: pd.Series, rows: np.ndarray, reading: Reading
 ) -> tuple[Column, np.ndarray]:
     if getattr(cells.dtype, "kind", "") == "c":
         raise InputError(f"Column {name!r} holds complex numbers. Split it into real columns.")
-    reading = reading or choose_reading(cells.iloc[rows])
     if reading.how.endswith("category"):
         codes, distinct = distinct_cells(cells)
         read = reader(reading.how)(distinct)
         levels, first, order = np.unique(read, return_index=True, return_inverse=True)
         written = np.where(levels == "(missing)", "missing", read_code(distinct.iloc[first]))
         seen = distinct.iloc[np.unique(codes[rows])[:1_000]]
-        remark = "Spellings that differ only in case or spaces are one value in {}."
-        remark = remark if spellings(seen, reading.how) else ""
-        return Column(name, reading, levels, spellings=written, remark=remark), order[codes]
-    remark = ""
-    if reading.how.startswith("date") and not reading.ambiguous:
-        remark = "Dates are read as numbers of days: {}."
-    elif reading.how.endswith("with comma"):
-        remark = "Text is read as numbers with a decimal comma: {}."
-    elif reading.how == "number and unit":
-        remark = "Text is read as numbers, without their unit: {}."
-    elif reading.how == "text number" and any(isinstance(cell, str) for cell in cells.iloc[rows]):
-        remark = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
+        if not reading.remark and spellings(seen, reading.how):
+            remark = "Spellings that differ only in case or spaces are one value in {}."
+            reading = replace(reading, remark=remark)
+        return Column(name, reading, levels, spellings=written), order[codes]
     how, values = _read_strictly(cells, reading)
-    return Column(name, replace(reading, how=how), remark=remark), values
+    return Column(name, replace(reading, how=how)), values
 
 
 def _read_strictly(cells: pd.Series, reading: Reading) -> tuple[str, np.ndarray]:
     """New rows' odd cells are refused if the table has none; else they are gaps, as its own are."""
     strict, lenient = reading.how, reading.how
-    if reading.how == "text number" and not reading.odd:
+    if reading.how in ("text number", extended("text number", "units", {})) and not reading.odd:
         strict = "plain text number"
     elif reading.how.startswith("date in any form"):
         lenient = "date ISO8601"

@@ -9,15 +9,23 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from bvwidget.core import limits
+from bvwidget.core.data import sentinels
+from bvwidget.core.data.cells import Reading
 from bvwidget.core.data.cleaning import distinct_cells, reader
 from bvwidget.core.data.readers import read_code, read_text
-from bvwidget.core.data.reading import category_reading, choose_reading, spellings
+from bvwidget.core.data.reading import (
+    as_any_number,
+    category_reading,
+    choose_reading,
+    spellings,
+    unless_codes,
+)
+from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, ROWS_PER_CLASS, TASKS, infer_task
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import count, listing
 
-TASKS = ("regression", "classification")
-MOST_WHOLE_CLASSES = 20
-ROWS_PER_CLASS = 5
+#: Longer labels are held as objects: an array of text gives every row the room of the longest.
+LONGEST_LABEL = 100
 #: A total is at least this many times any other value, so that it is no coincidence.
 TIMES_LARGEST = 5
 TOTAL_LABELS = "total", "totals", "grand total", "sum"
@@ -39,6 +47,12 @@ class Target:
     totals: np.ndarray
     #: How its cells were read: an argument of cleaning.reader.
     how: str = "number"
+    #: The values that stand for a gap.
+    sentinels: tuple[float, ...] = ()
+    #: The categories of an ordered categorical, as text.
+    ranking: tuple[str, ...] = ()
+    #: The task that it would have, had the metric not decided on the other.
+    overruled: str | None = None
 
     @property
     def has_classes(self) -> bool:
@@ -52,20 +66,80 @@ class Target:
     def classes(self) -> list[Any]:
         return [] if self.labels is None else self.labels.tolist()
 
+    @property
+    def order(self) -> np.ndarray:
+        """The class codes in the order to show them in."""
+        ranks = {label: rank for rank, label in enumerate(self.ranking)}
+        return np.argsort([ranks.get(str(label), 0) for label in self.classes], kind="stable")
+
+    def suits(self, hint: str | None) -> bool:
+        """Whether its task surely stands under a metric that is made for the task `hint`."""
+        return (hint or self.overruled or self.task) == self.task
+
     def counts(self, rows: np.ndarray) -> np.ndarray:
         """How many of these rows each class has."""
         return np.bincount(self.values[rows], minlength=len(self.classes))
 
 
-def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) -> Target:
-    """Check the target and encode it. Its task and its rows of totals are found, unless given."""
+def read_target(
+    y: pd.Series, task: str | None, sums: np.ndarray | None = None, hint: str | None = None
+) -> Target:
+    """Check the target and encode it. Its task and its rows of totals are found, unless given.
+
+    `hint` is the task that the metric is made for.
+    """
     if task is not None and task not in TASKS:
         raise unknown("task", task, TASKS)
     name = "y" if y.name is None else str(y.name)
     categorical = y.dtype == "category"
+    ranking = tuple(map(str, y.cat.categories)) if categorical and y.cat.ordered else ()
     y = y.astype(object) if categorical else y
-    how = _choose_how(y, name, task)
-    numbers, y, notes = _read(y, name, how)
+    reading = _choose_reading(y, name, task, hint)
+    numbers, y, notes = _read(y, name, reading)
+    rows = _known_rows(y, numbers, name)
+    if len(rows) < len(y):
+        notes.append(f"Left out {count(len(y) - len(rows), 'row')} with no value for {name!r}.")
+    sums = totals(y, numbers, rows) if sums is None else sums
+    if len(sums):
+        rows = rows[rows != sums[0]]
+        notes.append(f"Left out the row at position {sums[0]}, which is the total of the others.")
+    far = [] if numbers is None or categorical else _sentinels(numbers, rows)
+    if numbers is not None and far:
+        gaps = np.isin(numbers[rows], far)
+        numbers[rows[gaps]], rows = np.nan, rows[~gaps]
+        notes.append(
+            f"Left out {count(int(gaps.sum()), 'row')} where {name!r} is "
+            f"{sentinels.written(far)}, which is far from the rest and counts as a gap."
+        )
+    usual = task or (CLASSIFICATION if numbers is None else infer_task(numbers[rows], categorical))
+    if task is None and numbers is not None and hint not in (None, usual):
+        task = infer_task(numbers[rows], categorical, hint)
+    task = task or usual
+    if task == CLASSIFICATION:
+        values, labels = _encode(y, rows, name)
+    elif numbers is not None:
+        values, labels = numbers, None
+    else:
+        raise InputError(
+            f"task='regression' needs numbers, but {name!r} holds "
+            f"{listing(y.dropna().unique(), 3)}. Use task='classification'."
+        )
+    return Target(
+        name,
+        values,
+        rows,
+        labels,
+        tuple(notes),
+        labels is not None and _is_awkward(y, labels),
+        sums,
+        reading.how,
+        tuple(far),
+        ranking,
+        overruled=None if task == usual else usual,
+    )
+
+
+def _known_rows(y: pd.Series, numbers: np.ndarray | None, name: str) -> np.ndarray:
     rows = np.flatnonzero(y.notna().to_numpy() if numbers is None else ~np.isnan(numbers))
     if not len(rows):
         raise InputError(f"The target {name!r} is missing in every row. Choose another column.")
@@ -74,28 +148,21 @@ def read_target(y: pd.Series, task: str | None, sums: np.ndarray | None = None) 
             f"The target {name!r} is infinite in row {np.isinf(numbers).argmax()}. "
             "Replace such values with NaN to leave those rows out."
         )
-    if len(rows) < len(y):
-        notes.append(f"Left out {count(len(y) - len(rows), 'row')} with no value for {name!r}.")
-    sums = _totals(y, numbers, rows) if sums is None else sums
-    if len(sums):
-        rows = rows[rows != sums[0]]
-        notes.append(f"Left out the row at position {sums[0]}, which is the total of the others.")
-    if task is None:
-        task = TASKS[numbers is None or categorical or _few_values(numbers[rows])]
-    if task == "classification":
-        codes, labels = _encode(y, rows, name)
-        fractions = labels.dtype.kind == "f" and bool((labels % 1).any())
-        objects = y.dtype == object and labels.dtype.kind != "U"
-        return Target(name, codes, rows, labels, tuple(notes), fractions or objects, sums, how)
-    if numbers is None:
-        raise InputError(
-            f"task='regression' needs numbers, but {name!r} holds "
-            f"{listing(y.dropna().unique(), 3)}. Use task='classification'."
-        )
-    return Target(name, numbers, rows, None, tuple(notes), False, sums, how)
+    return rows
 
 
-def _totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+def _sentinels(numbers: np.ndarray, rows: np.ndarray) -> list[float]:
+    known = numbers if len(rows) == len(numbers) else numbers[rows]
+    is_suspect = np.isin([known.min(), known.max()], sentinels.CODES).any()
+    return sentinels.among_numbers(known) if is_suspect else []
+
+
+def _is_awkward(y: pd.Series, labels: np.ndarray) -> bool:
+    fractions = labels.dtype.kind == "f" and bool((labels % 1).any())
+    return fractions or (y.dtype == object and not isinstance(labels[0], str))
+
+
+def totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
     """The first or the last of these rows, if its target is the others' sum, or says that it is."""
     for end, others in [(rows[-1:], rows[:-1]), (rows[:1], rows[1:])] * (len(rows) > 1):
         if numbers is None:
@@ -113,28 +180,46 @@ def _totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.nd
     return rows[:0]
 
 
-def _choose_how(y: pd.Series, name: str, task: str | None) -> str:
+def _choose_reading(y: pd.Series, name: str, task: str | None, hint: str | None) -> Reading:
     held = infer_dtype(y, skipna=True)
     if held in ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"):
-        return "number"
+        return Reading("number")
     if held.startswith(("date", "time", "period", "complex")):
         raise InputError(f"The target holds {held} values. Convert it to real numbers or labels.")
-    reading = choose_reading(y)
-    if reading.how.endswith("category") or reading.how.startswith("date") or task == TASKS[1]:
+    reading = choose_reading(y, as_any_number if (task or hint) == REGRESSION else unless_codes)
+    if reading.is_mixed and task != CLASSIFICATION:
+        _require_classes(y, name, task or hint)
+    if reading.how.endswith("category") or reading.how.startswith("date") or task == CLASSIFICATION:
         cells = distinct_cells(y)[1][:-1]
         if all(len(code) == 2 and set(code) <= set(ascii_uppercase) for code in read_code(cells)):
-            return "code category"
-        return category_reading(read_text(cells)).how
+            return Reading("code category")
+        remark = reading.remark if reading.is_mixed else ""
+        return Reading(category_reading(read_text(cells)).how, remark=remark)
     if reading.odd:
         raise InputError(
             f"The target {name!r} is mostly numbers, but also holds {listing(reading.odd, 5)}. "
             "Correct those cells, or empty them to leave their rows out."
         )
-    return reading.how
+    return reading
 
 
-def _read(y: pd.Series, name: str, how: str) -> tuple[np.ndarray | None, pd.Series, list[str]]:
+def _require_classes(y: pd.Series, name: str, task: str | None) -> None:
+    """Refuse numbers in mixed units, unless they repeat as labels such as 12A and 12B do."""
+    cells = read_text(distinct_cells(y)[1][:-1])
+    if task == REGRESSION or len(cells) > min(limits.CLASSES, len(y) / ROWS_PER_CLASS):
+        forms = cells[~cells.str.replace(r"[\d.,]+", "", regex=True).duplicated()]
+        raise InputError(
+            f"The target {name!r} holds numbers in mixed or unclear units, such as "
+            f"{listing(forms, 3)}. Convert them to plain numbers in one unit or, if they are "
+            "labels, use task='classification'."
+        )
+
+
+def _read(
+    y: pd.Series, name: str, reading: Reading
+) -> tuple[np.ndarray | None, pd.Series, list[str]]:
     """The target as numbers if it is, the target with one spelling for each value, and notes."""
+    how = reading.how
     if how == "number":
         return y.to_numpy(dtype=float, na_value=np.nan, copy=True), y, []
     codes, cells = distinct_cells(y)
@@ -142,9 +227,8 @@ def _read(y: pd.Series, name: str, how: str) -> tuple[np.ndarray | None, pd.Seri
     if how.endswith("category"):
         values[values == "(missing)"] = None
     spelled = _commonest_spelling(y, pd.factorize(values)[0][codes])
-    notes = []
+    notes = [reading.remark.format(repr(name))] if reading.remark else []
     if not how.endswith("category"):
-        notes.append(f"The text of {name!r} is read as numbers, with '?' or 'NA' as gaps.")
         return values[codes], spelled, notes
     if spellings(cells[:1_000], how):
         notes.append(f"Spellings that differ only in case or spaces are one class in {name!r}.")
@@ -163,14 +247,6 @@ def _commonest_spelling(y: pd.Series, value: np.ndarray) -> pd.Series:
     return pd.Series(spelling[value], dtype=object)
 
 
-def _few_values(numbers: np.ndarray) -> bool:
-    if len(set(numbers[:100].tolist())) > MOST_WHOLE_CLASSES:
-        return False
-    distinct = pd.unique(numbers)
-    few = len(distinct) <= min(MOST_WHOLE_CLASSES, len(numbers) / ROWS_PER_CLASS)
-    return len(distinct) == 2 or (few and len(distinct) > 1 and not (distinct % 1).any())
-
-
 def _encode(y: pd.Series, rows: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
     found, distinct = pd.factorize(y.iloc[rows])
     limits.require(
@@ -183,4 +259,5 @@ def _encode(y: pd.Series, rows: np.ndarray, name: str) -> tuple[np.ndarray, np.n
     labels, order = np.unique(np.array(list(distinct)), return_inverse=True)
     codes = np.full(len(y), -1, dtype=np.int16)
     codes[rows] = order[found]
-    return codes, labels
+    is_long = labels.dtype.kind == "U" and max(map(len, labels)) > LONGEST_LABEL
+    return codes, labels.astype(object) if is_long else labels

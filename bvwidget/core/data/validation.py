@@ -54,9 +54,21 @@ def check_X_y(X: Any, y: Any) -> Given:
     frame = pd.DataFrame({"sparse matrix": np.full(X.shape[0], np.nan)}) if too_wide else _frame(X)
     if isinstance(y, list) and len(y) == 1 < len(frame) and _is_name(y[0]):
         (y,) = y
+    _require_one_target(frame, y)
     if _is_name(y):
         return Given(X, frame.drop(columns=[_name(frame, y, "target")]), frame[y].copy())
     return Given(X, frame, one_per_row(y, "y", X, frame))
+
+
+def _require_one_target(frame: pd.DataFrame, y: Any) -> None:
+    is_listed = isinstance(y, list | tuple) or getattr(y, "ndim", 0) == 1
+    if not (is_listed and 1 < len(y) <= frame.shape[1] and len(y) != len(frame)):
+        return
+    if all(isinstance(name, str) for name in y) and any(name in frame for name in y):
+        raise InputError(
+            f"y names {count(len(y), 'column')}, {listing(y)}, but several targets are not "
+            "supported. Pass one at a time, and drop the others from X."
+        )
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
@@ -108,6 +120,11 @@ def _check_shape(X: Any) -> bool:
 
 def _frame(X: Any) -> pd.DataFrame:
     frame = as_frame(X)
+    if isinstance(frame.columns, pd.MultiIndex):
+        raise InputError(
+            "The columns of X are a MultiIndex, which is not supported. Give each one name: "
+            "X.columns = ['_'.join(map(str, name)) for name in X.columns]."
+        )
     if not frame.columns.is_unique:
         twice = frame.columns[frame.columns.duplicated()].unique()
         raise InputError(f"X has several columns named {listing(twice)}. Rename them.")
@@ -150,6 +167,10 @@ def _is_name(value: Any) -> bool:
 
 def _name(frame: pd.DataFrame, name: Any, role: str) -> Any:
     if name not in frame.columns:
+        if name in frame.index.names:
+            raise InputError(
+                f"The {role} column {name!r} is in the index of X. Use X.reset_index({name!r})."
+            )
         untitled = sum(str(column).startswith("Unnamed: ") for column in frame.columns)
         if untitled > frame.shape[1] / 2 or frame.iloc[:10].isin([name]).any(axis=None):
             raise InputError(
@@ -167,7 +188,7 @@ def one_per_row(values: Any, argument: str, X: Any, frame: pd.DataFrame) -> pd.S
     if isinstance(values, pd.Series):
         column = values
     elif isinstance(values, pd.Categorical | pd.Index):
-        column = pd.Series(values)
+        column = pd.Series(values.to_flat_index() if isinstance(values, pd.MultiIndex) else values)
     else:
         if isinstance(values, list | tuple) and any(isinstance(v, list) for v in values[:1]):
             values = np.array(values, dtype=object)

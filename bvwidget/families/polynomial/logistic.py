@@ -54,6 +54,7 @@ class LogisticSolver(TermSolver):
         return 15 if rows * self.terms() <= 20_000 else 1
 
     def check(self, settings: Settings, rows: int) -> None:
+        super().check(settings, rows)
         terms = self.terms(max(params["degree"] for params in settings))
         held = max(rows, len(self.target.classes) * min(rows, terms)) * terms
         way_out = "Lower the degree or max_rows."

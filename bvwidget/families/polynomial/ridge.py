@@ -1,7 +1,7 @@
 """Ridge for every degree and λ, from one reduction of each split's rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from bvwidget.core.evaluation.status import OK
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
+from bvwidget.families.polynomial import gram
 from bvwidget.families.polynomial.design import TermSolver, top_degree
 from bvwidget.families.polynomial.qr import (
     BLOCK_CELLS,
@@ -40,14 +41,17 @@ class RidgeSolver(TermSolver):
         return 50 if self.inputs.plain and cells <= 5_000 else 15 if cells <= 100_000 else 1
 
     def check(self, settings: Settings, rows: int) -> None:
+        super().check(settings, rows)
         terms = self.terms(max(params["degree"] for params in settings))
         way_out = "Lower the degree, or set max_rows."
         limits.require(rows * terms, limits.TERM_CELLS, "rows × terms", way_out)
         held = min(rows, 9 * terms) * terms
         limits.require(held, limits.HELD_CELLS, "rows × terms in one block", way_out)
 
-    def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray:
+    def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
         by_degree = _by_degree(settings)
+        if gram.suits(self, splits[-1], max(by_degree)):
+            return None
         errors: list[np.ndarray] = []
         for group in self._groups(splits, max(*by_degree, top_degree(self.numbers))):
             checkpoint(sum(part.shape[2] for part in errors) / len(splits))
@@ -60,15 +64,36 @@ class RidgeSolver(TermSolver):
 
     def fit(self, split: Split, settings: Settings) -> Models:
         by_degree = _by_degree(settings)
-        factors, (weights,) = self._solve([split], by_degree)
+        if gram.suits(self, split, max(by_degree)):
+            shift, scale, weights = gram.solve(self, split, by_degree)
+            return self._models(split, settings, shift, scale, weights, self._fit_by_qr)
+        return self._fit_by_qr(split, settings)
+
+    def _fit_by_qr(self, split: Split, settings: Settings) -> Models:
+        factors, (weights,) = self._solve([split], _by_degree(settings))
+        weights[0] += factors.level
+        shift, scale = factors.shift[:, 0], factors.scale[:, 0]
+        return self._models(split, settings, shift, scale, weights, super().fit)
+
+    def _models(
+        self,
+        split: Split,
+        settings: Settings,
+        shift: np.ndarray,
+        scale: np.ndarray,
+        weights: np.ndarray,
+        otherwise: Callable[[Split, Settings], Models],
+    ) -> Models:
+        """From weights by term and setting. Those in doubt are NaN, and fitted `otherwise`."""
+        degree = max(params["degree"] for params in settings)
         doubtful = np.flatnonzero(np.isnan(weights[0])).tolist()
-        plain = super().fit(split, [settings[i] for i in doubtful])
+        others = otherwise(split, [settings[i] for i in doubtful]) if doubtful else None
 
         def predict(X: np.ndarray) -> Prediction:
-            design = self.design(X.T, factors.shift[:, 0], factors.scale[:, 0], max(by_degree))
-            values = weights[: len(design)].T @ design + factors.level
-            if len(doubtful):
-                values[doubtful] = plain.predict(X).values
+            design = self.design(X.T, shift, scale, degree)
+            values = weights[: len(design)].T @ design
+            if others is not None:
+                values[doubtful] = others.predict(X).values
             return Prediction(values)
 
         return Models(predict, [OK] * len(settings))

@@ -27,11 +27,12 @@ def against_actual(shown: Shown) -> Plot:
 
 def probabilities(shown: Shown) -> Plot:
     view, predicted = shown.view, shown.predicted
-    names, positive = [str(label) for label in view.problem.target.classes], view.problem.positive
+    target, positive = view.problem.target, view.problem.positive
+    names = [str(target.classes[code]) for code in target.order]
     about = predicted.y if positive is None else np.full(len(predicted.y), positive)
     label = probability_label(view) + (" of the true class" if positive is None else "")
     x, y = linear(label, -0.04, 1.04, steps=6), upright("true class", names[::-1])
-    heights = len(names) - 1 - predicted.y + 0.33 * jitter(shown)
+    heights = len(names) - 1 - np.argsort(target.order)[predicted.y] + 0.33 * jitter(shown)
     layers: dict[str, Layer] = {}
     if positive is not None:
         layers["threshold"] = Line([view.candidate.threshold] * 2, [y.low, y.high], GREY, width=1.5)

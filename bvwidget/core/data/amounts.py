@@ -1,0 +1,107 @@
+"""Deciding whether text is numbers. It is only where no other reading is likely."""
+
+import numpy as np
+import pandas as pd
+
+from bvwidget.core.data.cells import FEW_VALUES, MIXED, MOSTLY, Cells, Reading
+from bvwidget.core.data.cleaning import extended
+from bvwidget.core.data.readers import FEET, MONEY, SCALES, read_amount, split_unit
+
+AS_NUMBERS = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
+_WITH_COMMA = "Text is read as numbers with a decimal comma, and points between thousands: {}."
+_WITH_POINT = (
+    "A point is read as the decimal mark, so that '1.200' is 1.2, in {}. If it marks thousands, "
+    "remove it."
+)
+_WITHOUT_UNIT = "Text is read as numbers, without their unit: {}."
+_SCALED = "Text is read as numbers, with 'k' as thousands, 'M' as millions and 'B' as billions: {}."
+_AS_INCHES = "Feet and inches are read as inches: {}."
+_THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)"
+#: Up to this many values with a bound among them, such as 0, 1, 2, >2, are bands.
+MOST_BANDS = 21
+
+
+def are_codes(cells: Cells) -> bool:
+    """Such as 02139: nobody writes an amount with a zero in front."""
+    text = cells.text
+    return bool(text.str.fullmatch(r"0\d+").any() and not text.str.contains(r"\d[.,]\d").any())
+
+
+def amount_reading(cells: Cells) -> Reading | None:
+    if not cells.mostly_match(r"[^\d]{0,6}\d"):
+        return None
+    if cells.mostly_match(FEET):
+        return cells.accept("feet and inches", _AS_INCHES) or MIXED
+    digits, units = split_unit(cells.text)
+    by_point, by_comma = read_amount(digits), read_amount(digits, marks=".,")
+    numbers = np.where(np.isnan(by_point), by_comma, by_point)
+    is_number = ~np.isnan(numbers)
+    if not cells.are_enough(is_number) or _are_bands(cells.text):
+        return None
+    units = units.where(is_number, "")
+    money = cells.text[is_number].str.extract(f"({MONEY})")[0].dropna()
+    if cells.are_few and (units.any() or money.nunique() > 1):
+        return None
+    is_percent = cells.text.str.contains("%").to_numpy()
+    if money.nunique() > 1 or _differ_in_size(numbers, is_percent):
+        return MIXED
+    how, remark = _marks(digits[is_number], by_point[is_number], by_comma[is_number], len(money))
+    if _are_scales(units[is_number], len(money)):
+        return cells.accept(extended(how, "units", SCALES), _SCALED) or MIXED
+    unit = _main_unit(cells, units)
+    if unit and _differ_in_size(np.where(units.isin([unit, ""]), numbers, np.nan), units == unit):
+        return MIXED
+    remark = _WITHOUT_UNIT if unit and remark == AS_NUMBERS else remark
+    return cells.accept(extended(how, "units", {unit: 1} if unit else {}), remark) or MIXED
+
+
+def _are_bands(text: pd.Series) -> bool:
+    """Such as <=60 and >60, as opposed to measurements with a limit of detection."""
+    bounds = text.str.match(r"[<>≤≥]")
+    return bool(bounds.any() and (len(text) <= MOST_BANDS or bounds.mean() > 0.5))
+
+
+def _marks(
+    digits: pd.Series, by_point: np.ndarray, by_comma: np.ndarray, priced: int
+) -> tuple[str, str]:
+    """The reader for these decimal and thousands marks, and its remark."""
+    grouped = digits.str.contains(_THOUSANDS).to_numpy() & (by_point != by_comma)
+    # "1,200" is read as thousands, unless another cell shows that the comma is the decimal mark.
+    if np.isnan(by_comma).sum() < np.isnan(by_point).sum():
+        has_groups = (grouped & ~np.isnan(by_comma)).any()
+        return "grouped number with comma" if has_groups else "number with comma", _WITH_COMMA
+    whole = ~digits.str.contains(r"[.,]").to_numpy()
+    if not (grouped.any() and (grouped | whole).all()):
+        return "text number", AS_NUMBERS
+    # Every point has three digits after it. Beside 607, which has no decimals, 1.433 has none.
+    dwarfed = abs(by_point[whole]).max(initial=0) > 10 * abs(by_point[grouped]).min()
+    if dwarfed and (priced or grouped.sum() > FEW_VALUES):
+        return "grouped number with comma", _WITH_COMMA
+    return "text number", _WITH_POINT
+
+
+def _are_scales(units: pd.Series, priced: int) -> bool:
+    """Whether letters multiply. By itself, m may be metres, K kelvins and B a flat's letter."""
+    used = set(units) & set(SCALES)
+    if not used:
+        return False
+    beside_plain = bool((units == "").any() and used & {"K", "M"})
+    several = len({SCALES[unit] for unit in used}) > 1
+    return bool(priced or beside_plain or several or used - {"K", "M", "m", "B", "b", "T"})
+
+
+def _main_unit(cells: Cells, units: pd.Series) -> str:
+    """The commonest, unless so few cells have it that they are better named as unreadable."""
+    if not units.any():
+        return ""
+    unit = units[units != ""].mode()[0]
+    return unit if cells.share(units == unit) > 1 - MOSTLY else ""
+
+
+def _differ_in_size(numbers: np.ndarray, marked: np.ndarray | pd.Series) -> bool:
+    """Whether the cells without a mark seem to be in another unit: 0.12 beside 12%."""
+    sizes, marked = abs(numbers), np.asarray(marked)
+    one, other = sizes[marked & (sizes > 0)], sizes[~marked & (sizes > 0)]
+    if min(len(one), len(other)) < 3:
+        return False
+    return bool(abs(np.log10(np.median(one) / np.median(other))) > 1)

@@ -1,0 +1,70 @@
+"""Deciding whether text is dates or times, and in which form."""
+
+from dataclasses import replace
+
+from bvwidget.core.data.cells import MIXED, Cells, Reading
+from bvwidget.core.data.readers import CLOCK, WRITTEN_DATE
+
+AS_DAYS = "Dates are read as numbers of days: {}."
+_AS_HOURS = "Times are read as numbers of their largest unit, so that '12:30' is 12.5: {}."
+_ISO = r"\d{4}[-/]\d\d?([-/]\d\d?([T ][-+\d:., Z]*)?)?$"
+_TIMES = "", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M %Z", " %H:%M:%S %Z"
+_DAY_AND_MONTH = [
+    (f"%d{mark}%m{mark}{year}{time}", f"%m{mark}%d{mark}{year}{time}")
+    for mark in "/.-"
+    for year in ("%Y", "%y")
+    for time in _TIMES
+]
+_NAMED_MONTH = ["%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y"]
+#: Years that stand for "never". pandas 2 cannot read them, however many there are.
+_NEVER = r"\b(?:9999|2999|000[01])\b"
+
+
+def date_reading(cells: Cells) -> Reading | None:
+    found = _iso(cells) or one_format(cells)
+    if (found is None or found.odd) and cells.mostly_match(WRITTEN_DATE):
+        written = _accept(cells, "date as written")
+        if written and (found is None or len(written.odd) < len(found.odd)):
+            return written
+    return found
+
+
+def _accept(cells: Cells, how: str) -> Reading | None:
+    return cells.accept(how, AS_DAYS, excused=_NEVER)
+
+
+def _iso(cells: Cells) -> Reading | None:
+    if not cells.mostly_match(_ISO):
+        return None
+    try:
+        return _accept(cells, "date in any form, or gap")
+    except ValueError:  # some could be read two ways, and count as gaps
+        return _accept(cells, "date ISO8601")
+
+
+def one_format(cells: Cells) -> Reading | None:
+    """Dates that start with their day or their month, all written alike."""
+    if cells.mostly_match(r"\d\d?[-/.]\d\d?[-/.]\d\d"):
+        for formats in _DAY_AND_MONTH:
+            found = [r for f in formats if (r := _accept(cells, f"date {f}"))]
+            if len(found) == 2 and len(found[0].odd) == len(found[1].odd):
+                return replace(found[0], odd=(), ambiguous=True, remark="")
+            if found:
+                return min(found, key=lambda reading: len(reading.odd))
+    if cells.mostly_match(r"(\d\d?[- ][A-Za-z]{3,9}[- ]|[A-Za-z]{3,9} \d\d?, )\d\d"):
+        return next(filter(None, (_accept(cells, f"date {f}") for f in _NAMED_MONTH)), None)
+    return None
+
+
+def time_reading(cells: Cells) -> Reading | None:
+    """Times of day and durations. A few values, such as 4:3 and 16:10, stay categories."""
+    if cells.are_few or not cells.mostly_match(CLOCK):
+        return None
+    parts = cells.text.str.extract(CLOCK).dropna(subset="first")
+    short = parts[parts["third"].isna()]
+    if len(short) in (0, len(parts)) or parts["half"].notna().any():
+        return cells.accept("time", _AS_HOURS)
+    # Beside 1:02:10, the cell 59:30 is minutes and seconds, but 12:27 could be either.
+    if 24 <= short["first"].astype(float).max() < 60:
+        return cells.accept("time from minutes", "Times are read as numbers of hours: {}.")
+    return MIXED

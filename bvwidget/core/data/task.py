@@ -1,0 +1,56 @@
+"""Whether a target of numbers is classes or amounts, where the user has not said."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+REGRESSION, CLASSIFICATION = TASKS = "regression", "classification"
+MOST_WHOLE_CLASSES = 20
+ROWS_PER_CLASS = 5
+#: Words in the names of our metrics, and of scikit-learn's functions and scorers.
+_METRICS = {
+    REGRESSION: r"\b(r?mse|mae|r2|squared|absolute|variance|deviance|pinball|max error)\b",
+    CLASSIFICATION: r"^error$|\b(accuracy|log loss|brier|f1|fbeta|precision|recall|auc|kappa)\b",
+}
+
+
+def task_of_metric(metric: Any) -> str | None:
+    """The task that a metric is made for, if its name tells."""
+    if metric is None:
+        return None
+    words = re.sub(r"[\W_]+", " ", getattr(metric, "__name__", None) or str(metric)).strip()
+    return next((task for task, names in _METRICS.items() if re.search(names, words)), None)
+
+
+def infer_task(numbers: np.ndarray, is_categorical: bool, hint: str | None = None) -> str:
+    """Two values are always classes. Of a few whole numbers, the metric's `hint` decides."""
+    if not (is_categorical or are_few_values(numbers)):
+        return REGRESSION
+    values, counts = np.unique(numbers, return_counts=True)
+    if len(values) <= 2:
+        return CLASSIFICATION
+    are_counts = not is_categorical and _are_counts(values, counts)
+    return hint or (REGRESSION if are_counts else CLASSIFICATION)
+
+
+def are_few_values(numbers: np.ndarray) -> bool:
+    if len(set(numbers[:100].tolist())) > MOST_WHOLE_CLASSES:
+        return False
+    distinct = pd.unique(numbers)
+    few = len(distinct) <= min(MOST_WHOLE_CLASSES, len(numbers) / ROWS_PER_CLASS)
+    return len(distinct) == 2 or (few and len(distinct) > 1 and not (distinct % 1).any())
+
+
+def _are_counts(values: np.ndarray, rows: np.ndarray) -> bool:
+    """Counts rise to one peak and then thin out, which the codes of classes have no cause to do."""
+    # Short scales are ratings or grades, unless they start at 0 and all but die out.
+    shortest = 8 if values[0] else 5 if rows[-1] <= rows.max() / 50 else 6
+    if values[0] < 0 or len(values) < shortest or np.median(np.diff(values)) > 1:
+        return False
+    rows = rows[values > 0]  # zeros often have a peak of their own
+    steps, peak = np.diff(rows), rows.argmax()
+    wrong_way = np.r_[-steps[:peak], steps[peak:]]
+    by_chance = 3 * np.sqrt(rows[1:] + rows[:-1]) + rows.max() / 20
+    return bool(rows[-1] <= rows.max() / 3 and (wrong_way <= by_chance).all())
