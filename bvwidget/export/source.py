@@ -19,7 +19,9 @@ def definition(module: str, name: str) -> str | None:
         elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
             target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
             if ast.unparse(target) == name:
-                return f"{name} = {ast.get_source_segment(source, statement.value)}"
+                # Not the value's own segment, which lacks the brackets around its lines.
+                whole = ast.get_source_segment(source, statement) or ""
+                return f"{name} = {whole.partition(' = ')[2]}"
         elif isinstance(statement, ast.FunctionDef | ast.ClassDef) and statement.name == name:
             return _bare(statement, source.splitlines())
     return None

@@ -112,7 +112,8 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
                 and error.name in kept
             ):
                 hint = " Name the last model's knobs in this step's unset list."
-            raise InputError(f"step {number}: {error}{hint}") from None
+            where = "" if table is None else f", on the table {document['table']!r}"
+            raise InputError(f"step {number}{where}: {error}{hint}") from None
         if _SWALLOWED.search(step.get("formula", "")):
             raise InputError(
                 f"step {number}: double quotes swallow a formula's backslashes. Use single quotes."

@@ -8,7 +8,8 @@ from bvwidget.core.data.cleaning import extended
 from bvwidget.core.data.readers import FEET, MONEY, SCALES, read_amount, split_unit
 
 AS_NUMBERS = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
-_WITH_COMMA = "Text is read as numbers with a decimal comma, and points between thousands: {}."
+_WITH_COMMA = "Text is read as numbers with a decimal comma: {}."
+_GROUPED = "Text is read as numbers with a decimal comma, so that '1.200' is twelve hundred: {}."
 _WITH_POINT = (
     "A point is read as the decimal mark, so that '1.200' is 1.2, in {}. If it marks thousands, "
     "remove it."
@@ -68,15 +69,17 @@ def _marks(
     grouped = digits.str.contains(_THOUSANDS).to_numpy() & (by_point != by_comma)
     # "1,200" is read as thousands, unless another cell shows that the comma is the decimal mark.
     if np.isnan(by_comma).sum() < np.isnan(by_point).sum():
-        has_groups = (grouped & ~np.isnan(by_comma)).any()
-        return "grouped number with comma" if has_groups else "number with comma", _WITH_COMMA
+        has_decimal_point = digits.str.contains(r"\.\d\d?$").any()
+        if (grouped & ~np.isnan(by_comma)).any() and not has_decimal_point:
+            return "grouped number with comma", _GROUPED
+        return "number with comma", _WITH_COMMA
     whole = ~digits.str.contains(r"[.,]").to_numpy()
     if not (grouped.any() and (grouped | whole).all()):
         return "text number", AS_NUMBERS
     # Every point has three digits after it. Beside 607, which has no decimals, 1.433 has none.
     dwarfed = abs(by_point[whole]).max(initial=0) > 10 * abs(by_point[grouped]).min()
     if dwarfed and (priced or grouped.sum() > FEW_VALUES):
-        return "grouped number with comma", _WITH_COMMA
+        return "grouped number with comma", _GROUPED
     return "text number", _WITH_POINT
 
 

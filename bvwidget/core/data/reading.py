@@ -19,7 +19,7 @@ NUMBER_GAPS = (*GAPS, "none", "missing", "unknown", "-", "--", "—", ".", "..",
 #: This many distinct cells are enough to judge a column by.
 JUDGED = 2_000
 _DIGIT = re.compile(r"\d")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 
 #: How text with digits in it is read, or None for categories.
 Rule = Callable[[Cells], Reading | None]

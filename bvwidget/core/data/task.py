@@ -53,4 +53,5 @@ def _are_counts(values: np.ndarray, rows: np.ndarray) -> bool:
     steps, peak = np.diff(rows), rows.argmax()
     wrong_way = np.r_[-steps[:peak], steps[peak:]]
     by_chance = 3 * np.sqrt(rows[1:] + rows[:-1]) + rows.max() / 20
-    return bool(rows[-1] <= rows.max() / 3 and (wrong_way <= by_chance).all())
+    thins_out = rows[-1] <= min(rows.max() / 3, max(np.median(rows) / 2.5, 3))
+    return bool(thins_out and (wrong_way <= by_chance).all())
