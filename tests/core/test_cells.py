@@ -150,6 +150,7 @@ def test_a_new_row_in_another_unit_is_a_gap():
         ["<=50K", ">50K"],
         ["02139", "10001", "94110"],
         [f"{code:03}" for code in range(5, 105, 5)],
+        ["1st", "2nd", "3rd", *(f"{place}th" for place in range(4, 21))],
         ["4:30", "16:10", "12:45"],
     ],
 )
@@ -200,7 +201,7 @@ def categories(rows, columns, levels):
 
 @pytest.mark.parametrize(
     ("rows", "columns", "levels", "scaling"),
-    [(1_500, 9, 50, "standard"), (400, 9, 50, "terms"), (900, 140, 3, "none")],
+    [(1_500, 9, 50, "standard"), (400, 9, 50, "terms"), (600, 45, 10, "none")],
 )
 def test_ridge_on_many_one_hot_columns_needs_no_qr(rows, columns, levels, scaling, monkeypatch):
     monkeypatch.setattr("bvwidget.families.polynomial.ridge.RidgeSolver._reduce", None)
@@ -240,6 +241,7 @@ RATINGS = np.clip(np.round(3.5 + X + NOISE / 2), 1, 5).astype(int)
         (np.arange(500) % 10, "classification"),
         (np.repeat(range(4), [700, 200, 70, 30]), "classification"),
         (np.repeat(range(7), [200, 280, 35, 3, 90, 17, 20]), "classification"),
+        (np.repeat(range(7), [141, 132, 30, 14, 7, 6, 15]), "classification"),
         (RATINGS, "classification"),
         (pd.Categorical(COUNTS[1]), "classification"),
     ],

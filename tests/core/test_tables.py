@@ -141,13 +141,14 @@ def test_case_is_kept_where_it_is_the_meaning():
     assert Evaluator(wave()[0], ["EU", "NA", "AS"] * 20).confusion().shape == (3, 3)
 
 
-@pytest.mark.parametrize(("levels", "width"), [(50, 50), (400, 400), (1_100, 216)])
+@pytest.mark.parametrize(("levels", "width"), [(50, 50), (400, 400), (1_100, None)])
 def test_many_categories_neither_blow_up_nor_leak(levels, width):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"shop": rng.integers(levels, size=3_000), "y": rng.normal(size=3_000)})
     table["shop"] = "shop " + table.shop.astype(str)
     ev = Evaluator(table, "y", metric="mse")
-    assert ev.estimator()[:-1].fit_transform(table).shape[1] == width
+    common = (table.shop.drop(ev.test_rows).value_counts() >= 4).sum()
+    assert ev.estimator()[:-1].fit_transform(table).shape[1] == (width or common + 2)
     np.testing.assert_allclose(got(ev), expected(ev, table, table.y))
     assert got(ev)[1] > 0.98 * table.y.var()
 

@@ -20,6 +20,8 @@ _AS_INCHES = "Feet and inches are read as inches: {}."
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)"
 #: Up to this many values with a bound among them, such as 0, 1, 2, >2, are bands.
 MOST_BANDS = 21
+#: Up to this share of the rows, cells in a second unit are slips, and count as gaps.
+MOST_STRAYS = 0.02
 
 
 def are_codes(cells: Cells) -> bool:
@@ -50,7 +52,8 @@ def amount_reading(cells: Cells) -> Reading | None:
     if _are_scales(units[is_number], len(money)):
         return cells.accept(extended(how, "units", SCALES), _SCALED) or MIXED
     unit = _main_unit(cells, units)
-    if unit and _differ_in_size(np.where(units.isin([unit, ""]), numbers, np.nan), units == unit):
+    strays = cells.share(~units.isin([unit, ""]))
+    if unit and (strays > MOST_STRAYS or _differ_in_size(numbers, units != "")):
         return MIXED
     remark = _WITHOUT_UNIT if unit and remark == AS_NUMBERS else remark
     return cells.accept(extended(how, "units", {unit: 1} if unit else {}), remark) or MIXED

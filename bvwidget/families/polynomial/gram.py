@@ -118,7 +118,7 @@ def _count_pairs(one_hot: csr_array, counts: np.ndarray) -> None:
 
 
 def _weights(A: Design, gram: np.ndarray, b: np.ndarray, lams: np.ndarray) -> np.ndarray:
-    weights, size = np.full((len(gram), len(lams)), np.nan), np.linalg.norm(gram, 1)
+    weights, size = np.full((len(gram), len(lams)), np.nan), float(np.linalg.norm(gram, 1))
     if (lams == 0).any() and (inverse := _pseudo_inverse(A, gram, size)):
         weights[:, lams == 0] = _refined(A, b, np.zeros(1), inverse)
     sound = np.flatnonzero(lams * PENALISED_CONDITION > size)
