@@ -29,7 +29,7 @@ def unknown(what: str, name: Any, known: Iterable[Any]) -> UnknownName:
     choices = {str(choice).lower(): choice for choice in known}
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
-    if str(name) in WEIGHTS and "column" not in what:
+    if str(name) in WEIGHTS and "column" not in what and "weights" not in choices:
         hint = " Row weights are not supported: every row counts once."
     error = UnknownName(f"Unknown {what} {name!r}.{hint} Choose from {listing(known, 16)}.")
     error.name = name

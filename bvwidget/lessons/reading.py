@@ -79,7 +79,8 @@ def _table(path: Path) -> pd.DataFrame:
         text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
         if text is None:
             raise InputError("it is not text. Save it as CSV in UTF-8.")
-        return pd.read_csv(io.StringIO(str(text), newline=None), sep=None, engine="python")
+        lines = io.StringIO(str(text).lstrip("\r\n"), newline=None)
+        return pd.read_csv(lines, sep=None, engine="python", skipinitialspace=True)
     except (ValueError, OSError, csv.Error) as error:
         raise InputError(f"the table {path.name!r} cannot be read: {error}") from None
 
@@ -112,8 +113,8 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
                 and error.name in kept
             ):
                 hint = " Name the last model's knobs in this step's unset list."
-            where = "" if table is None else f", on the table {document['table']!r}"
-            raise InputError(f"step {number}{where}: {error}{hint}") from None
+            where = "" if table is None else f" The table is {document['table']!r}."
+            raise InputError(f"step {number}: {error}{hint}{where}") from None
         if _SWALLOWED.search(step.get("formula", "")):
             raise InputError(
                 f"step {number}: double quotes swallow a formula's backslashes. Use single quotes."

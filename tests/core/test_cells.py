@@ -111,11 +111,11 @@ def test_a_column_is_read_as_its_true_numbers_everywhere(kind):
 @pytest.mark.parametrize("kind", AMOUNTS)
 def test_a_target_is_read_as_its_true_numbers(kind):
     cells, meant = AMOUNTS[kind]
-    ev, known = Evaluator(X, cells), ~np.isnan(meant)
+    ev, known = Evaluator(NOISE, cells), ~np.isnan(meant)
     assert ev.task == "regression"
-    np.testing.assert_allclose(ev.grid(), Evaluator(X[known], meant[known]).grid())
-    rows, y = exported(ev)["prepare"](X, cells)
-    np.testing.assert_allclose([rows, y], [X[known], meant[known]])
+    np.testing.assert_allclose(ev.grid(), Evaluator(NOISE[known], meant[known]).grid())
+    rows, y = exported(ev)["prepare"](NOISE, cells)
+    np.testing.assert_allclose([rows, y], [NOISE[known], meant[known]])
 
 
 MIXED = {

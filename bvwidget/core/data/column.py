@@ -16,7 +16,7 @@ class LeftOut(StrEnum):
     CONSTANT = "constant"
     COUNTER = "row counters or ID numbers"
     TEXT = "IDs or free text (few of their values repeat)"
-    MIXED = "numbers in mixed or unclear units (convert them to one unit)"
+    MIXED = "free text, or numbers in mixed or unclear units (convert those to one unit)"
     TARGET = "the target itself"
     GROUPS = "the groups"
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
