@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table, read_table
 from bvwidget.core.data.target import Target, read_target
+from bvwidget.core.data.task import task_of_metric
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Engine
@@ -41,7 +43,8 @@ def build_problem(
     changed: frozenset[str] = frozenset(),
 ) -> Problem:
     """The problem that these options set. It shares with the one `before` what has not changed."""
-    if before is not None and changed <= SCORING:
+    hint = None if task else task_of_metric(options.metric)
+    if before is not None and changed <= SCORING and before.target.suits(hint):
         scoring = choose_scoring(before.target, before.test_rows, options)
         return replace(before, scoring=scoring, options=options)
     builder = _Builder.of(given, options, task, before, changed)
@@ -115,14 +118,17 @@ class _Builder:
         before: Problem | None,
         changed: frozenset[str],
     ) -> "_Builder":
-        target, size, test_rows = read_target(given.y, task), len(given.y), options.test_rows
+        hint = None if task else task_of_metric(options.metric)
+        read = partial(read_target, keeps_sentinels=options.keeps_sentinels)
+        target, size, test_rows = read(given.y, task, hint=hint), len(given.y), options.test_rows
         given = given.grouped(None if is_auto(options.groups) else options.groups)
         given = editing.edited(given, options.edits)
         if options.test is not None:
             given = given.joined(options.test)
             test_rows = np.arange(size, len(given.y))
         if options.edits or options.test is not None:
-            target = read_target(given.y, target.task, target.totals)
+            again = read(given.y, target.task, target.totals)
+            target = replace(again, ranking=target.ranking, overruled=target.overruled)
         added = target.rows[target.rows >= size] if options.edits else target.rows[:0]
         pool = Pool(target, Groups.of(given.groups), without(target.rows, added))
         target = replace(target, rows=without(target.rows, editing.removed(options.edits)))

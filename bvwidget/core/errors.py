@@ -11,6 +11,8 @@ from bvwidget.core.formatting import listing
 logger = logging.getLogger("bvwidget")
 # Without a handler, Python would print the traceback under the teacher's charts.
 logger.addHandler(logging.NullHandler())
+#: What other libraries call the weights of rows.
+WEIGHTS = "sample_weight", "sample_weights", "weight", "weights", "row_weights"
 
 
 class InputError(ValueError):
@@ -29,6 +31,8 @@ def unknown(what: str, name: Any, known: Iterable[Any], hints: Iterable[Any] = (
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
     if isinstance(name, str) and name == "scoring":
         hint = " scikit-learn's scoring= is called metric= here, and takes the same values."
+    if str(name) in WEIGHTS and "column" not in what and "weights" not in choices:
+        hint = " Row weights are not supported: every row counts once."
     error = UnknownName(f"Unknown {what} {name!r}.{hint} Choose from {listing(known, 16)}.")
     error.name = name
     return error

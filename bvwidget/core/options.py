@@ -40,6 +40,8 @@ class Options:
     edits: tuple[Edit, ...] = ()
     #: Suspicious columns that were vouched for on screen.
     trusted: tuple[Hashable, ...] = ()
+    #: Whether a target of -999 is a value, as it was when a settings file of version 1 was saved.
+    keeps_sentinels: bool = False
     #: What the checks found when a settings file was saved, so that it opens as it was.
     found: tuple[Finding, ...] | None = None
 

@@ -61,6 +61,7 @@ class Solver:
 
     def check(self, settings: Settings, rows: int) -> None:
         """Refuse settings that are past a limit, before anything is built."""
+        self.inputs.check()
 
     @contextmanager
     def running(self) -> Iterator[None]:

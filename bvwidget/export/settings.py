@@ -18,9 +18,9 @@ from bvwidget.charts.view import View
 from bvwidget.core import serialization
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.data.validation import Given, check_X_y
-from bvwidget.core.decision import OWN
 from bvwidget.core.errors import InputError, reason
 from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
+from bvwidget.export.migration import from_version_1, options_in_version_1
 from bvwidget.families import make_family
 
 VERSION = 2
@@ -171,35 +171,23 @@ def _restored(
     data = saved["dataset"] or {}
     X = None if data else X
     if version == 1:  # nothing was found unasked
-        options = {"time": None, **options}
+        options = {"time": None, "keeps_sentinels": True, **options}
     view = opened(X, None if data else y, {**data, **options})
+    if version == 1 and (chosen := options_in_version_1(view)):
+        options |= chosen
+        view = opened(X, None if data else y, {**data, **options})
     sealed = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
     test_rows = np.flatnonzero(np.unpackbits(sealed))
     if not np.array_equal(test_rows, view.problem.test_rows):
         view = opened(X, None if data else y, {**data, **options, "test_rows": test_rows})
     if version == 1:
-        view, saved = _from_version_1(view, saved)
+        view, saved = from_version_1(view, saved)
     params = {name: _param(view, name, value, settings) for name, value in saved["params"].items()}
     if saved["features"] is not None:
         params["features"] = [view.problem.table.columns[i].name for i in saved["features"]]
     params |= {name: saved[name] for name in ("rows", "threshold", "transform")}
     view = replace(view, was_resealed=bool(saved["resealed"]))
     return changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
-
-
-def _from_version_1(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
-    """There a family's sample was drawn before splitting, and 0.5 was the default threshold."""
-    if view.problem.families_sample and view.sample:
-        view = changed(view, {"max_rows": view.sample})
-    threshold = saved["shown"]["threshold"]
-    is_usual = threshold == OWN and view.candidate.decision is None
-    if view.candidate.setup.is_balanced:
-        view = changed(view, {"class_weight": None})
-    return view, saved | {
-        "threshold": None if is_usual else threshold,
-        "transform": None,
-        "resealed": False,
-    }
 
 
 def _param(view: View, name: str, value: Any, settings: Mapping[str, Any]) -> Any:

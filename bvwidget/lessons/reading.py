@@ -1,5 +1,7 @@
 """A lesson file, read and checked. docs/teaching.md describes the format."""
 
+import csv
+import io
 import re
 import tomllib
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from charset_normalizer import from_path
 
 from bvwidget.charts.panels import check_names
 from bvwidget.charts.transitions import opened
@@ -70,6 +73,18 @@ def _fields(
     return table
 
 
+def _table(path: Path) -> pd.DataFrame:
+    try:
+        # Left to guess among all code pages, it takes a short Western file for a Baltic one.
+        text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        if text is None:
+            raise InputError("it is not text. Save it as CSV in UTF-8.")
+        lines = io.StringIO(str(text).lstrip("\r\n"), newline=None)
+        return pd.read_csv(lines, sep=None, engine="python", skipinitialspace=True)
+    except (ValueError, OSError, csv.Error) as error:
+        raise InputError(f"the table {path.name!r} cannot be read: {error}") from None
+
+
 def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
     optional: dict[str, type] = {"preset": dict, "question": dict, "table": str, "target": str}
     _fields(document, "the file", {"title": str, "steps": list}, optional)
@@ -79,7 +94,7 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
         {"text": str, "answer": str},
         {},
     )
-    table = pd.read_csv(folder / document["table"]) if "table" in document else None
+    table = _table(folder / document["table"]) if "table" in document else None
     data, settings = (table, document.get("target")), document.get("preset", {})
     steps: list[Step] = []
     for number, step in enumerate(document["steps"], 1):
@@ -98,7 +113,8 @@ def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
                 and error.name in kept
             ):
                 hint = " Name the last model's knobs in this step's unset list."
-            raise InputError(f"step {number}: {error}{hint}") from None
+            where = "" if table is None else f" The table is {document['table']!r}."
+            raise InputError(f"step {number}: {error}{hint}{where}") from None
         if _SWALLOWED.search(step.get("formula", "")):
             raise InputError(
                 f"step {number}: double quotes swallow a formula's backslashes. Use single quotes."

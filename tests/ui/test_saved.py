@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 from bvwidget import BiasVarianceExplorer, datasets
 from tests.oracle import bands, got, wave
 from tests.tables import houses
+from tests.ui.released import CASES, state_of
 from tests.ui.screen import content, coordinates, press, text
 
 VERSION_1 = Path(__file__).with_name("version_1.json")
@@ -134,3 +135,15 @@ def test_what_ordinary_clicks_leave_behind_still_opens(explore, tmp_path):
     explorer.update(model="polynomial", degree=5)
     explorer.save(path)
     assert explore(*wave(), state=path, model=tree).params["degree"] == 5
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_file_of_the_first_release_has_the_rows_and_columns_that_it_had(explore, tmp_path, case):
+    released = json.loads(Path(__file__).with_name("released.json").read_text())[case]
+    path, (X, y, _) = tmp_path / "state.json", CASES[case]()
+    path.write_text(json.dumps(released["file"]))
+    explorer, had = explore(X, y, state=path), released["had"]
+    assert state_of(explorer) == had | {"validation": pytest.approx(had["validation"], rel=1e-3)}
+    if case != "spellings":  # its groups are now an array, which has to be passed again
+        explorer.save(path)
+        assert state_of(explore(X, y, state=path)) == state_of(explorer)
