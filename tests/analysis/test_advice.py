@@ -241,7 +241,8 @@ def test_drift_is_not_forecast_to_go_with_more_rows():
 
 
 def test_a_large_table_is_not_called_biased_if_nothing_does_better():
-    found = Evaluator(data("stevedata", "gss_wages"), "realrinc").diagnose(degree=4)
+    ev = Evaluator(data("stevedata", "gss_wages"), "realrinc", groups=None)
+    found = ev.diagnose(degree=4)
     assert found.verdict == "unsure" and "does much better" in found.summary
 
 

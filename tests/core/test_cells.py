@@ -180,10 +180,11 @@ def test_real_spikes_stay(values):
 
 def test_sentinels_are_judged_without_the_test_rows_and_leave_the_array_alone():
     values = np.c_[np.where(np.arange(ROWS) < 9, -999, X), NOISE]
-    assert not Evaluator(values, X, test_rows=range(9)).problem.table.gaps.any()
-    ev = Evaluator(values, X, test_size=0)
+    y = X + NOISE[::-1]
+    assert not Evaluator(values, y, test_rows=range(9)).problem.table.gaps.any()
+    ev = Evaluator(values, y, test_size=0)
     assert noted(ev, "-999", "gaps") and (ev.given.X[:9, 0] == -999).all()
-    np.testing.assert_allclose(got(ev), expected(ev, values, X))
+    np.testing.assert_allclose(got(ev), expected(ev, values, y))
 
 
 def test_all_countries_are_kept():

@@ -85,7 +85,7 @@ def test_the_users_data_is_neither_changed_nor_followed():
         ((FRAME[["a", "a", "price"]], "price"), {}, "several columns named 'a'"),
         ((FRAME[["a"]], FRAME.price[::-1]), {}, "different order"),
         ((X, ["a", "b"] * 20), {"task": "regression"}, "needs numbers"),
-        ((X, y), {"metric": "f1"}, "regression metric 'f1'"),
+        ((X, y), {"metric": "f1"}, "f1 cannot score this regression target"),
         ((X, y), {"model": "polynomal"}, "Did you mean 'polynomial'"),
         ((X, y), {"scalling": "none"}, "Did you mean 'scaling'"),
         ((X, y), {"scaling": "minmax"}, "Unknown scaling"),
