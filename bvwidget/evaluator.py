@@ -18,6 +18,7 @@ from bvwidget.analysis import (
     diagnosis,
     final_model,
     forecast,
+    importance,
     mistakes,
     remedies,
     slices,
@@ -103,6 +104,8 @@ class Evaluator:
         weighs the classes equally under balanced accuracy, and is otherwise 0.5.
     transform : {None, "log"}
         Fit the logarithm of the target. Predictions and errors stay on its own scale.
+    calendar : bool, default False
+        Each date in use also gives its weekday, month and hour as categories, where they vary.
 
     Examples
     --------
@@ -501,6 +504,28 @@ class Evaluator:
         ['column', 'slice', 'rows', 'row_share', 'error_share']
         """
         return slices.as_table(slices.slices(self.problem, self._candidate(params)))
+
+    def importance(self, **params: Any) -> pd.DataFrame:
+        """What the model uses: the rise in validation error when each column is shuffled.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`.
+
+        Returns
+        -------
+        DataFrame
+            `importance`, in the metric's unit, and `importance_se`, indexed by the columns in
+            use, most important first. Of over 300 columns, only the 300 that say the most about
+            the target are measured; the others are NaN.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("iris"), metric="log_loss").importance().index[0][:5]
+        'petal'
+        """
+        return importance.importance(self.problem, self._candidate(params)).frame()
 
     def estimator(self, **params: Any) -> Pipeline:
         """An unfitted scikit-learn pipeline that takes the raw `X`.

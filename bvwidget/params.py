@@ -1,17 +1,19 @@
 """From the params that users give to a checked candidate, and back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bvwidget.core.candidate import COMMON, Candidate, SearchSpace, Setup
+from bvwidget.core.data.calendar import Calendar, parts_of
+from bvwidget.core.data.table import Features
 from bvwidget.core.decision import OWN, mirrored
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import number, plain
 from bvwidget.core.knob import Knob, anything, freeze, is_number
-from bvwidget.core.problem import Problem
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.families import FAMILIES, make_family, task_of
 
 TRANSFORMS = None, "log"
@@ -46,7 +48,11 @@ def change(
     weighted = scoring.is_balanced and family.is_ours and not family.has_probabilities
     usual = scoring.usual_decision() if family.is_ours and not weighted else None
     weighted &= "class_weight" not in (*base.params, *changes)
-    setup = Setup(family, features, transform, weighted)
+    if "calendar" in changes:
+        _check_calendar(problem, space, changes["calendar"])
+    dated = changes.get("calendar", base.setup.calendar)
+    calendar = _calendar(problem, features) if dated else ()
+    setup = Setup(family, features, transform, weighted, calendar)
     checked = {
         name: space.knob(name, hints).check(name, value)
         for name, value in changes.items()
@@ -70,6 +76,8 @@ def as_params(candidate: Candidate) -> dict[str, Any]:
         params["threshold"] = candidate.threshold
     if candidate.setup.transform:
         params["transform"] = candidate.setup.transform
+    if candidate.setup.calendar:
+        params["calendar"] = True
     return params
 
 
@@ -82,12 +90,15 @@ def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
         kept["features"] = candidate.features
     if not candidate.has_all_rows and candidate.rows < space.rows.default:
         kept["rows"] = candidate.rows
+    if candidate.setup.calendar and not space.takes_raw:
+        kept["calendar"] = True
     return kept
 
 
 def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[Any, ...]:
     """Values to sweep: those given, or the param's own. Those of knobs are checked."""
     own = {"model": tuple(FAMILIES), "threshold": THRESHOLDS, "transform": TRANSFORMS}
+    own["calendar"] = False, True
     if name in own or name == "features":
         knob = Knob(name, name, own.get(name, (base.features,)))
     else:
@@ -169,6 +180,43 @@ def _transform(problem: Problem, transform: Any) -> str | None:
             f"{number(lowest)}. Leave it out, or add a constant to the target."
         )
     return transform
+
+
+def can_use_calendar(problem: Problem, candidate: Candidate) -> bool:
+    """Whether calendar=True gives this candidate any column. It may have them already."""
+    return not candidate.space.takes_raw and bool(_calendar(problem, candidate.features))
+
+
+def has_calendar(problem: Problem) -> bool:
+    """Whether any date column could give some, be it in use or not."""
+    return bool(_calendar(problem, tuple(problem.table.positions)))
+
+
+def _check_calendar(problem: Problem, space: SearchSpace, wanted: Any) -> None:
+    if not isinstance(wanted, bool | np.bool_):
+        raise InputError(f"calendar must be True or False; got {plain(wanted)!r}.")
+    if wanted and space.takes_raw:
+        raise InputError(
+            "calendar=True cannot add columns for a pipeline that prepares its own. Leave it "
+            "out, and derive them in the pipeline."
+        )
+    if wanted and not has_calendar(problem):
+        raise InputError(
+            "calendar=True needs a column of dates whose weekday, month or hour varies, and X "
+            "has none. Leave it out, or convert one with pandas.to_datetime."
+        )
+
+
+def _calendar(problem: Problem, features: Features) -> Calendar:
+    """Of the dates among the features, and of the one that orders the rows."""
+    used = {*features, *problem.time_columns}
+    dates = (c.name for c in problem.table.columns if c.is_date and c.name in used)
+    return tuple(part for name in dates for part in _parts(problem, name))
+
+
+@memoized(by_scoring=False)
+def _parts(problem: Problem, name: Hashable) -> Calendar:
+    return parts_of(problem.table, name, problem.unsealed)
 
 
 def lowest_target(problem: Problem) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,6 +33,21 @@ def around(label: str, values: np.ndarray, grid: bool = False, margin: float = 0
     """An axis that holds all these values, with a margin."""
     margin *= np.ptp(values)
     return linear(label, values.min() - margin, values.max() + margin, grid, steps=6)
+
+
+def dates(label: str, days: np.ndarray) -> Axis:
+    """An axis for days since 1970, with ticks at whole years, months or days."""
+    axis, span = around(label, days, margin=0.04), np.ptp(days)
+    unit = "Y" if span > 1_000 else "M" if span > 90 else "D"
+    ends = np.array([math.ceil(axis.low), math.floor(axis.high)], dtype="datetime64[D]")
+    first, last = ends.astype(f"datetime64[{unit}]")
+    every = np.arange(first, last + 1)
+    every = every[every >= ends[0]]
+    every = every[:: max(1, math.ceil(len(every) / (6 if unit == "Y" else 4)))]
+    if not len(every):  # they lie within one day
+        return replace(axis, label=f"{label} (days since 1970)")
+    ticks = every.astype("datetime64[D]").astype(np.int64).tolist()
+    return replace(axis, ticks=tuple(ticks), names=tuple(map(str, every)))
 
 
 def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: float = 1) -> Axis:

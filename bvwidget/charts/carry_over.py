@@ -11,7 +11,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.metrics import convert
 from bvwidget.core.options import DATA
 from bvwidget.evaluator import Evaluator
-from bvwidget.params import lowest_target, portable
+from bvwidget.params import has_calendar, lowest_target, portable
 
 
 def recipe(dataset: Dataset) -> dict[str, Any]:
@@ -86,4 +86,6 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
         carried["threshold"] = mirrored(carried["threshold"])
     if carried["transform"] and not (same_target and lowest_target(new.problem) > 0):
         del carried["transform"]
+    if "calendar" in carried and not has_calendar(new.problem):
+        del carried["calendar"]
     return carried

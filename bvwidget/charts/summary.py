@@ -31,4 +31,6 @@ def about_model(view: View) -> dict[str, str]:
         about["decision"] = "classes weighed equally"
     if candidate.setup.transform:
         about["transform"] = candidate.setup.transform
+    if candidate.setup.calendar:
+        about["calendar"] = ", ".join(part.name for part in candidate.setup.calendar)
     return about

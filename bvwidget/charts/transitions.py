@@ -64,6 +64,8 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
         view = replace(view, was_resealed=view.was_resealed or new.problem.is_resealed)
         if not same_target:
             view = replace(view, cell=None, pinned=None, tool="")
+        if view.column not in new.problem.table.positions:
+            view = replace(view, column=None)
     elif params:
         view = view.at(change(view.problem, view.candidate, params, HINTS))
     moved = [name for name in params if name in view.candidate.knobs or name == "rows"]
@@ -111,6 +113,8 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
             raise InputError(f"cell must be [true class, predicted class], from 0; got {cell!r}.")
         check = whole(0, len(view.problem.target.classes) - 1)
         shown["cell"] = tuple(check("cell", code) for code in cell)
+    if shown.get("column") is not None:
+        shown["column"] = view.problem.table.name(shown["column"], "column")
     if shown.get("revealed") and len(view.problem.test_rows):
         shown["looks"] = view.looks | {view.look}
     if "pinned" in shown:

@@ -1,9 +1,11 @@
 """Everything that the screen depends on, as one immutable value. transitions.py has the next."""
 
 import hashlib
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bvwidget.analysis.importance import importance
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.knob import Knob
@@ -37,6 +39,8 @@ class View:
     moved: str = ""
     #: The chosen (true, predicted) cell of the confusion matrix.
     cell: tuple[int, int] | None = None
+    #: The column that the prediction is drawn against; None for the most important.
+    column: Hashable = None
     #: What stood before each remedy that was applied.
     undo: tuple[tuple[Evaluator, Candidate], ...] = ()
     revealed: bool = False
@@ -69,6 +73,14 @@ class View:
         return next(name for name in (self.moved, *(self.controls or ()), *knobs) if name in knobs)
 
     @property
+    def chosen_column(self) -> Hashable:
+        """`column` or, at the cost of some fits, the most important."""
+        if self.column is not None:
+            return self.column
+        used = self.candidate.setup.columns
+        return used[0] if len(used) == 1 else importance(self.problem, self.candidate).columns[0]
+
+    @property
     def is_editable(self) -> bool:
         problem, features = self.problem, self.candidate.features
         few = len(features) <= 2 and features == self.candidate.space.features
@@ -92,7 +104,8 @@ class View:
         more = filter(
             None, (candidate.decision, candidate.setup.transform, candidate.setup.is_balanced)
         )
-        return _digest(data), _digest((*model, options.edits, sample, candidate.features, *more))
+        columns = *candidate.features, *(part.name for part in candidate.setup.calendar)
+        return _digest(data), _digest((*model, options.edits, sample, columns, *more))
 
     @property
     def times_looked(self) -> int:

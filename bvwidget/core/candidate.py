@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bvwidget.core.data.calendar import Calendar, with_calendar
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features
 from bvwidget.core.decision import OWN, Decision, Threshold
@@ -17,7 +18,7 @@ from bvwidget.core.knob import Knob, freeze
 from bvwidget.core.solver import Solver
 
 #: The params that every family has, besides its knobs.
-COMMON = "rows", "features", "model", "threshold", "transform"
+COMMON = "rows", "features", "model", "threshold", "transform", "calendar"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,8 @@ class SearchSpace:
     features: Features
     #: The size of its sample of the problem's rows, if it takes one.
     max_rows: int | None
+    #: Whether its model prepares its own columns, so that we can add none.
+    takes_raw: bool = False
 
     def find(self, name: str) -> Knob | None:
         """A family's knob, or the one for training rows."""
@@ -54,6 +57,7 @@ class Setup:
     features: Features
     transform: str | None = None
     is_balanced: bool = False
+    calendar: Calendar = ()
 
     def __hash__(self) -> int:
         return self._hash
@@ -65,13 +69,26 @@ class Setup:
     def _hash(self) -> int:
         return hash(tuple(vars(self).values()))  # there may be thousands of features
 
+    @property
+    def columns(self) -> Features:
+        """The user's columns that a prediction depends on."""
+        return tuple(dict.fromkeys([*self.features, *(part.source for part in self.calendar)]))
+
+    def made_from(self, column: Hashable) -> list[Hashable]:
+        """The model's inputs that come from one of those."""
+        own = [column] if column in self.features else []
+        return [*own, *(part.name for part in self.calendar if part.source == column)]
+
     def solver(self, data: Data, cache: Cache) -> Solver:
         if self.transform:
             with np.errstate(all="ignore"):  # rows that never train may be 0 or less
                 data = replace(data, target=replace(data.target, values=np.log(data.target.values)))
         if self.is_balanced:
             data = replace(data, is_balanced=True)
-        return self.family.solver(self.family.inputs(data, self.features, cache.scoped(self)))
+        if self.calendar:
+            data = replace(data, table=with_calendar(data.table, self.calendar))
+        features = *self.features, *(part.name for part in self.calendar)
+        return self.family.solver(self.family.inputs(data, features, cache.scoped(self)))
 
 
 @dataclass(unsafe_hash=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.data.table import Features
+from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import unknown
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.inputs import Inputs, Steps
@@ -68,6 +68,10 @@ class Family(ABC):
     def features(self, data: Data) -> Features:
         """The columns that are used by default."""
         return data.features
+
+    def takes_raw(self, table: Table) -> bool:
+        """Whether it gets X as it was given, and prepares the columns itself."""
+        return False
 
     def max_rows(self, data: Data) -> int | None:
         """The size of the sample that it is validated on, unless the user says otherwise."""

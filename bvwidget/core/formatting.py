@@ -6,9 +6,24 @@ from typing import Any
 
 import numpy as np
 
+_LARGE = (1e12, "T"), (1e9, "B"), (1e6, "M")
+
 
 def number(value: float, digits: int = 3) -> str:
-    """A number to a few significant digits, with an exponent only where it is shorter."""
+    """A number to read: to a few significant digits, and from ten million up as 27.8M or 2.78B."""
+    if abs(value) >= 1e7 and abs(near := rounded(value, digits)) < 1e15:
+        size, suffix = next(large for large in _LARGE if abs(near) >= large[0])
+        return f"{near / size:g}{suffix}"
+    return digits_of(value, digits)
+
+
+def rounded(value: float, digits: int = 3) -> float:
+    """To so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def digits_of(value: float, digits: int) -> str:
+    """A number that could be typed again, with an exponent only where it is shorter."""
     if np.isnan(value):
         return "undefined"
     if 10**digits <= abs(value) < 1e7:
@@ -26,7 +41,7 @@ def show(value: Any) -> str:
     """A knob's value, whatever its type."""
     if isinstance(value, bool) or not isinstance(value, Real):
         return " ".join(str(value).split())
-    return f"{value:,}" if isinstance(value, Integral) else number(float(value), 4)
+    return f"{value:,}" if isinstance(value, Integral) else digits_of(float(value), 4)
 
 
 def count(amount: int, noun: str) -> str:

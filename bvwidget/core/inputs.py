@@ -1,6 +1,7 @@
 """The chosen columns, as the steps of a model receive them: numbers, then encoded categories."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,12 @@ def layout() -> Steps:
     """A step that puts rows side by side in memory. Some fits magnify the rounding that comes
     with another layout."""
     return [("layout", FunctionTransformer(np.ascontiguousarray))]
+
+
+def table_step(X: Any, function: Callable, arguments: dict[str, Any]) -> Any:
+    """A step that calls a function on tables like X."""
+    mixed = len({type(name) is str for name in getattr(X, "columns", ())}) > 1
+    return (AnyNames if mixed else FunctionTransformer)(function, kw_args=arguments)
 
 
 class Inputs:
@@ -69,13 +76,7 @@ class Inputs:
 
     def steps(self) -> Steps:
         columns = {c.name: c.reading.how for c in (*self.numbers, *self.categories)}
-        mixed = len({type(name) is str for name in getattr(self.table.given.X, "columns", ())}) > 1
-        steps = [
-            (
-                "clean",
-                (AnyNames if mixed else FunctionTransformer)(clean, kw_args={"columns": columns}),
-            )
-        ]
+        steps = [("clean", table_step(self.table.given.X, clean, {"columns": columns}))]
         fill = SimpleImputer(strategy="median", keep_empty_features=True)
         if not self.categories:
             return [*steps, ("fill", fill)] if self._imputes else steps
@@ -133,6 +134,10 @@ class Inputs:
         if self._all:
             return self.table.values.take(rows, axis=0)
         return self.table.values[rows[..., None], self._positions]
+
+    def place(self, name: Hashable) -> Any:
+        """Where a feature lies in what `take` gives."""
+        return self._positions.index(self.table.positions[name])
 
     def rows_or(self, points: np.ndarray) -> Any:
         """Cleaned rows, from either row positions or made-up rows."""

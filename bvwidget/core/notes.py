@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from bvwidget.core.candidate import Candidate
+from bvwidget.core.data.calendar import Calendar, by_source
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.decision import Threshold
@@ -30,6 +31,13 @@ def left_out(table: Table, features: Features, usual: Features) -> list[str]:
                 column.name
             )
     return [f"{reason}: {listing(names, 20)}." for reason, names in by_reason.items()]
+
+
+def on_calendar(calendar: Calendar) -> list[str]:
+    return [
+        f"The date {listing([source])} gives these categories: {', '.join(units.values())}."
+        for source, units in by_source(calendar).items()
+    ]
 
 
 def on_predictions(target: Target, candidate: Candidate) -> list[str]:

@@ -101,7 +101,7 @@ NAMES = tuple(option.name for option in fields(Options))
 DATA = "dataset", "dataset_rows", "noise", "sample"
 SHOWN = (
     *("tab", "panels", "controls", "enlarged", "guess", "many_fits", "pinned", "playing"),
-    *("revealed", "tool", "pen", "cell"),
+    *("revealed", "tool", "pen", "cell", "column"),
 )
 #: An estimator's parameter with one of these names is written with `model__` before it.
 RESERVED = frozenset(NAMES + COMMON + DATA + SHOWN) | {

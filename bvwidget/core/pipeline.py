@@ -7,6 +7,9 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
 from bvwidget.core.candidate import Candidate
+from bvwidget.core.data.calendar import step_arguments
+from bvwidget.core.data.cleaning import add_calendar
+from bvwidget.core.inputs import table_step
 from bvwidget.core.problem import Problem
 from bvwidget.core.steps import AnyLabels, LogTarget, as_float64
 
@@ -15,6 +18,9 @@ def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
     """The whole model, unfitted, from the raw X to the decision."""
     family, inputs = candidate.family, problem.solver(candidate).inputs
     *steps, (name, model) = *inputs.steps(), *family.steps(candidate.params, inputs)
+    if calendar := candidate.setup.calendar:
+        arguments = step_arguments(problem.table, calendar)
+        steps.insert(0, ("calendar", table_step(problem.table.given.X, add_calendar, arguments)))
     steps = [(label, with_plain_output(step)) for label, step in steps]
     if family.is_ours:
         with_plain_output(getattr(model, "transformer", None))  # the one that scales the target

@@ -9,7 +9,7 @@ import numpy as np
 
 from bvwidget.core import notes
 from bvwidget.core.candidate import Candidate, SearchSpace
-from bvwidget.core.checks.finding import Finding
+from bvwidget.core.checks.finding import Finding, Kind
 from bvwidget.core.data.dataset import Truth
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table
@@ -20,7 +20,7 @@ from bvwidget.core.evaluation.engine import Engine, Scores
 from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob, whole
 from bvwidget.core.metrics import Metric
-from bvwidget.core.options import Options
+from bvwidget.core.options import Options, is_auto
 from bvwidget.core.scoring import Scoring
 from bvwidget.core.solver import Solver
 from bvwidget.core.splitting.groups import Groups
@@ -87,6 +87,14 @@ class Problem:
         return without(self.target.rows, self.test_rows)
 
     @property
+    def time_columns(self) -> list[Any]:
+        """The columns that order the rows, whether they were named or found."""
+        if is_auto(time := self.options.time):
+            found = (f for f in self.structure if f.kind is Kind.TIME and self.splitting.in_time)
+            return [name for finding in found for name in finding.columns]
+        return [] if time is None else list(time) if isinstance(time, list | tuple) else [time]
+
+    @property
     def truth(self) -> Truth | None:
         """The process behind the data, if it is known and still describes it."""
         dataset = self.table.given.dataset
@@ -110,7 +118,9 @@ class Problem:
             most = splitting.most
             rows = Knob("rows", "training rows", splitting.sizes(), 0, whole(1, most), most)
             chosen = family.chosen_knobs(self.data, most, knobs)
-            return SearchSpace(family, chosen, rows, features, max_rows)
+            return SearchSpace(
+                family, chosen, rows, features, max_rows, family.takes_raw(self.table)
+            )
 
         return self.engine.remember(family, make) if knobs is None else make()
 
@@ -139,6 +149,7 @@ class Problem:
         return [
             *self.target.notes,
             *notes.left_out(self.table, candidate.features, candidate.space.features),
+            *notes.on_calendar(candidate.setup.calendar),
             *inputs.notes(),
             *candidate.family.notes(candidate.params, inputs),
             *notes.on_rows(self.groups, sample, len(unsealed), len(self.options.edits)),

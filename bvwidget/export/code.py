@@ -32,9 +32,10 @@ def code(
     """Source that defines `model` and, if rows or labels need it, `prepare(X, y)`."""
     config = config or {}
     printer, steps, readers = Printer(), list(pipeline.steps), []
-    if steps[0][0] == "clean":
-        readers = _readers(printer, steps[0][1].kw_args["columns"])
-        steps[:1] = _reading_steps(steps[0][1], table.given.X)
+    if (cleaning := pipeline.named_steps.get("clean")) is not None:
+        place = steps.index(("clean", cleaning))
+        readers = _readers(printer, cleaning.kw_args["columns"])
+        steps[place : place + 1] = _reading_steps(cleaning, table.given.X)
     prepare = prepare_source(printer, table.given.y, target)
     with config_context(**config):
         model = layout(after("model = ", printer.node(Pipeline(steps))))

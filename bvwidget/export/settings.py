@@ -142,7 +142,9 @@ def _written(view: View) -> dict[str, Any]:
         "rows": None if view.candidate.has_all_rows else view.candidate.rows,
         "threshold": view.candidate.asked_threshold,
         "transform": view.candidate.setup.transform,
+        "calendar": bool(view.candidate.setup.calendar),
         "features": features,
+        "column": None if view.column is None else problem.table.positions[view.column],
         "test_rows": base64.b64encode(zlib.compress(np.packbits(sealed).tobytes())).decode(),
         "resealed": view.was_resealed,
         "shown": {name: getattr(view, name) for name in SAVED_FIELDS},
@@ -186,6 +188,9 @@ def _restored(
     if saved["features"] is not None:
         params["features"] = [view.problem.table.columns[i].name for i in saved["features"]]
     params |= {name: saved[name] for name in ("rows", "threshold", "transform")}
+    params["calendar"] = saved.get("calendar", False)  # earlier files have neither key
+    if saved.get("column") is not None:
+        params["column"] = view.problem.table.columns[saved["column"]].name
     view = replace(view, was_resealed=bool(saved["resealed"]))
     return changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
 

@@ -56,7 +56,7 @@ class BiasVarianceExplorer(widgets.VBox):
         As for `Evaluator`.
     scaling, positive, target_error, max_rows, n_jobs, random_state, reshuffles : optional
         As for `Evaluator`.
-    rows, features, threshold, transform : optional
+    rows, features, threshold, transform, calendar : optional
         Starting params, as for the methods of `Evaluator`.
     dataset : str, optional
         One of `datasets.names()`, in place of `X, y`.
@@ -65,13 +65,15 @@ class BiasVarianceExplorer(widgets.VBox):
     panels : list of str, optional
         Show only these, of "fit", "residuals", "confusion", each knob's name, "learning",
         "verdict", "remedy", "diagnosis", "remedies", "decomposition", "map", "mistakes", "slices",
-        "scores", "precision_recall", "test", "code" and "checks".
+        "importance", "effect", "scores", "precision_recall", "test", "code" and "checks".
     controls : list of str, optional
         Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "reshuffle",
         "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample", "points",
         "many_fits", "play", "pin" and "guess".
     tab, enlarged : str, optional
         The title of the tab to open, and the name of a panel to enlarge.
+    column : optional
+        The column that "effect" draws the prediction against; by default the most important.
     guess, many_fits, pinned, playing, revealed : bool, default False
         The state of those buttons.
     projector : bool, default False
@@ -121,6 +123,7 @@ class BiasVarianceExplorer(widgets.VBox):
         features: Iterable[Any] | None = None,
         threshold: float | None = None,
         transform: Literal["log"] | None = None,
+        calendar: bool = False,
         dataset: str = "wave",
         dataset_rows: int | None = None,
         noise: float | None = None,
@@ -129,6 +132,7 @@ class BiasVarianceExplorer(widgets.VBox):
         controls: Sequence[str] | None = None,
         tab: str = "",
         enlarged: str = "",
+        column: Any = None,
         guess: bool = False,
         many_fits: bool = False,
         pinned: bool = False,
@@ -186,8 +190,8 @@ class BiasVarianceExplorer(widgets.VBox):
 
     @property
     def params(self) -> dict[str, Any]:
-        """Each knob's value, `rows`, `features` and, once they have been set, `threshold` and
-        `transform`. Passed to a method of `evaluator`, they give the model on screen."""
+        """Each knob's value, `rows`, `features` and, once they have been set, `threshold`,
+        `transform` and `calendar`. Passed to `evaluator`'s methods, they give the model shown."""
         return self._state.view.params
 
     @property

@@ -19,6 +19,8 @@ MODULES = (
     "remedies",
     "decomposition",
     "error_map",
+    "importance",
+    "effect",
     "mistakes",
     "slices",
     "scores",

@@ -1,20 +1,26 @@
 """Residuals against predictions, for regression."""
 
+from functools import partial
+
 import numpy as np
 
+from bvwidget.analysis.plain_units import miss_and_r2
 from bvwidget.charts.axes import around, linear, round_step, shorten
 from bvwidget.charts.panel import MODEL, Panel
-from bvwidget.charts.plot import Layer, Line, Plot
+from bvwidget.charts.plot import Key, Layer, Line, Plot
 from bvwidget.charts.scatter import known_values, shown_rows
-from bvwidget.charts.theme import GREY
+from bvwidget.charts.theme import GREY, VALIDATION
 from bvwidget.charts.view import View
+from bvwidget.core.formatting import number, rounded
 
 
 def panels(view: View) -> list[Panel]:
-    return [] if view.problem.target.has_classes else [Panel("residuals", plot, MODEL)]
+    if view.problem.target.has_classes:
+        return []
+    return [Panel("residuals", plot, MODEL, partial(plot, fit=False))]
 
 
-def plot(view: View) -> Plot:
+def plot(view: View, fit: bool = True) -> Plot:
     shown, target = shown_rows(view), view.problem.target
     residuals = shown.predicted.y - shown.predicted.values
     actual = known_values(view, target.values)
@@ -27,4 +33,16 @@ def plot(view: View) -> Plot:
         "zero": Line([x.low, x.high], [0, 0], GREY, width=1.5),
         **shown.layers(shown.predicted.values, residuals, (x, y)),
     }
-    return Plot("Residuals", x, y, layers, shown.legend())
+    return Plot("Residuals", x, y, layers, shown.legend(), remarks=_in_plain_units(view, fit))
+
+
+def _in_plain_units(view: View, fit: bool) -> list[Key]:
+    if view.guess:
+        return []
+    miss, r2 = miss_and_r2(view.problem, view.candidate, fit)
+    if not np.isfinite(miss):
+        return []
+    words = f"typical miss {number(rounded(miss))}"
+    if np.isfinite(r2):
+        words += f" · R² {r2:z.2f}" if r2 > -10 else " · R² below −10"
+    return [Key("◆", words.replace(" -", " −"), VALIDATION)]

@@ -120,3 +120,28 @@ def clean(X: Any, columns: dict[Any, str]) -> Any:
     if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
         frame = readers.read_columns(frame, by_name)
     return np.ascontiguousarray(frame.to_numpy(dtype=float, na_value=np.nan))
+
+
+def calendar_codes(days: np.ndarray, unit: str) -> np.ndarray:
+    """The "weekday" (Monday first), "month" or "hour" of days since 1970, from 1; 0 for a gap."""
+    seconds = np.rint(np.nan_to_num(days) * 86_400).astype(np.int64)
+    if unit == "month":
+        codes = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64) % 12
+    else:  # 1970 began on a Thursday
+        codes = (seconds // 86_400 + 3) % 7 if unit == "weekday" else seconds // 3_600 % 24
+    return np.where(np.isnan(days), 0, codes + 1)
+
+
+def calendar_levels() -> np.ndarray:
+    """The text of each of those codes, in the order that an encoder sorts them."""
+    return np.array(["(missing)", *(f"{code:02}" for code in range(1, 25))], dtype=object)
+
+
+def add_calendar(X: Any, dates: dict[Any, tuple[Reader, dict[str, str]]]) -> pd.DataFrame:
+    """X with more columns. `dates` gives a date column's reader, and each new column's unit."""
+    table = as_frame(X).copy(deep=False)
+    for source, (read, units) in dates.items():
+        days = read(table[source])
+        for name, unit in units.items():
+            table[name] = calendar_levels()[calendar_codes(days, unit)]
+    return table

@@ -65,14 +65,16 @@ class Table:
             ),
         )
 
+    def name(self, given: Any, what: str) -> Hashable:
+        """Check the name of a column. `what` is what an error calls it."""
+        if not isinstance(name := plain(given), Hashable) or name not in self.positions:
+            raise unknown(what, name, self.positions)
+        return name
+
     def select(self, features: Iterable[Any]) -> Features:
         """Check a choice of columns, and put it in the table's order."""
         names = [features] if isinstance(features, str) or not np.iterable(features) else features
-        chosen = set()
-        for name in map(plain, names):
-            if not isinstance(name, Hashable) or name not in self.positions:
-                raise unknown("column in features:", name, self.positions)
-            chosen.add(name)
+        chosen = {self.name(name, "column in features:") for name in names}
         if not chosen:
             raise InputError("features is empty. Keep at least one column.")
         return tuple(name for name in self.positions if name in chosen)

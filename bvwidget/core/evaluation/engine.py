@@ -17,6 +17,7 @@ from bvwidget.core.evaluation.pooling import needs_pooling, pooled_errors
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.runner import Runner
 from bvwidget.core.evaluation.status import PENDING, UNDEFINED, Status
+from bvwidget.core.evaluation.swapping import Swaps, fit_and_swap
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.solver import Solver
@@ -122,6 +123,22 @@ class Engine:
 
         key = tuple(split.key for split in splits), candidate.fit_key, points
         return decide(self.remember(key, compute, large=True), candidate.decision)
+
+    def predict_swapped(
+        self, splits: Sequence[Split], candidate: Candidate, swaps: Sequence[Swaps]
+    ) -> list[Prediction]:
+        """What each split's model says about its swaps, from one fit."""
+        pairs = list(zip(splits, swaps, strict=True))
+
+        def compute() -> list[Prediction]:
+            solver = self.solver(candidate.setup)
+            jobs = [(split, (candidate.params, own)) for split, own in pairs]
+            found = dict(self._runner.run(fit_and_swap, candidate.setup, solver, jobs))
+            return [found[i] for i in range(len(jobs))]
+
+        asked = tuple(_hashable((split.key, s.columns, s.rows, s.donors)) for split, s in pairs)
+        found = self.remember(("swapped", asked, candidate.fit_key), compute, large=True)
+        return [decide(prediction, candidate.decision) for prediction in found]
 
     def remember(self, key: Hashable | tuple, compute: Callable[[], T], large: bool = False) -> T:
         """Keep any other result. The parts of its key may be arrays."""

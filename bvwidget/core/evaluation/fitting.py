@@ -7,6 +7,7 @@ import numpy as np
 from bvwidget.core.candidate import Setup
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import Code, Status
+from bvwidget.core.inputs import Inputs
 from bvwidget.core.prediction import Prediction, join
 from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
@@ -36,7 +37,7 @@ def fit_batch(setup: Setup, solver: Solver, split: Split, settings: Settings) ->
     """A failure is recorded for the values that caused it; the others go on."""
     try:
         with solver.running():
-            models = _fit(setup, solver, split, settings)
+            models = fit_models(setup, solver, split, settings)
             train = _predict(solver, models, split, split.train)
             validation = _predict(solver, models, split, split.validation)
     except (InputError, MemoryError, np.linalg.LinAlgError) as error:
@@ -57,13 +58,16 @@ def fit_and_predict(
     setup: Setup, solver: Solver, split: Split, settings: Settings, points: np.ndarray
 ) -> Prediction:
     with solver.running():
-        prediction = _predict(solver, _fit(setup, solver, split, settings), split, points)
+        return finite(_predict(solver, fit_models(setup, solver, split, settings), split, points))
+
+
+def finite(prediction: Prediction) -> Prediction:
     if not np.isfinite(prediction.response).all():
         raise InputError(NOT_FINITE.message)
     return prediction
 
 
-def _fit(setup: Setup, solver: Solver, split: Split, settings: Settings) -> Models:
+def fit_models(setup: Setup, solver: Solver, split: Split, settings: Settings) -> Models:
     models = solver.fit(split, settings)
     if not setup.transform:
         return models
@@ -71,9 +75,13 @@ def _fit(setup: Setup, solver: Solver, split: Split, settings: Settings) -> Mode
     return Models(lambda X: Prediction(back(models.predict(X).values)), models.statuses)
 
 
+def part_rows(inputs: Inputs) -> int:
+    return PART_CELLS // max(inputs.width, 200)
+
+
 def _predict(solver: Solver, models: Models, split: Split, points: np.ndarray) -> Prediction:
     """For row positions, or made-up rows."""
     inputs = solver.inputs
-    step = PART_CELLS // max(inputs.width, 200)
+    step = part_rows(inputs)
     parts = (inputs.rows_or(points[i : i + step]) for i in range(0, len(points), step))
     return join([models.predict(inputs.encode(split, part)) for part in parts], axis=1)

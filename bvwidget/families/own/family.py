@@ -76,8 +76,7 @@ class OwnModel(Family):
     def config(self) -> dict[str, Any]:
         return self.opened_with | config.changed()
 
-    def _takes_raw(self, table: Table) -> bool:
-        """Whether it gets X as it was given, and prepares the columns itself."""
+    def takes_raw(self, table: Table) -> bool:
         X = table.given.X
         if X is None or issparse(X):
             return X is not None
@@ -90,7 +89,7 @@ class OwnModel(Family):
 
     def features(self, data: Data) -> Features:
         table = data.table
-        if not self._takes_raw(table):
+        if not self.takes_raw(table):
             return self._features_to_take(data)
         texts = tuple(column.name for column in table.columns if not column.is_number)
         if inspection.starts_with_text(self.model) and len(texts) == 1:
@@ -110,7 +109,7 @@ class OwnModel(Family):
         return tuple(column.name for column in columns if intake.takes(column))
 
     def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
-        if self._takes_raw(data.table):
+        if self.takes_raw(data.table):
             return RawInputs(data, features, cache, self.model)
         intake = Intake(self.model, data.table)
         if intake.wants_types(features):
@@ -174,11 +173,11 @@ class OwnModel(Family):
 
     def _suggested(self, data: Data, rows: int) -> dict[str, tuple[Any, ...]]:
         kinds = [type(part).__name__ for part in inspection.parts(self.model).values()]
-        scaled = self._takes_raw(data.table) or any(
+        scaled = self.takes_raw(data.table) or any(
             kind.endswith(("Scaler", "Normalizer")) for kind in kinds
         )
         spread = 1 if data.target.has_classes else data.target.values[data.table.sample].std()
-        features = self.features(data) if self._takes_raw(data.table) else data.features
+        features = self.features(data) if self.takes_raw(data.table) else data.features
         scales = knobs.Scales(rows, data.variances(features, scaled), spread)
         return knobs.suggested(self.model, scales)
 

@@ -1,5 +1,6 @@
 """Rows of X as it was given, for a pipeline that prepares its own columns."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,9 @@ class RawInputs(Inputs):
 
     def take(self, rows: np.ndarray) -> Any:
         return keep_columns(take_rows(self._X, rows), self._keep, self._blank)
+
+    def place(self, name: Hashable) -> Any:
+        return name
 
     def encode(self, split: Split, X: Any) -> Any:
         made_up = isinstance(X, np.ndarray) and self._keep is not None

@@ -1,6 +1,7 @@
 """Columns with the names and types that they were given, for an estimator that takes those."""
 
 import re
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
@@ -116,6 +117,9 @@ class TypedInputs(Inputs):
         if not isinstance(X, np.ndarray):
             return X[list(self.features)]
         return X if len(self.features) == X.shape[1] else X.take(np.array(self.features), axis=1)
+
+    def place(self, name: Hashable) -> Any:
+        return self.features.index(name) if isinstance(self._X, np.ndarray) else name
 
     def encode(self, split: Split, X: Any) -> Any:
         if not isinstance(X, np.ndarray):

@@ -139,6 +139,19 @@ def tools(first: View, view: View) -> tuple[Choices, str]:
     return choices, next((n for n in same_tool if choices[n]["pen"] == view.pen), same_tool[0])
 
 
+def columns(first: View, view: View) -> tuple[Choices, str]:
+    """The columns that the prediction can be drawn against."""
+    labels: dict[Hashable, str] = {None: "most important"}
+    choices: dict[str, Any] = {labels[None]: {"column": None}}
+    for name in *view.candidate.setup.columns, view.column:
+        if name not in labels:
+            labels[name] = view.problem.table.column(name).label
+            while labels[name] in choices:  # 0 and "x0" are written alike
+                labels[name] += " "
+            choices[labels[name]] = {"column": name}
+    return choices, labels[view.column]
+
+
 def cells(first: View, view: View) -> tuple[Choices, str]:
     """The cells of the confusion matrix, for those who use no pointer."""
     classes = view.problem.target.classes

@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from bvwidget.charts.view import View
-from bvwidget.core.formatting import number
+from bvwidget.core.formatting import digits_of
 from bvwidget.params import THRESHOLDS
 from bvwidget.ui.controls import choices
 from bvwidget.ui.controls.bindings import Group, Makers, NumberBox, Picker, Press, Steps, Switch
@@ -59,7 +59,7 @@ def chart_tools(state: State) -> Group:
 def panel_controls(state: State) -> Group:
     def goal(view: View) -> str:
         error = view.problem.scoring.target_error
-        return "" if error is None else number(error, 6).replace(",", "")
+        return "" if error is None else digits_of(error, 6).replace(",", "")
 
     makers: Makers = {
         "threshold": lambda: Steps(
@@ -67,6 +67,7 @@ def panel_controls(state: State) -> Group:
         ),
         "positive": lambda: Picker(state, "positive", "positive class", choices.positives),
         "cell": lambda: Picker(state, "cell", "predictions", choices.cells),
+        "column": lambda: Picker(state, "column", "column", choices.columns),
         "target_error": lambda: NumberBox(
             state, "target_error", "target error", "such as an expert's", goal
         ),

@@ -75,16 +75,3 @@ def column(shown: Shown, i: int) -> tuple[np.ndarray, Axis]:
 def target_axis(view: View, prefix: str = "") -> Axis:
     target = view.problem.target
     return around(prefix + shorten(target.name, 18), known_values(view, target.values), True, 0.15)
-
-
-def jitter(shown: Shown) -> np.ndarray:
-    """An offset from −1 to 1 that stays with its row."""
-    return 2 * (shown.predicted.rows * 0.6180339887 % 1) - 1
-
-
-def probability_label(view: View) -> str:
-    problem = view.problem
-    word = "probability" if view.candidate.family.has_probabilities else "score"
-    if problem.positive is None:
-        return word
-    return f"{word} of “{shorten(str(problem.target.classes[problem.positive]), 14)}”"

@@ -3,17 +3,9 @@
 import numpy as np
 
 from bvwidget.charts.axes import linear
-from bvwidget.charts.panels.fit.common import (
-    Answer,
-    answers,
-    column,
-    jitter,
-    keys,
-    probability_label,
-    target_axis,
-)
+from bvwidget.charts.panels.fit.common import Answer, answers, column, keys, target_axis
 from bvwidget.charts.plot import Axis, Layer, Line, Plot
-from bvwidget.charts.scatter import Shown
+from bvwidget.charts.scatter import Shown, jitter, probability_label
 from bvwidget.charts.theme import GREY, class_colours
 from bvwidget.core.decision import Threshold
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from bvwidget.analysis.resampling import many_fits
 from bvwidget.charts.axes import linear, upright
-from bvwidget.charts.panels.fit.common import MANY, jitter, probability_label, target_axis
+from bvwidget.charts.panels.fit.common import MANY, target_axis
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Points
-from bvwidget.charts.scatter import Shown
+from bvwidget.charts.scatter import Shown, jitter, probability_label
 from bvwidget.charts.theme import GREY, INK, SPRAY
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.splitting.splits import thinned

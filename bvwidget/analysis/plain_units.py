@@ -1,0 +1,26 @@
+"""The validation error of a regression, in the target's unit and as R²."""
+
+import numpy as np
+
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.metrics import MSE
+from bvwidget.core.problem import Problem, memoized
+
+
+def miss_and_r2(problem: Problem, candidate: Candidate, fit: bool = True) -> tuple[float, float]:
+    """The root of the mean squared error, and the share of the variance that it leaves out.
+
+    Both are NaN if a split has failed or, without `fit`, is not ready.
+    """
+    squared = problem.engine.score(problem.plan(candidate), [candidate], MSE, fit).errors[1, 0]
+    # Where RMSE is on screen, it is a mean over the splits, and the two must agree.
+    miss = np.sqrt(squared).mean() if problem.metric.name == "rmse" else np.sqrt(squared.mean())
+    variance = _variance(problem, candidate.space.max_rows)
+    return float(miss), float(1 - squared.mean() / variance) if variance else np.nan
+
+
+@memoized(by_scoring=False)
+def _variance(problem: Problem, max_rows: int | None) -> float:
+    """Of all the validation rows together: a small split's own would be mostly chance."""
+    splits = problem.splitting.sampled(max_rows).splits
+    return float(problem.target.values[np.concatenate([s.validation for s in splits])].var())

@@ -1,0 +1,86 @@
+"""The weekday, month and hour of a date column, as further columns of categories."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bvwidget.core.data.cells import Reading
+from bvwidget.core.data.cleaning import add_calendar, calendar_codes, calendar_levels, reader
+from bvwidget.core.data.column import Column
+from bvwidget.core.data.roles import ROWS_PER_CATEGORY
+from bvwidget.core.data.table import Table
+
+UNITS = "weekday", "month", "hour"
+#: A part is left out if one of its values holds more than this share of the dates.
+MOST_ALIKE = 0.95
+#: Dates that are all this many days apart stand for months or years: their weekday is chance.
+MONTHLY = 28
+
+
+@dataclass(frozen=True)
+class Part:
+    """One new column. It holds all that a worker could not learn without the splits."""
+
+    source: Hashable
+    unit: str
+    name: str
+    #: The codes that occur outside the test set.
+    occurring: tuple[int, ...]
+
+    def column(self) -> Column:
+        levels = calendar_levels()
+        occurs = np.isin(np.arange(len(levels)), self.occurring)
+        return Column(self.name, Reading("category"), levels, occurs, levels, bool(occurs[0]))
+
+
+Calendar = tuple[Part, ...]
+#: Every choice of features has a solver, and they must not each hold a copy of the table.
+_extended: WeakKeyDictionary[Table, dict[Calendar, Table]] = WeakKeyDictionary()
+
+
+def parts_of(table: Table, source: Hashable, rows: np.ndarray) -> Calendar:
+    """The parts of a date column that vary enough on these rows."""
+    days, found = table.values[rows, table.positions[source]], []
+    steps = np.diff(np.unique(days[~np.isnan(days)]))
+    for unit in UNITS if len(steps) else ():
+        counts = np.bincount(calendar_codes(days, unit))
+        known = counts[1:][counts[1:] > 0]
+        varies = known.max() <= MOST_ALIKE * known.sum() and known.mean() >= ROWS_PER_CATEGORY
+        if varies and (unit == "month" or steps.min() < MONTHLY):
+            name = f"{source} ({unit})"
+            while name in table.positions:
+                name += "_"
+            found.append(Part(source, unit, name, tuple(np.flatnonzero(counts).tolist())))
+    return tuple(found)
+
+
+def by_source(calendar: Calendar) -> dict[Hashable, dict[str, str]]:
+    """For each date column: the names of its parts, and their units."""
+    sources = dict.fromkeys(part.source for part in calendar)
+    return {s: {part.name: part.unit for part in calendar if part.source == s} for s in sources}
+
+
+def step_arguments(table: Table, calendar: Calendar) -> dict[str, Any]:
+    """What `add_calendar` needs to make these parts from the raw X."""
+    parts = by_source(calendar).items()
+    return {"dates": {s: (reader(table.column(s).reading.how), units) for s, units in parts}}
+
+
+def with_calendar(table: Table, calendar: Calendar) -> Table:
+    """The table with these parts after its own columns, both as read and as given."""
+    known = _extended.setdefault(table, {})
+    if calendar not in known:
+        X, values = table.given.X, table.values
+        codes = [calendar_codes(values[:, table.positions[p.source]], p.unit) for p in calendar]
+        X = None if X is None else add_calendar(X, **step_arguments(table, calendar))
+        known[calendar] = replace(
+            table,
+            given=replace(table.given, X=X),
+            values=np.column_stack([values, *codes]),
+            columns=(*table.columns, *(part.column() for part in calendar)),
+            gaps=np.append(table.gaps, [False] * len(calendar)),
+        )
+    return known[calendar]
