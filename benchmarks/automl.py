@@ -28,7 +28,8 @@ LEAST = 0.8
 
 def autogluon(python, data, target, test, task):
     uv = shutil.which("uv") or Path(__file__).parents[1] / ".tools/bin/uv"
-    command = [python] if python else [uv, "run", "--isolated", "--no-project", "--with", NEEDED]
+    isolated = [uv, "run", "--isolated", "--no-project", "--with", NEEDED, "python"]
+    command = [python] if python else isolated
     with tempfile.TemporaryDirectory() as folder:
         data.drop(index=test).to_csv(f"{folder}/train.csv", index=False)
         data.loc[test].to_csv(f"{folder}/test.csv", index=False)

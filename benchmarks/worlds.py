@@ -1,10 +1,10 @@
-"""Problems with a known verdict for trees, neighbours, SVMs and polynomials, with up to 20
-columns, categories and several classes.
+"""Problems with a known verdict for every family, with up to 20 columns, categories and several
+classes.
 
 Noise is the least possible error. Bias is the excess over it of the same model given LIMIT rows:
-free of noise where the model can take that, and with the same smoothing per row (k grows with
-the rows, C and 1/λ shrink). The rest of the excess is variance. For classes, the excess is in
-0-1 loss and is shared out as the Brier excess is.
+free of noise where the model can take that, and with the same smoothing per row (k, λ and a
+forest's leaves grow with the rows, and C shrinks). The rest of the excess is variance. For classes,
+the excess is in 0-1 loss and is shared out as the Brier excess is.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import Evaluator
+from bvwidget.families import FAMILIES
 
 FRESH, LIMIT, REFITS = 1_500, 4_000, 3
 SHAPES = [
@@ -109,7 +110,7 @@ def true_scores(ev, world, params, rows, seed):
 def case(index, seed):
     rng = np.random.default_rng([seed, index, 7])
     world, rows = World(rng), int(rng.choice([100, 200, 400, 1_000]))
-    model = ("tree", "knn", "svm", "polynomial")[index % 4]
+    model = list(FAMILIES)[index % len(FAMILIES)]
     X, y = world.draw(rng, rows)
     ev = Evaluator(X, y, model=model, task="classification" if world.classes else "regression")
     grids = {name: [value for value in values if value] for name, values in ev.knobs.items()}
@@ -127,7 +128,7 @@ def case(index, seed):
 
 def _limit(ev, world, params, times, rng):
     X, y = world.draw(rng, LIMIT)
-    if "depth" in params or "k" in params:
+    if ev.options.model in ("tree", "knn"):
         steps = ev.estimator(**params)[:-1].fit(X)
         if "k" in params:
             model = KNeighborsRegressor(round(params["k"] * times))
@@ -136,5 +137,6 @@ def _limit(ev, world, params, times, rng):
         model.fit(steps.transform(X), world.mean(X))
         response = model.predict(steps.transform(world.X)).reshape(FRESH, -1)
         return world.scores(response.argmax(axis=1), response)[1]
-    same = {"C": params["C"] / times} if "C" in params else {"lam": params["lam"] * times}
+    knobs = ev.space.knobs
+    same = {name: knobs[name].diluted(value, times) for name, value in params.items()}
     return world.scores(*world.answers(ev.estimator(**params | same).fit(X, y)))[1]

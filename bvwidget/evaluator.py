@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from bvwidget.analysis import (
     best,
     checks,
+    comparison,
     confusion,
     curves,
     decomposition,
@@ -19,6 +20,7 @@ from bvwidget.analysis import (
     final_model,
     forecast,
     importance,
+    improvement,
     mistakes,
     remedies,
     slices,
@@ -48,8 +50,8 @@ class Evaluator:
     y : array, list, Series or str
         The values to predict, or the name of their column in `X`.
     model : str or estimator, default "polynomial"
-        "polynomial", "svm", "neural", "knn", "tree", "boosting", or any scikit-learn estimator
-        or pipeline. It is cloned, never changed.
+        "polynomial", "splines", "svm", "neural", "knn", "tree", "forest", "boosting", or any
+        scikit-learn estimator or pipeline. It is cloned, never changed.
     knobs : dict, optional
         The values to sweep, by knob. For an estimator, any of its parameters.
     task : {"regression", "classification"}, optional
@@ -146,7 +148,7 @@ class Evaluator:
         problem = self.problem
         return (
             f"<Evaluator: {self.space.family.label}, {self.task}, {len(problem.target.rows):,} "
-            f"rows, {problem.splitting.description}, {problem.metric.name}>"
+            f"rows, {problem.splitting_for(self.space).description}, {problem.metric.name}>"
         )
 
     def with_options(self, **changes: Any) -> "Evaluator":
@@ -209,7 +211,7 @@ class Evaluator:
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The (train, validation) row positions of each split."""
-        splitting = self.problem.splitting.sampled(self.space.max_rows)
+        splitting = self.problem.splitting_for(self.space)
         return [(split.train.copy(), split.validation.copy()) for split in splitting.splits]
 
     @property
@@ -428,6 +430,56 @@ class Evaluator:
         'more polynomial terms'
         """
         return remedies.as_table(remedies.remedies(self.problem, self._candidate(params)))
+
+    def compare(self, models: Iterable[Any] | None = None, **params: Any) -> pd.DataFrame:
+        """Models on the same splits, best first: families tuned on a budget, estimators as given.
+
+        Parameters
+        ----------
+        models : list, optional
+            Families' names and estimators. By default every family that suits the metric, and
+            this evaluator's own estimator.
+        **params
+            As in `Evaluator`: the model that gains are measured against. The others take its
+            `features`, `rows`, `threshold` and `calendar`.
+
+        Returns
+        -------
+        DataFrame
+            `model`, its `params`, `train`, `validation` and `validation_se`; `gain`, the share
+            of the error that goes, with its paired `gain_se`; and the `seconds` of its tuning.
+            `attrs["marks"]` says, by row position, why a model has no numbers.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).compare(["tree", "polynomial"]).model[0]
+        'polynomial'
+        """
+        problem, base = self.problem, self._candidate(params)
+        firsts = comparison.entrants(problem, base, models, self.space.family)
+        entries = comparison.compare(problem, base, firsts)
+        return comparison.as_table(base, comparison.best_first(entries))
+
+    def improve(self, **params: Any) -> improvement.Improvement:
+        """Follow the remedies until none helps. The test set is not looked at.
+
+        Parameters
+        ----------
+        **params
+            As in `Evaluator`: where to start.
+
+        Returns
+        -------
+        Improvement
+            `.params` of the model that the advice leads to, and `.steps`: the start and then each
+            `remedy`, with its `change`, and the `params`, `error` and `verdict` after it.
+
+        Examples
+        --------
+        >>> Evaluator(datasets.load("wave")).improve().steps.verdict.tolist()
+        ['bias', 'good']
+        """
+        return improvement.improve(self.problem, self._candidate(params))
 
     def forecast(self, factor: float = 2, **params: Any) -> Forecast:
         """The validation error to expect from more rows.

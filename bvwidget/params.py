@@ -69,6 +69,12 @@ def change(
     return candidate
 
 
+def at_defaults(candidate: Candidate) -> Candidate:
+    """With every knob where it starts."""
+    knobs = candidate.knobs
+    return candidate.vary(list(knobs), [tuple(knob.default for knob in knobs.values())])[0]
+
+
 def as_params(candidate: Candidate) -> dict[str, Any]:
     """What makes this candidate again, for an evaluator of its model."""
     params = {**candidate.params, "rows": candidate.rows, "features": candidate.features}

@@ -14,6 +14,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Scores
 from bvwidget.core.evaluation.status import OK, PENDING, Status
 from bvwidget.core.knob import whole
+from bvwidget.core.metrics import Metric
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splitting import Plan
 from bvwidget.params import change, values_of
@@ -107,6 +108,19 @@ def learning_curve(
     scores = problem.engine.score(plan, [candidate], problem.metric, fit, len(sizes) * repeats)
     numbers, statuses = _summarise(scores, plan, (len(sizes), repeats, -1))
     return _checked(Curve(("rows",), [(size,) for size in sizes], numbers, statuses))
+
+
+def mean_errors(problem: Problem, candidates: list[Candidate], metric: Metric) -> np.ndarray:
+    """Errors by side and candidate."""
+    return mean_and_se(problem.score(candidates, metric).errors, 0)[0]
+
+
+def complete_errors(problem: Problem, candidates: list[Candidate], metric: Metric) -> np.ndarray:
+    """Errors by side, candidate and split; all NaN for a candidate that failed on any split."""
+    scores = problem.score(candidates, metric)
+    errors = scores.errors.copy()
+    errors[:, [i for (i, _), status in scores.statuses.items() if status.is_failed]] = np.nan
+    return errors
 
 
 def mean_and_se(values: np.ndarray, overlap: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from bvwidget.analysis.paired import mean_errors
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.resampling import bayes_error, fresh, resamples
 from bvwidget.core.candidate import Candidate
-from bvwidget.core.metrics import BRIER, MSE, Metric
+from bvwidget.core.metrics import BRIER, HALF_MSE, MSE, Metric
 from bvwidget.core.prediction import join
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split
@@ -45,7 +45,7 @@ def unit(problem: Problem) -> Metric:
     """The metric that the parts add up to."""
     if problem.target.has_classes:
         return BRIER
-    return problem.metric if problem.metric.name == "half_mse" else MSE
+    return problem.metric if problem.metric == HALF_MSE else MSE
 
 
 def decompose(problem: Problem, candidates: Sequence[Candidate]) -> list[Decomposition]:

@@ -51,7 +51,7 @@ def how_tested(problem: Problem, candidate: Candidate) -> list[str]:
     """What someone who runs the exported code must know, to get the same numbers."""
     rows, unsealed = len(final_rows(problem, candidate)), len(problem.unsealed)
     test = f"{len(problem.test_rows):,} test rows" if len(problem.test_rows) else "no test set"
-    lines = [f"How the rows were split: {problem.splitting.description}; {test}."]
+    lines = [f"How the rows were split: {problem.splitting_of(candidate).description}; {test}."]
     if rows < unsealed:
         lines.append(f"Its test error is of a fit to {rows:,} of the {unsealed:,} other rows.")
     if problem.options.edits:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.curves import mean_errors, sweep
 from bvwidget.analysis.irreducible import asymptotic_error, irreducible_error
-from bvwidget.analysis.paired import mean_errors, split_errors
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change
@@ -57,7 +56,7 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
         variance = (validation - end) * share**rate
     error = end + variance
 
-    by_split = split_errors(problem, [later], metric)[1, 0]
+    by_split = problem.score([later]).errors[1, 0]
     wildness = np.log(max(1, validation / max(np.nanmedian(by_split), end, 1e-300)))
     unsure = (1 - end / validation) ** 2
     spread = np.linalg.norm(

@@ -4,24 +4,25 @@ A fit is about as optimistic on its training rows as it is pessimistic on new on
 with endless rows lies between the two: at √(train · validation), or for rates at their mean.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.analysis.baselines import Reference, constant_error, reference
-from bvwidget.analysis.curves import mean_and_se
-from bvwidget.analysis.paired import curve_errors, mean_errors
-from bvwidget.analysis.predictions import at_places, covering
+from bvwidget.analysis.baselines import constant_error
+from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors
+from bvwidget.analysis.paired import plan_on, shared_splitting
+from bvwidget.analysis.predictions import covering
+from bvwidget.analysis.trials import is_tuned_by_rival
+from bvwidget.analysis.tuning import rivals
 from bvwidget.core.candidate import Candidate
-from bvwidget.core.errors import InputError
+from bvwidget.core.data.column import LeftOut
 from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.metrics import Metric
 from bvwidget.core.problem import Problem, memoized
-from bvwidget.core.splitting.splits import evenly
 
-#: A learner that reproduces its training rows does not prove a floor under this share of its error.
-LOWEST_SHARE = 0.3
+#: A model that reproduces its training rows does not prove a floor under this share of its error;
+#: by whether it is parametric.
+LOWEST_SHARE = {True: 0.3, False: 0.8}
 #: Tames the ratio of typical validation to training residuals; 1 is exact for a linear model.
 TYPICAL_POWER = 1.3
 
@@ -32,10 +33,8 @@ class IrreducibleError:
     error: float
     #: The lowest validation error of anything that was tried.
     best: float
-    #: Whether flexible learners could be tried, or only the model's own knobs.
+    #: Whether other families could be tried on all of its columns.
     is_probed: bool
-    #: Whether the best was a setting of the model itself.
-    is_own: bool
 
 
 def between(metric: Metric, train: float, validation: float) -> float:
@@ -46,52 +45,43 @@ def between(metric: Metric, train: float, validation: float) -> float:
 
 @memoized()
 def irreducible_error(problem: Problem, candidate: Candidate, metric: Metric) -> IrreducibleError:
-    """From the best of the flexible learners and of the curves through the candidate."""
-    tried = [
-        mean_and_se(curve_errors(problem, candidate, knob, metric), 0)[0]
-        for knob in candidate.knobs.values()
-    ]
-    tried += [
-        mean_errors(problem, [candidate], metric),
-        np.full((2, 1), constant_error(problem, candidate.space, metric)),
-    ]
-    own, flexible = sum(errors.shape[1] for errors in tried), reference(problem, candidate)
-    if flexible.splits:
-        harder = 1.0
-        if flexible.is_partial:  # asked of the best setting, as a wild fit has outliers of its own
-            points = [p for knob in candidate.knobs.values() for p in candidate.along(knob)]
-            errors = np.nan_to_num(np.hstack(tried[:-1])[1], nan=np.inf)
-            steadiest = [*points, candidate][errors.argmin()]
-            harder = _hardness(problem, steadiest, metric, flexible, errors.min())
-        tried.append(flexible.errors(problem, metric) * harder)
-    train, validation = np.hstack(tried)
-    best = np.nan_to_num(validation, nan=np.inf).argmin()
-    least = max(between(metric, train[best], validation[best]), LOWEST_SHARE * validation[best])
-    return IrreducibleError(
-        min(least, validation[best]),
-        float(validation[best]),
-        bool(flexible.splits),
-        bool(best < own),
-    )
+    """From the best of the rivals and of the curves through the candidate."""
+    own = [[candidate]]
+    if not is_tuned_by_rival(problem, candidate):
+        own += [candidate.along(knob) for knob in candidate.knobs.values()]
+    tried = [setting for settings in own for setting in settings]
+    errors = np.hstack([mean_and_se(complete_errors(problem, s, metric), 0)[0] for s in own])
+    steadiest = tried[np.nan_to_num(errors[1], nan=np.inf).argmin()]
+    others = rivals(problem, candidate)
+    for rival in others:
+        harder = _hardness(problem, steadiest, rival, metric)
+        errors = np.hstack([errors, mean_errors(problem, [rival], metric) * harder])
+    best = np.nan_to_num(errors[1], nan=np.inf).argmin()
+    train, validation = errors[:, best].tolist()
+    lowest = LOWEST_SHARE[[*tried, *others][best].family.is_parametric] * validation
+    least = min(max(between(metric, train, validation), lowest), validation)
+    if not validation <= (constant := constant_error(problem, candidate.space, metric)):
+        least = validation = constant
+    unread = any(problem.table.column(n).left_out is LeftOut.TEXT for n in candidate.features)
+    return IrreducibleError(least, validation, bool(others) and not unread)
 
 
-def _hardness(
-    problem: Problem, candidate: Candidate, metric: Metric, flexible: Reference, whole: float
-) -> float:
-    """How many times harder all the validation rows are than those that the learners met.
+def _hardness(problem: Problem, setting: Candidate, rival: Candidate, metric: Metric) -> float:
+    """How many times harder a setting's validation rows are than a rival's.
 
-    A few outliers can rule a mean error. `whole` is the setting's error on all of them.
+    Where one of them has only a sample, a few outliers can rule the other's mean error.
     """
-    errors = []
-    for split, scored in zip(
-        covering(problem.plan(candidate).splits), flexible.splits, strict=False
-    ):
-        places = evenly(len(split.validation), len(scored.validation))
-        with suppress(InputError):  # the fit failed on this split
-            some = at_places(problem, candidate, split, places[:0], places)
-            errors.append(metric.error(some.y, some.prediction)[0])
-    part = mean_and_se(np.array(errors), 0)[0]
-    return float(whole / part) if 0 < part < whole < np.inf else 1.0
+    if problem.splitting_of(setting).sample == problem.splitting_of(rival).sample:
+        return 1.0
+    shared = shared_splitting(problem, (setting, rival))
+
+    def against_shared(one: Candidate) -> float:
+        errors = problem.engine.score(plan_on(problem, one, shared), [one], metric).errors[1, 0]
+        return mean_errors(problem, [one], metric)[1, 0] / mean_and_se(errors, 0)[0]
+
+    with np.errstate(all="ignore"):
+        ratio = against_shared(setting) / against_shared(rival)
+    return float(ratio) if 0 < ratio < np.inf else 1.0
 
 
 def asymptotic_error(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate
+from bvwidget.core.candidate import Candidate, SearchSpace
 from bvwidget.core.metrics import MSE
 from bvwidget.core.problem import Problem, memoized
 
@@ -15,12 +15,12 @@ def miss_and_r2(problem: Problem, candidate: Candidate, fit: bool = True) -> tup
     squared = problem.engine.score(problem.plan(candidate), [candidate], MSE, fit).errors[1, 0]
     # Where RMSE is on screen, it is a mean over the splits, and the two must agree.
     miss = np.sqrt(squared).mean() if problem.metric.name == "rmse" else np.sqrt(squared.mean())
-    variance = _variance(problem, candidate.space.max_rows)
+    variance = _variance(problem, candidate.space)
     return float(miss), float(1 - squared.mean() / variance) if variance else np.nan
 
 
 @memoized(by_scoring=False)
-def _variance(problem: Problem, max_rows: int | None) -> float:
+def _variance(problem: Problem, space: SearchSpace) -> float:
     """Of all the validation rows together: a small split's own would be mostly chance."""
-    splits = problem.splitting.sampled(max_rows).splits
+    splits = problem.splitting_for(space).splits
     return float(problem.target.values[np.concatenate([s.validation for s in splits])].var())

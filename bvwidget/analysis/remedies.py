@@ -1,22 +1,32 @@
 """Every remedy, tried before it is advised."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bvwidget.analysis import feature_selection
+from bvwidget.analysis.changes import change_text
 from bvwidget.analysis.diagnosis import diagnose, has_signal
 from bvwidget.analysis.forecast import Z80, forecast
-from bvwidget.analysis.paired import (
-    Outcome,
+from bvwidget.analysis.paired import LEAST_GAIN, Outcome, paired_comparison
+from bvwidget.analysis.trials import (
     Remedy,
+    by_gain,
+    calendar_remedy,
+    directions,
+    is_tuned_by_rival,
     knob_remedies,
-    paired_comparison,
+    log_remedy,
+    rival_remedies,
+    simplest,
     threshold_remedy,
     tried,
 )
+from bvwidget.analysis.tuning import screening_errors
 from bvwidget.core.candidate import Candidate
+from bvwidget.core.errors import InputError
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change
 
@@ -27,15 +37,48 @@ COLUMNS = ["remedy", "params", "gain", "gain_se", "outcome"]
 
 @memoized()
 def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """Those that are advised come first; within each kind, the greatest gain."""
-    knobs, more = knob_remedies(problem, candidate), _more_features(problem, candidate)
+    """The one to take first, then the others that are advised, then the rest."""
+    knobs = knob_remedies(problem, candidate)
     data = [_more_rows(problem, candidate, knobs), _fewer_features(problem, candidate)]
-    data += filter(None, [threshold_remedy(problem, candidate)])
+    return _ranked(problem, candidate, knobs + log_remedy(problem, candidate), data)
+
+
+def promising_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    """The same or, for a slow model that is a rival, its next steps that gain on one split."""
+    if not is_tuned_by_rival(problem, candidate):
+        return remedies(problem, candidate)
+    splitting, knobs = problem.splitting_of(candidate), []
+    needed = (1 - LEAST_GAIN) * screening_errors(problem, [candidate], splitting)[0]
+    for knob in candidate.knobs.values():
+        for name, values, flexibility in directions(knob, candidate.params[knob.name]):
+            with suppress(InputError):  # the next value is past a limit
+                for changes in ({knob.name: value} for value in values[:1]):
+                    step = change(problem, candidate, changes)
+                    if screening_errors(problem, [step], splitting)[0] < needed:
+                        knobs.append(tried(problem, candidate, name, changes, flexibility or 0))
+    return _ranked(problem, candidate, knobs, [])
+
+
+def _ranked(
+    problem: Problem, candidate: Candidate, knobs: list[Remedy], data: list[Remedy]
+) -> list[Remedy]:
+    data = [*data, *threshold_remedy(problem, candidate)]
+    models = rival_remedies(problem, candidate)
     if not has_signal(problem, candidate):
         # Any change then only brings the model nearer to the constant prediction.
         data = [replace(r, outcome=Outcome.NOT_SHOWN) if r.is_advised else r for r in data]
-        knobs = [replace(r, outcome=Outcome.PROBABLY) if r.is_advised else r for r in knobs]
-    return sorted([*data, *knobs, more], key=lambda r: (r.outcome.rank, -np.nan_to_num(r.gain)))
+        knobs, models = (
+            [replace(r, outcome=Outcome.PROBABLY) if r.is_advised else r for r in some]
+            for some in (knobs, models)
+        )
+    columns = [_more_features(problem, candidate), *calendar_remedy(problem, candidate)]
+    single = by_gain([*knobs, *data, *columns])
+    found = [*single, *(r for r in models if r.result not in [s.result for s in single])]
+    applicable = [remedy for remedy in found if remedy.is_advised and remedy.params]
+    top = simplest(problem, applicable) if applicable else None
+    return sorted(
+        by_gain(found), key=lambda r: (r is not top, r.outcome.rank, r.is_advised and not r.params)
+    )
 
 
 def as_table(found: list[Remedy]) -> pd.DataFrame:
@@ -61,7 +104,7 @@ def _more_rows(problem: Problem, candidate: Candidate, others: list[Remedy]) -> 
     looser_helps = any(remedy.is_advised and remedy.flexibility > 0 for remedy in others)
     worth_it = gain >= FORECAST_GAIN and verdict != "good" and (verdict != "bias" or looser_helps)
     outcome = Outcome.PROBABLY if worth_it else Outcome.NOT_SHOWN
-    return Remedy("more rows", None, gain, min(se, abs(gain)), outcome, note="2× (a forecast)")
+    return Remedy("more rows", None, gain, min(se, abs(gain)), outcome, "2× (a forecast)")
 
 
 def _fewer_features(problem: Problem, candidate: Candidate) -> Remedy:
@@ -77,13 +120,11 @@ def _fewer_features(problem: Problem, candidate: Candidate) -> Remedy:
     kept = feature_selection.keep(
         problem, candidate.features, problem.splitting_of(candidate).rows, sizes[best]
     )
-    return Remedy(
-        name,
-        {"features": kept},
-        *paired_comparison(
-            problem, candidate, change(problem, candidate, {"features": chosen}), errors[best]
-        ),
+    found = paired_comparison(
+        problem, candidate, change(problem, candidate, {"features": chosen}), errors[best]
     )
+    result = change(problem, candidate, {"features": kept})
+    return Remedy(name, {"features": kept}, *found, change_text(candidate, result), result)
 
 
 def _more_features(problem: Problem, candidate: Candidate) -> Remedy:

@@ -25,6 +25,18 @@ class Undo:
 
 
 @dataclass(frozen=True)
+class Improve:
+    """Start to follow the remedies."""
+
+
+@dataclass(frozen=True)
+class Revisit:
+    """Go to a step of the path that Improve took."""
+
+    step: int
+
+
+@dataclass(frozen=True)
 class EditPoint:
     """A row with no place is removed, and a place with no row is added."""
 
@@ -32,4 +44,4 @@ class EditPoint:
     place: tuple[float, ...] | None
 
 
-Action = Update | Apply | Undo | EditPoint
+Action = Update | Apply | Undo | Improve | Revisit | EditPoint

@@ -1,14 +1,26 @@
-"""Remedies as words and buttons."""
+"""Verdicts and remedies as words and buttons."""
 
 import numpy as np
 
-from bvwidget.analysis.paired import Remedy
+from bvwidget.analysis.diagnosis import Diagnosis
+from bvwidget.analysis.trials import Remedy
 from bvwidget.charts.actions import Apply, Undo
 from bvwidget.charts.sheet import Button
-from bvwidget.charts.view import View
-from bvwidget.core.formatting import count, listing, number, show
+from bvwidget.core.formatting import number
 
 UNDO = Button("Undo", Undo(), "Go back to before the last remedy.")
+VERDICTS = {
+    "bias": "High bias",
+    "variance": "High variance",
+    "both": "High bias and variance",
+    "good": "Good fit",
+    "unsure": "Unsure",
+}
+
+
+def verdict_name(diagnosis: Diagnosis) -> str:
+    lacks_signal = diagnosis.verdict == "bias" and not diagnosis.has_signal
+    return "No signal" if lacks_signal else VERDICTS[diagnosis.verdict]
 
 
 def apply(remedy: Remedy) -> Button:
@@ -16,24 +28,12 @@ def apply(remedy: Remedy) -> Button:
     return Button("Apply", Apply(remedy.params), remedy.remedy)
 
 
-def change_text(view: View, remedy: Remedy) -> str:
-    if not remedy.params:
-        return remedy.note
-    ((name, value),) = remedy.params.items()
-    if name != "features":
-        knob = view.candidate.space.find(name)
-        return f"{knob.label if knob else name} → {show(value)}"
-    added = [column for column in value if column not in view.candidate.features]
-    if added:
-        return f"add {listing(added, 2)}"
-    return f"keep {listing(value) if len(value) < 3 else count(len(value), 'column')}"
-
-
-def gain_text(gain: float) -> str:
+def gain_text(gain: float, se: float = np.nan) -> str:
     """A gain as the change that it makes to the error."""
     if np.isnan(gain):
         return ""
     if gain < -9:
         return f"× {number(1 - gain, 2)}" if np.isfinite(gain) else "no longer 0"
     percent = min(round(100 * gain), 99 if gain < 1 else 100)
-    return f"−{percent}%" if percent > 0 else f"+{-percent}%" if percent else "0%"
+    change = f"−{percent}%" if percent > 0 else f"+{-percent}%" if percent else "0%"
+    return f"{change} ± {se:.0%}" if np.isfinite(se) else change

@@ -15,6 +15,8 @@ Content = Plot | Sheet | str
 #: The places that are always on screen. Any other place is the name of a tab.
 CHECKS, VERDICT, MODEL = "checks", "verdict", "model"
 FIXED = CHECKS, VERDICT, MODEL
+#: The tab that is there once Improve has been pressed.
+PATH = "Path"
 
 
 class Stage(Enum):

@@ -13,7 +13,7 @@ def about_data(view: View) -> str:
         ("log " if view.candidate.setup.transform else "")
         + f"{target.name}: "
         + (f"{len(target.classes)} classes" if target.has_classes else "regression"),
-        problem.splitting.description,
+        problem.splitting_of(view.candidate).description,
         f"{len(problem.test_rows):,} test rows" if len(problem.test_rows) else "no test set",
         problem.metric.label,
     ]

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from bvwidget.analysis.changes import params_between
+from bvwidget.analysis.improvement import first_step, next_step
 from bvwidget.charts import carry_over
-from bvwidget.charts.actions import Action, Apply, EditPoint, Undo, Update
+from bvwidget.charts.actions import Action, Apply, EditPoint, Improve, Revisit, Undo, Update
+from bvwidget.charts.panel import PATH
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError
@@ -25,7 +28,7 @@ def opened(X: Any, y: Any, settings: Mapping[str, Any]) -> View:
         X = carry_over.chosen_dataset(carry_over.require_dataset(X), data)
     evaluator = Evaluator(X, y, **options)
     candidate = start(evaluator.problem, evaluator.space, params, HINTS)
-    return _showing(View(evaluator, candidate), shown)
+    return _showing(_keeping_own(View(evaluator, candidate)), shown)
 
 
 def after(view: View, action: Action) -> View:
@@ -38,6 +41,12 @@ def after(view: View, action: Action) -> View:
         case Undo() if view.undo:
             *earlier, (evaluator, candidate) = view.undo
             return replace(view.at(candidate), evaluator=evaluator, undo=tuple(earlier))
+        case Improve() if not view.improving:
+            fresh = replace(view.halted(), path=(), is_cut_short=False)
+            return replace(fresh, improving=True, tab=PATH, enlarged="")
+        case Revisit(step) if step < len(view.path):
+            evaluator, chosen = view.path[step]
+            return replace(view.at(chosen.candidate), evaluator=evaluator)
         case EditPoint():
             return changed(view, {"edits": (*view.evaluator.options.edits, _edit(view, action))})
     return view
@@ -56,11 +65,14 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
             params = {n: v for n, v in params.items() if new.space.find(n) or not old.space.find(n)}
             if params.get("rows") == old.space.rows.default:
                 del params["rows"]
+        is_comparable = not data and all(
+            name in ("model", "knobs") or value is getattr(old.options, name)
+            for name, value in options.items()
+        )
         kept = carry_over.carried(view, new, same_target)
         candidate = start(new.problem, new.space, kept | model | params, HINTS)
-        view = replace(
-            view, evaluator=new, candidate=candidate, undo=(), revealed=False, playing=False
-        )
+        view = replace(view.halted(), evaluator=new, candidate=candidate, undo=(), revealed=False)
+        view = _keeping_own(view if is_comparable else replace(view, path=()))
         view = replace(view, was_resealed=view.was_resealed or new.problem.is_resealed)
         if not same_target:
             view = replace(view, cell=None, pinned=None, tool="")
@@ -92,6 +104,25 @@ def next_frame(view: View) -> View:
     return replace(
         changed(view, {knob.name: knob.values[place]}), playing=place < len(knob.values) - 1
     )
+
+
+def next_improvement(view: View) -> View:
+    """One step on in the path that Improve takes. This fits models."""
+    if not view.path:
+        return replace(view, path=((view.evaluator, first_step(view.problem, view.candidate)),))
+    step = next_step(view.problem, [step for _, step in view.path])
+    if step is None:
+        return replace(view, improving=False)
+    moved = changed(view, params_between(view.candidate, step.candidate))
+    taken = moved.evaluator, replace(step, candidate=moved.candidate)
+    # One Undo takes back the whole path.
+    undo = view.undo if len(view.path) > 1 else (*view.undo, (view.evaluator, view.candidate))
+    return replace(moved, path=(*view.path, taken), undo=undo, improving=True, is_cut_short=False)
+
+
+def _keeping_own(view: View) -> View:
+    family = view.candidate.family
+    return view if family.is_ours else replace(view, own_family=family)
 
 
 def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bvwidget.analysis.importance import importance
+from bvwidget.analysis.improvement import Step
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob
 from bvwidget.core.problem import Problem
 from bvwidget.core.serialization import encode
@@ -43,6 +45,12 @@ class View:
     column: Hashable = None
     #: What stood before each remedy that was applied.
     undo: tuple[tuple[Evaluator, Candidate], ...] = ()
+    #: The steps that Improve took, whether it is still at work, and whether it was stopped.
+    path: tuple[tuple[Evaluator, Step], ...] = ()
+    improving: bool = False
+    is_cut_short: bool = False
+    #: The user's own estimator. It stays among the models that are compared.
+    own_family: Family | None = None
     revealed: bool = False
     #: Whether any split that was on screen had other test rows. Reset cannot take that back.
     was_resealed: bool = False
@@ -121,7 +129,12 @@ class View:
 
     def at(self, candidate: Candidate) -> "View":
         same = candidate == self.candidate
-        return replace(self, candidate=candidate, revealed=self.revealed and same, playing=False)
+        return replace(self.halted(), candidate=candidate, revealed=self.revealed and same)
+
+    def halted(self) -> "View":
+        """With neither Play nor Improve going on."""
+        cut_short = self.is_cut_short or self.improving
+        return replace(self, playing=False, improving=False, is_cut_short=cut_short)
 
 
 def _digest(value: Any) -> str:

@@ -1,7 +1,7 @@
 """A family: a kind of model, and the knobs that it has. It holds no data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,6 +14,8 @@ from bvwidget.core.knob import Knob
 from bvwidget.core.solver import Solver
 
 Params = Mapping[str, Any]
+#: Values by knob, to be tried in every combination.
+Grid = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,8 @@ class Family(ABC):
     is_ours: ClassVar[bool] = True
     #: Whether its size is fixed, so that its variance falls as 1/rows rather than slower.
     is_parametric: ClassVar[bool] = False
+    #: Whether it is spared the repeats of the default folds.
+    is_slow: ClassVar[bool] = False
     #: The method that a threshold is applied to, if it has one.
     response_method: ClassVar[str | None] = "predict_proba"
     #: The most rows for even one fit, where its time grows much faster than they do.
@@ -83,6 +87,14 @@ class Family(ABC):
     def solver(self, inputs: Inputs) -> Solver:
         """The one place where a fast path enters."""
         return Solver(self, inputs)
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        """The settings that tuning on a budget tries, the simplest first."""
+        return [{name: knob.values[:: knob.flexibility or 1] for name, knob in knobs.items()}]
+
+    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+        """Whether it is so likely to win, and so cheap, that the advice tries it unasked."""
+        return False
 
     def needs_codes(self, data: Data) -> bool:
         """Whether its last step would refuse the user's own labels."""

@@ -169,11 +169,12 @@ def _one_minus_auc(y: np.ndarray, prediction: Prediction, classes: np.ndarray) -
 
 
 MSE = Metric("mse", "mean squared error", squared_loss)
+HALF_MSE = Metric("half_mse", "cost J (½ MSE)", squared_loss, _halve)
 R2 = Metric("r2", "1 − R²", whole=_unexplained, is_score=True)
 BRIER = Metric("brier", "Brier score", _brier, needs=Needs.PROBABILITIES)
 ERROR = Metric("error", "share misclassified", _wrong, is_rate=True)
 REGRESSION = (
-    Metric("half_mse", "cost J (½ MSE)", squared_loss, _halve),
+    HALF_MSE,
     MSE,
     Metric("rmse", "root mean squared error", squared_loss, np.sqrt),
     Metric("mae", "mean absolute error", _absolute_loss),

@@ -1,6 +1,6 @@
 """A problem: the data, its splits, the test set and the metric. It knows no model."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -28,6 +28,7 @@ from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Plan, Splitting
 
 F = TypeVar("F", bound=Callable)
+T = TypeVar("T")
 
 
 def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:
@@ -36,14 +37,17 @@ def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F
     def decorate(function: F) -> F:
         @wraps(function)
         def cached(problem: "Problem", *arguments: Any) -> Any:
-            scoring = (problem.scoring.key, problem.options.trusted) if by_scoring else None
-            return problem.engine.remember(
-                (cached, scoring, *arguments), lambda: function(problem, *arguments), large
-            )
+            key = cached, problem.scoring_key if by_scoring else None, *arguments
+            return problem.engine.remember(key, lambda: function(problem, *arguments), large)
 
         return cast(F, cached)
 
     return decorate
+
+
+def recalled(function: Callable[..., T], problem: "Problem", *arguments: Any) -> T | None:
+    """What a function under a plain `@memoized()` has given before, if anything."""
+    return problem.engine.recall((function, problem.scoring_key, *arguments))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +81,10 @@ class Problem:
     @property
     def metric(self) -> Metric:
         return self.scoring.metric
+
+    @property
+    def scoring_key(self) -> Hashable:
+        return self.scoring.key, self.options.trusted
 
     @property
     def positive(self) -> int | None:
@@ -114,7 +122,7 @@ class Problem:
                     "for free text or a large sparse matrix, pass your own pipeline as model."
                 )
             max_rows = family.max_rows(self.data) if self.families_sample else None
-            splitting = self.splitting.sampled(max_rows)
+            splitting = self._splitting(family, max_rows)
             most = splitting.most
             rows = Knob("rows", "training rows", splitting.sizes(), 0, whole(1, most), most)
             chosen = family.chosen_knobs(self.data, most, knobs)
@@ -125,8 +133,14 @@ class Problem:
         return self.engine.remember(family, make) if knobs is None else make()
 
     def splitting_of(self, candidate: Candidate) -> Splitting:
-        """The problem's splits or, for a slow family, a sample of each side of them."""
-        return self.splitting.sampled(candidate.space.max_rows)
+        return self.splitting_for(candidate.space)
+
+    def splitting_for(self, space: SearchSpace) -> Splitting:
+        """The problem's splits or, for a slow family, the first ones or a sample of each side."""
+        return self._splitting(space.family, space.max_rows)
+
+    def _splitting(self, family: Family, max_rows: int | None) -> Splitting:
+        return (self.splitting.unrepeated if family.is_slow else self.splitting).sampled(max_rows)
 
     def plan(self, candidate: Candidate) -> Plan:
         """Those splits, cut to the candidate's training rows."""

@@ -20,6 +20,7 @@ from bvwidget.core.data.target import totals
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, are_few_values
 from bvwidget.core.decision import OWN
 from bvwidget.core.problem import Problem
+from bvwidget.core.splitting.schemes import REPEATED
 from bvwidget.families import task_of
 
 
@@ -42,9 +43,12 @@ def options_in_version_1(view: View) -> dict[str, Any]:
 
 
 def from_version_1(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
-    """There a family's sample was drawn before splitting, and 0.5 was the default threshold."""
+    """There a family's sample was drawn before splitting, every family repeated its folds, and 0.5
+    was the default threshold."""
     if view.problem.families_sample and view.sample:
         view = changed(view, {"max_rows": view.sample})
+    if view.candidate.family.is_slow and view.problem.splitting.folds:
+        view = changed(view, {"cv": REPEATED})
     if saved["features"] is None:
         problem, candidate = view.problem, view.candidate
         is_raw = problem.solver(candidate).inputs.is_raw

@@ -41,10 +41,11 @@ def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> No
     sheets = [panels[name].content(view) for name in ("diagnosis", "remedies", "test")]
     if (checked := panels.get("checks")) and (sheet := checked.content(view)) != Sheet():
         sheets.insert(1, replace(sheet, title="Checks") if isinstance(sheet, Sheet) else sheet)
+    sheets += [panels["path"].content(view)] if "path" in panels else []
     sheets += [
         sheet
         for name, sheet in shown.items()
-        if name in ("slices", "scores") or isinstance(sheet, str)
+        if name in ("slices", "scores", "model_table") or isinstance(sheet, str)
     ]
     plots = [plot for plot in shown.values() if isinstance(plot, Plot)]
     write_atomically(path, _page(view, plots, sheets).encode(), is_report(form))
@@ -83,7 +84,7 @@ def _page(view: View, plots: Sequence[Plot], sheets: Sequence[Content]) -> str:
         "training rows": show(view.candidate.rows),
         "features": listing(view.candidate.features, 200),
         "metric": problem.metric.label,
-        "split": problem.splitting.description,
+        "split": problem.splitting_of(view.candidate).description,
         **{
             name: show(getattr(options, name)) for name in ("scaling", "random_state", "reshuffles")
         },

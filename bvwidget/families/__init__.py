@@ -11,10 +11,12 @@ from bvwidget.families.own import OwnModel
 
 _CLASSES = {
     "polynomial": "polynomial:Polynomial",
+    "splines": "splines:Splines",
     "svm": "svm:SupportVectors",
     "neural": "neural:Network",
     "knn": "knn:Neighbours",
     "tree": "tree:Tree",
+    "forest": "forest:Forest",
     "boosting": "boosting:Boosting",
 }
 FAMILIES: dict[str, Family] = {

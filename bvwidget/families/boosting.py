@@ -10,7 +10,7 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import OK
 from bvwidget.core.evaluation.threads import one_openmp_thread
-from bvwidget.core.family import Family, Params
+from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, whole
 from bvwidget.core.prediction import Prediction, of_classes
@@ -19,16 +19,20 @@ from bvwidget.core.splitting.splits import Split
 
 #: With fewer rows than this, more threads only slow a fit down.
 THREADED_ROWS = 10_000
+RATE = 0.08
+#: Tuning on a budget grows at most about so many trees in one fit.
+MOST_TREES = 450
 
 
 class Boosting(Family):
     label = "boosting"
+    is_slow = True
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
-        leaves = (2, 3, 4, 6, 8, 16, 32, 64, 128) if rows > 200 else (2, 3, 4, 8, 16)
-        rounds: tuple[int, ...] = (2, 5, 10, 20, 50, 100, 200, 300, 500)
+        leaves = (2, 3, 4, 6, 8, 16, 32) if rows > 200 else (2, 3, 4, 8, 16)
+        rounds: tuple[int, ...] = (2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500)
         # Each round grows a tree for each class, and each tree looks at every column.
-        work = max(1, len(data.target.classes) - 1) * len(data.features)
+        work = _trees_a_round(data) * len(data.features)
         if work > 400:
             rounds = (1, 2, 5, 10, 20, 50, 100) if work <= 10_000 else (1, 2, 3, 5, 10)
         return [
@@ -46,6 +50,7 @@ class Boosting(Family):
                 rounds,
                 +1,
                 whole(1, 100_000),
+                start=100 if work <= 400 else ...,
                 moves=("fewer rounds", "more rounds"),
             ),
         ]
@@ -55,8 +60,10 @@ class Boosting(Family):
         model = (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
             max_leaf_nodes=params["leaves"],
             max_iter=params["rounds"],
+            learning_rate=RATE,
+            max_features=0.5,
             # The default, 20, would allow no split at all on small data.
-            min_samples_leaf=min(20, 1 + len(inputs.table.sample) // 50),
+            min_samples_leaf=min(20, max(2, len(inputs.table.sample) // 100)),
             early_stopping=False,
             random_state=inputs.data.seed,
         )
@@ -67,6 +74,28 @@ class Boosting(Family):
 
     def max_rows(self, data: Data) -> int:
         return 10_000
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        def rounds(most: int) -> list[int]:
+            most = min(most, MOST_TREES // _trees_a_round(inputs.data))
+            return [n for n in knobs["rounds"].values if n <= max(most, 5)]
+
+        small = {"leaves": (4,), "rounds": rounds(300 if rows > 200 else 100)}
+        return [small, {"leaves": (16,), "rounds": rounds(150)}] if rows > 200 else [small]
+
+    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+        """With many classes, a forest is ten times as fast, and the better learner too."""
+        trees = _trees_a_round(inputs.data)
+        return trees_may_win(inputs, rows) and trees <= 10 and trees * inputs.width <= 1_000
+
+
+def trees_may_win(inputs: Inputs, rows: int) -> bool:
+    """On a few rows of a few columns, smooth models do better in a tenth of the time."""
+    return rows >= (40 if inputs.width > 5 else 200 if inputs.width > 2 else 1_500)
+
+
+def _trees_a_round(data: Data) -> int:
+    return len(data.target.classes) if len(data.target.classes) > 2 else 1
 
 
 class StagedSolver(Solver):

@@ -31,6 +31,9 @@ class Neighbours(Family):
     def max_rows(self, data: Data) -> int:
         return 10_000
 
+    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+        return 2 <= inputs.width <= 5 and inputs.data.target.has_classes
+
 
 def _algorithm(inputs: Inputs) -> str:
     """Fixed, because "auto" changes with k, and each algorithm breaks ties its own way."""

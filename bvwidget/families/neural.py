@@ -5,13 +5,14 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.family import Family, Params
+from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps, layout
 from bvwidget.core.knob import Knob, not_negative, whole
 
 
 class Network(Family):
     label = "neural network"
+    is_slow = True
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         lams = (0.0, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
@@ -45,3 +46,6 @@ class Network(Family):
 
     def max_rows(self, data: Data) -> int:
         return 2_000
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        return [{"width": (16,), "depth": (1,), "lam": (10.0, 1.0, 0.1, 0.01)}]

@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.progress import checkpoint
-from bvwidget.core.family import Family, Params
+from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, positive, steps_around
 from bvwidget.core.prediction import Prediction, of_classes, shares_from_decision
@@ -23,6 +23,7 @@ KERNEL_ROWS = 4_000
 
 class SupportVectors(Family):
     label = "SVM"
+    is_slow = True
     response_method = "decision_function"
     max_final_rows = 20_000
 
@@ -47,6 +48,13 @@ class SupportVectors(Family):
 
     def max_rows(self, data: Data) -> int:
         return 2_000
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        return [{"sigma": knobs["sigma"].values[5:2:-1], "C": (1.0, 3.0, 10.0, 30.0)}]
+
+    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+        """It follows a smooth surface across a few columns, as no additive model can."""
+        return 2 <= inputs.width <= 5 and rows <= 1_000 and not inputs.data.target.has_classes
 
 
 def _machine(data: Data, params: Params, **settings: object) -> SVC | SVR:

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.family import Family, Params
+from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, whole
 
@@ -19,3 +19,6 @@ class Tree(Family):
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         kind = DecisionTreeClassifier if inputs.data.target.has_classes else DecisionTreeRegressor
         return [("model", kind(max_depth=params["depth"], random_state=inputs.data.seed))]
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        return [{"depth": [d for d in knobs["depth"].values if d < 6 or d % 2 == 0]}]

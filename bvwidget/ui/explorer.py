@@ -65,11 +65,12 @@ class BiasVarianceExplorer(widgets.VBox):
     panels : list of str, optional
         Show only these, of "fit", "residuals", "confusion", each knob's name, "learning",
         "verdict", "remedy", "diagnosis", "remedies", "decomposition", "map", "mistakes", "slices",
-        "importance", "effect", "scores", "precision_recall", "test", "code" and "checks".
+        "models", "model_table", "path", "importance", "effect", "scores", "precision_recall",
+        "test", "code" and "checks".
     controls : list of str, optional
-        Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "reshuffle",
-        "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample", "points",
-        "many_fits", "play", "pin" and "guess".
+        Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "improve",
+        "reshuffle", "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample",
+        "points", "many_fits", "play", "pin" and "guess".
     tab, enlarged : str, optional
         The title of the tab to open, and the name of a panel to enlarge.
     column : optional

@@ -40,7 +40,7 @@ def test_flexibility_lowers_the_training_error(model):
     ev = Evaluator(*wave(80), model=model, cv=2)
     for name, knob in ev.space.knobs.items():
         train = ev.validation_curve(name, [knob.values[0], knob.values[-1]]).train
-        assert (train.iloc[0] - train.iloc[1]) * knob.flexibility > 0
+        assert (train.iloc[0] - train.iloc[1]) * (knob.flexibility or 1) > 0
 
 
 @pytest.mark.parametrize("model", FAMILIES)

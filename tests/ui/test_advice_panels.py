@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from bvwidget.analysis.kernel_ridge import smooth
+
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
 from tests.ui.screen import click, content, find, one, open_tab, pick, press, push, text

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from importlib import import_module
 
-from bvwidget.charts.panel import FIXED, Panel
+from bvwidget.charts.panel import FIXED, PATH, Panel
 from bvwidget.charts.view import View
 from bvwidget.core.errors import unknown
 
@@ -17,6 +17,7 @@ MODULES = (
     "learning",
     "verdict",
     "remedies",
+    "models",
     "decomposition",
     "error_map",
     "importance",
@@ -27,9 +28,10 @@ MODULES = (
     "precision_recall",
     "test_set",
     "code",
+    "path",
 )
 CONTROLS = (
-    *("model", "rows", "metric", "cv", "best", "reshuffle", "reset", "task", "notes"),
+    *("model", "rows", "metric", "cv", "best", "improve", "reshuffle", "reset", "task", "notes"),
     *("dataset", "noise", "dataset_rows", "new_sample"),
     *("points", "many_fits", "play", "pin", "guess"),
 )
@@ -50,9 +52,9 @@ def check_names(view: View, arguments: Container[str]) -> None:
     names = [panel.name for panel in panels]
     # Both are accepted for any task, so that one list serves whatever the data.
     given = {
-        "panels": (view.panels or (), [*names, "confusion", "residuals", "checks"]),
+        "panels": (view.panels or (), [*names, "confusion", "residuals", "checks", "path"]),
         "controls": (view.controls or (), [*view.candidate.knobs, *CONTROLS]),
-        "tab": ([view.tab] if view.tab else [], tabs_of(panels)),
+        "tab": ([view.tab] if view.tab else [], [*tabs_of(panels), PATH]),
         "enlarged": ([view.enlarged] if view.enlarged else [], names),
     }
     for argument, (asked, known) in given.items():

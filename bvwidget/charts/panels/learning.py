@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from bvwidget.analysis.baselines import is_ready
 from bvwidget.analysis.curves import learning_curve
 from bvwidget.analysis.forecast import forecast
+from bvwidget.analysis.tuning import has_rivals_ready
 from bvwidget.charts.axes import short
 from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost, pinned_view
 from bvwidget.charts.curve.plot import error_plot
@@ -28,7 +28,7 @@ def panels(view: View) -> list[Panel]:
 def _draft(view: View) -> Plot:
     """The forecast waits for the other charts, unless it costs next to nothing."""
     problem, candidate = view.problem, view.candidate
-    return plot(view, is_ready(problem, candidate) and problem.is_quick(candidate))
+    return plot(view, has_rivals_ready(problem, candidate) and problem.is_quick(candidate))
 
 
 def plot(view: View, with_forecast: bool = True, fit: bool = True) -> Plot:

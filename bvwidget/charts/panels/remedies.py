@@ -1,12 +1,13 @@
 """Every remedy, as it was measured."""
 
-import numpy as np
-
+from bvwidget.analysis.paired import Outcome
 from bvwidget.analysis.remedies import remedies
-from bvwidget.charts.advice import UNDO, apply, change_text, gain_text
+from bvwidget.charts.advice import UNDO, apply, gain_text
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
+
+WORDS = {Outcome.NOT_SHOWN: "no clear effect"}
 
 
 def panels(view: View) -> list[Panel]:
@@ -16,18 +17,8 @@ def panels(view: View) -> list[Panel]:
 def _sheet(view: View) -> Sheet:
     found = remedies(view.problem, view.candidate)
     rows = [
-        (
-            remedy.remedy,
-            change_text(view, remedy),
-            gain_text(remedy.gain)
-            + (
-                f" ± {remedy.gain_se:.0%}"
-                if remedy.gain > -9 and np.isfinite(remedy.gain_se)
-                else ""
-            ),
-            remedy.outcome,
-        )
-        for remedy in found
+        (r.remedy, r.change, gain_text(r.gain, r.gain_se), WORDS.get(r.outcome, r.outcome.value))
+        for r in found
     ]
     return Sheet(
         "Remedies, each tried on the same splits",

@@ -168,7 +168,9 @@ def _is_awkward(y: pd.Series, labels: np.ndarray) -> bool:
 
 def totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
     """The first or the last of these rows, if its target is the others' sum, or says that it is."""
-    for end, others in [(rows[-1:], rows[:-1]), (rows[:1], rows[1:])] * (len(rows) > 1):
+    if len(rows) < 2:
+        return rows[:0]
+    for end, others in (rows[-1:], rows[:-1]), (rows[:1], rows[1:]):
         if numbers is None:
             label = y.iloc[end[0]]
             if (

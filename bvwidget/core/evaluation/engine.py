@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -146,9 +146,9 @@ class Engine:
             return self.arrays.remember(_hashable(key), compute)
         return self.results.remember(_hashable(key), compute, 3_000)
 
-    def knows(self, key: tuple) -> bool:
-        """Whether a large result is kept."""
-        return self.arrays.get(_hashable(key)) is not None
+    def recall(self, key: tuple) -> Any:
+        """A small result that is kept, or None."""
+        return self.results.get(_hashable(key))
 
     def on(self, X: np.ndarray, y: np.ndarray) -> "Engine":
         """An engine for other rows of the same plain numeric columns."""

@@ -23,6 +23,7 @@ from bvwidget.core.splitting.splitting import Splitting
 FEWEST_ROWS = 5
 #: By default: up to this many rows, 5 folds three times over; up to the next, once; then a holdout.
 REPEATED_ROWS, FOLDED_ROWS = 1_000, 100_000
+REPEATED = Folds(5, 3)
 
 Pairs = list[tuple[np.ndarray, np.ndarray]]
 
@@ -152,8 +153,9 @@ class BySize(Scheme):
             # A sample of one split would be too small to judge by, so slow families take five.
             return replace(Holdout(HOLDOUT * min(1, pool.share / 0.75))._split(pool), draws=5)
         units = len(pool.leaders())
-        repeats = 3 if len(pool.rows) <= REPEATED_ROWS and units > 5 else 1
-        return Folded(Folds(min(5, units), repeats))._split(pool)
+        if len(pool.rows) <= REPEATED_ROWS and units > 5:
+            return replace(Folded(REPEATED)._split(pool), folds=REPEATED.folds)
+        return Folded(Folds(min(5, units)))._split(pool)
 
 
 @dataclass(frozen=True)

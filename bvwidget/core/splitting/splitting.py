@@ -8,7 +8,7 @@ import numpy as np
 
 from bvwidget.core.data.target import Target
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.splitting.splits import Split, mixed
+from bvwidget.core.splitting.splits import Folds, Split, mixed
 
 SIZES = 10
 #: The smallest default size is this share of the largest.
@@ -41,12 +41,23 @@ class Splitting:
     sample: int | None = None
     #: How many samples a slow family takes of each split.
     draws: int = 1
+    #: The number of folds, if repeating them was our choice.
+    folds: int | None = None
     cache: Cache = field(default_factory=lambda: Cache(0))
 
     @cached_property
     def most(self) -> int:
         """The most training rows that a split has."""
         return max(len(split.train) for split in self.splits)
+
+    @cached_property
+    def unrepeated(self) -> "Splitting":
+        """Without the repeats that nobody asked for."""
+        if self.folds is None:
+            return self
+        repeated = Folds(self.folds, len(self.splits) // self.folds)
+        description = self.description.replace(str(repeated), str(Folds(self.folds)), 1)
+        return replace(self, splits=self.splits[: self.folds], description=description, folds=None)
 
     def sampled(self, max_rows: int | None) -> "Splitting":
         """A share of each side of each split, so that every row stays on its side."""
@@ -84,7 +95,7 @@ class Splitting:
 
         A subset is the first rows of a seeded order, so the subsets of one draw are nested.
         """
-        key = "plan", self.sample, tuple(sizes), draws, shuffle
+        key = "plan", self.sample, len(self.splits), tuple(sizes), draws, shuffle
         plan = self.cache.get(key)
         if plan is None:
             needed = min(sizes) < self.most

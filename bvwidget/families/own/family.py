@@ -15,7 +15,7 @@ from bvwidget.core.data.roles import LEAKS
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import InputError, foreign_code, reason, unknown
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.family import Family, Params
+from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps, layout
 from bvwidget.core.knob import Knob
 from bvwidget.core.options import RESERVED
@@ -72,6 +72,9 @@ class OwnModel(Family):
     def response_method(self) -> str | None:  # type: ignore[override]
         methods = "predict_proba", "decision_function"
         return next((name for name in methods if hasattr(self.model, name)), None)
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        return [{}]  # as it was given
 
     def config(self) -> dict[str, Any]:
         return self.opened_with | config.changed()

@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import VarianceThreshold
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
@@ -15,19 +15,19 @@ from sklearn.preprocessing import (
 
 from bvwidget.core import limits
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.family import Family, Params
+from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, not_negative, round_steps, whole
 from bvwidget.core.solver import Solver
 from bvwidget.families.polynomial.design import top_degree
-from bvwidget.families.polynomial.logistic import VANISHING_LAM, LogisticSolver
+from bvwidget.families.polynomial.logistic import LogisticSolver, logistic_regression
 from bvwidget.families.polynomial.ridge import RidgeSolver
 from bvwidget.families.polynomial.steps import UnscaledRidge, limited_terms
 from bvwidget.families.polynomial.terms import BUDGET, count_terms, cross_degree
 from bvwidget.families.polynomial.weights import CUTOFF
 
-#: Above this many weights, scikit-learn's Newton solver is spared building the Hessian.
-HESSIAN_WEIGHTS = 1_000
+#: Past so many numeric columns, high degrees validate well and then blow up on new rows.
+CURVED_COLUMNS = 5
 
 
 class Polynomial(Family):
@@ -86,11 +86,7 @@ class Polynomial(Family):
 
     def _model(self, data: Data, lam: float, terms: int) -> Any:
         if data.target.has_classes:
-            small = terms * len(data.target.classes) <= HESSIAN_WEIGHTS
-            solver = "newton-cholesky" if small else "newton-cg"
-            # The smaller the penalty, the flatter the loss is around the best fit.
-            C, tol = (1 / lam, 1e-10) if lam else (1 / VANISHING_LAM, 1e-13)
-            return LogisticRegression(C=C, solver=solver, tol=tol, max_iter=200)
+            return logistic_regression(lam, terms * len(data.target.classes))
         if data.scaling == "none":
             return UnscaledRidge(lam)
         if lam:
@@ -101,6 +97,20 @@ class Polynomial(Family):
 
     def solver(self, inputs: Inputs) -> Solver:
         return (LogisticSolver if inputs.data.target.has_classes else RidgeSolver)(self, inputs)
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        columns, classes = len(inputs.numbers), len(inputs.data.target.classes)
+        degrees = tuple(range(1, top_degree(columns) + 1))
+        if columns > CURVED_COLUMNS:
+            degrees = (1, 2) if 8 * count_terms(columns, 2) * max(1, classes) <= rows else (1,)
+        if not classes:
+            return [{"degree": degrees, "lam": knobs["lam"].values[::-2]}]
+        degrees = tuple(d for d in degrees if d in (1, 2, 3, 4, 6, 8))
+        degrees = tuple(d for d in degrees if d < 3 or count_terms(columns, d) * classes <= 150)
+        return [{"degree": degrees, "lam": (500.0, 100.0, 20.0, 5.0, 1.0, 0.2, 0.02)}]
+
+    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+        return min(rows, inputs.width) * max(1, len(inputs.data.target.classes) - 1) <= 2_000
 
     def notes(self, params: Params, inputs: Inputs) -> list[str]:
         columns = len(inputs.numbers)

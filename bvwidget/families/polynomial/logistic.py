@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 
 from bvwidget.core import limits
 from bvwidget.core.errors import InputError
@@ -22,6 +23,8 @@ VANISHING_LAM = 1e-6
 NEAR = 3.5
 #: Weights are kept for this many λ, for each split and degree.
 KEPT_FITS = 32
+#: Above this many weights, scikit-learn's Newton solver is spared building the Hessian.
+HESSIAN_WEIGHTS = 1_000
 
 #: For each λ: the weights, and how the fit went.
 Found = dict[float, tuple[np.ndarray, Status]]
@@ -65,13 +68,8 @@ class LogisticSolver(TermSolver):
 
     def fit(self, split: Split, settings: Settings) -> Models:
         degree = settings[0]["degree"]
-        y = self.target.values[split.train]
-        seen = np.flatnonzero(np.bincount(y))
-        y = np.searchsorted(seen, y)
-        if len(seen) < 2:
-            raise InputError("these training rows hold only one class.")
         scaled = self._scaled(split, degree)
-        loss = TwoClasses(scaled.A, y) if len(seen) == 2 else ManyClasses(scaled.A, y, len(seen))
+        seen, loss = _likelihood(scaled.A, self.target.values[split.train])
         lams = {params["lam"] for params in settings}
         if scaled.basis is None:
             found = self._continued(split, degree, lams, loss)
@@ -81,18 +79,7 @@ class LogisticSolver(TermSolver):
 
         def predict(X: np.ndarray) -> Prediction:
             design = self.design(X.T, scaled.shift, scaled.scale, degree)
-            Z = (weights.reshape(-1, len(design)) @ design).reshape(len(weights), -1, len(X))
-            if len(seen) == 2:
-                chosen, shares = (Z[:, 0] > 0).view(np.int8), np.empty((len(Z), 2, len(X)))
-                odds = np.exp(np.minimum(Z[:, 0], 700, out=Z[:, 0]), out=Z[:, 0])
-                np.divide(odds, np.add(odds, 1, out=shares[:, 0]), out=shares[:, 1])
-                np.reciprocal(shares[:, 0], out=shares[:, 0])
-            else:
-                chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1)
-            shares = shares.transpose(0, 2, 1)
-            return of_classes(
-                seen.astype(np.int16).take(chosen), shares, seen, len(self.target.classes)
-            )
+            return _predict(weights, design, seen, len(self.target.classes))
 
         return Models(predict, [found[params["lam"]][1] for params in settings])
 
@@ -121,11 +108,60 @@ class LogisticSolver(TermSolver):
         terms -= means[:, None]
         term_scale = self.term_scale(means, _variance(terms), rows)
         terms *= term_scale[:, None]
-        basis = None
-        if len(terms) > rows:  # the penalty keeps the weights in the span of the rows
-            basis, coordinates = np.linalg.qr(terms)
-            A = np.vstack([A[:1], coordinates])
-        return Scaled(shift, scale, means, term_scale, basis, A)
+        return Scaled(shift, scale, means, term_scale, *_narrowed(A))
+
+
+def logistic_regression(lam: float, weights: int) -> LogisticRegression:
+    """What the paths here are equal to."""
+    solver = "newton-cholesky" if weights <= HESSIAN_WEIGHTS else "newton-cg"
+    # The smaller the penalty, the flatter the loss is around the best fit.
+    C, tol = (1 / lam, 1e-10) if lam else (1 / VANISHING_LAM, 1e-13)
+    return LogisticRegression(C=C, solver=solver, tol=tol, max_iter=200)
+
+
+def fit_path(terms: np.ndarray, y: np.ndarray, lams: list[float], classes: int) -> Models:
+    """For terms as they are, by term and row. The models take the same."""
+    means, one = terms.mean(axis=1), np.ones(1)
+    A = np.vstack([np.ones(len(y)), terms - means[:, None]])
+    scaled = Scaled(0 * one, one, means, one, *_narrowed(A))
+    seen, loss = _likelihood(scaled.A, y)
+    found = _path(loss, set(lams), loss.start)
+    weights = scaled.unscaled(np.array([found[lam][0] for lam in lams]))
+
+    def predict(new: np.ndarray) -> Prediction:
+        return _predict(weights, np.vstack([np.ones(new.shape[1]), new]), seen, classes)
+
+    return Models(predict, [found[lam][1] for lam in lams])
+
+
+def _narrowed(A: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
+    """The penalty keeps the weights in the span of the rows, which may need fewer terms."""
+    if len(A) - 1 <= A.shape[1]:
+        return None, A
+    basis, coordinates = np.linalg.qr(A[1:])
+    return basis, np.vstack([A[:1], coordinates])
+
+
+def _likelihood(A: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, Likelihood]:
+    """The classes that these rows hold, and the loss."""
+    seen = np.flatnonzero(np.bincount(y))
+    if len(seen) < 2:
+        raise InputError("these training rows hold only one class.")
+    y = np.searchsorted(seen, y)
+    return seen, TwoClasses(A, y) if len(seen) == 2 else ManyClasses(A, y, len(seen))
+
+
+def _predict(weights: np.ndarray, design: np.ndarray, seen: np.ndarray, classes: int) -> Prediction:
+    rows = design.shape[1]
+    Z = (weights.reshape(-1, len(design)) @ design).reshape(len(weights), -1, rows)
+    if len(seen) == 2:
+        chosen, shares = (Z[:, 0] > 0).view(np.int8), np.empty((len(Z), 2, rows))
+        odds = np.exp(np.minimum(Z[:, 0], 700, out=Z[:, 0]), out=Z[:, 0])
+        np.divide(odds, np.add(odds, 1, out=shares[:, 0]), out=shares[:, 1])
+        np.reciprocal(shares[:, 0], out=shares[:, 0])
+    else:
+        chosen, shares = Z.argmax(axis=1), softmax(Z, axis=1)
+    return of_classes(seen.astype(np.int16).take(chosen), shares.transpose(0, 2, 1), seen, classes)
 
 
 def _nearest(lam: float, fits: list[tuple[float, np.ndarray]], loss: Likelihood) -> np.ndarray:

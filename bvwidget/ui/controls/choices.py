@@ -57,7 +57,8 @@ def metrics(first: View, view: View) -> tuple[Choices, str]:
 
 def splits(first: View, view: View) -> tuple[Choices, str]:
     problem, options = view.problem, view.evaluator.options
-    sealed, rows, now = len(problem.test_rows), len(problem.target.rows), problem.splitting
+    sealed, rows = len(problem.test_rows), len(problem.target.rows)
+    now = problem.splitting_of(view.candidate)
     by = "" if problem.groups.codes is None else f" by {problem.groups.name}"
     ways: dict[str, Any] = {f"{cv}{by}": cv for cv in (Folds(5, 3), Folds(5), Folds(10))}
     shares = HOLDOUT, 0.3 * (1 - sealed / rows)
@@ -80,7 +81,8 @@ def splits(first: View, view: View) -> tuple[Choices, str]:
         if not now.description.endswith(f" in {names[0]}"):
             choices[f"forward in {names[0]}"] = {**ours, "groups": None, "time": names}
     for known in first, view:
-        label, own = known.problem.splitting.description, known.evaluator.options
+        label = known.problem.splitting_of(known.candidate).description
+        own = known.evaluator.options
         if own.cv is not None or label not in choices:
             others = "groups", "time", "test_rows"
             differing = [n for n in others if getattr(own, n) is not getattr(options, n)]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from bvwidget.analysis.best import best
+from bvwidget.charts.actions import Improve
 from bvwidget.charts.transitions import reset
 from bvwidget.charts.view import View
 from bvwidget.core.candidate import Candidate
@@ -31,6 +32,11 @@ class Sidebar:
             "best": lambda: Press(
                 "Best", "Go to the lowest validation error.", lambda: search(_best)
             ),
+            "improve": lambda: Press(
+                "Improve",
+                "Take remedies until none helps.",
+                lambda: state.dispatch(Improve()),
+            ),
             "reshuffle": lambda: Press(
                 "Reshuffle", "Split again. The test set stays sealed.", reshuffle
             ),
@@ -39,6 +45,7 @@ class Sidebar:
             ),
         }
         when = {"reshuffle": lambda view: view.problem.splitting.ours}
+        when |= dict.fromkeys(("best", "improve"), lambda view: not view.guess)
         self.groups = [
             Group(widgets.VBox(), model),
             Group(widgets.VBox(), pickers),

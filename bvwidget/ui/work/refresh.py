@@ -4,14 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 
 import ipywidgets as widgets
 from sklearn import config_context, get_config
 
-from bvwidget.charts.panel import Content, Panel, Stage
-from bvwidget.charts.transitions import next_frame
+from bvwidget.charts.panel import PATH, Content, Panel, Stage
+from bvwidget.charts.transitions import next_frame, next_improvement
 from bvwidget.charts.view import View
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import explain, reason
@@ -44,7 +43,7 @@ class Refresher:
         self._search: tuple[Candidate, Callable[[View], Candidate]] | None = None
         self._fading: threading.Timer | None = None
         self._last: View | None = None
-        #: The view with which Stop ends Play. It must not start the work again.
+        #: The view with which Stop ends Play or Improve. It must not start the work again.
         self._stopped_at: View | None = None
         self.idle = threading.Event()
         self._progress = widgets.FloatProgress(max=1)
@@ -57,6 +56,10 @@ class Refresher:
         view, active = self._state.view, self._board.active()
         stopped_at, self._stopped_at = self._stopped_at, None
         if view is stopped_at:
+            for panel, box in active:
+                if panel.place == PATH:  # its steps so far stay in reach
+                    box.follow(panel)
+                    box.show(panel.content(view))
             return
         if self._search is not None and self._search[0] is not view.candidate:
             self._search = None
@@ -68,6 +71,8 @@ class Refresher:
             self._fading = threading.Timer(FADE, self._fade)
             self._fading.daemon = True
             self._fading.start()
+        if view.improving:  # a slow model's curves would hold up the next step
+            active = [(panel, box) for panel, box in active if panel.place == PATH]
         charts = [
             (panel, box, Stage.DRAFT) for panel, box in active if panel.draft or not panel.is_advice
         ]
@@ -77,8 +82,10 @@ class Refresher:
             due = time.monotonic() + FRAME
             for panel, box, stage in charts + advice:
                 self._redraw(panel, view, stage, box, ticket)
-            if self._search is not None:
-                self._finish_search(view, self._search[1], ticket)
+            if view.improving:
+                self._go_to(next_improvement, view, ticket)
+            elif (search := self._search) is not None:
+                self._go_to(lambda view: view.at(search[1](view)), view, ticket)
             elif view.playing:
                 self._play_on(view, ticket, due)
 
@@ -91,21 +98,21 @@ class Refresher:
             self._search = self._state.view.candidate, find
             self.refresh()
 
-    def _finish_search(self, view: View, find: Callable[[View], Candidate], ticket: Ticket) -> None:
+    def _go_to(self, find: Callable[[View], View], view: View, ticket: Ticket) -> None:
         with watched(self._watcher(ticket, lambda: None)):
             found = find(view)
         with self._state.lock:
             ticket.check()
             self._search = None
-            self._state.show(view.at(found))
+            self._state.show(found)
 
     def stop(self, sentence: str = "Stopped.") -> None:
         with self._state.lock:
             if not self.idle.is_set():
                 self._search = None
                 self._worker.cancel()
-                if self._state.view.playing:
-                    self._stopped_at = replace(self._state.view, playing=False)
+                if self._state.view.playing or self._state.view.improving:
+                    self._stopped_at = self._state.view.halted()
                     self._state.show(self._stopped_at)
                 self._state.message = f"{sentence} {GO_ON}"
                 self._set_busy(False)

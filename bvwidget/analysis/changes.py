@@ -1,0 +1,65 @@
+"""The way from one candidate to another: as params, and in words."""
+
+from typing import Any
+
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.formatting import exact, listing, show
+from bvwidget.core.knob import freeze
+
+
+def params_between(before: Candidate, after: Candidate) -> dict[str, Any]:
+    """What differs. With another model, that is every knob."""
+    if after.family is not before.family:
+        return {"model": after.family.model, **after.params, **_common(before, after, False)}
+    knobs = {n: v for n, v in after.params.items() if freeze(v) != freeze(before.params.get(n))}
+    return knobs | _common(before, after, False)
+
+
+def whole_params(before: Candidate, after: Candidate) -> dict[str, Any]:
+    """What gives `after` by itself, and also when it is merged into the params of `before`."""
+    return {"model": after.family.model, **after.params, **_common(before, after, True)}
+
+
+def _common(before: Candidate, after: Candidate, with_kept: bool) -> dict[str, Any]:
+    old, new = _chosen(before), _chosen(after)
+    kept = {n for n, v in new.items() if with_kept and v is not None and v is not False}
+    return {name: value for name, value in new.items() if value != old[name] or name in kept}
+
+
+def _chosen(candidate: Candidate) -> dict[str, Any]:
+    return {
+        "rows": None if candidate.has_all_rows else candidate.rows,
+        "features": None if candidate.features == candidate.space.features else candidate.features,
+        "transform": candidate.setup.transform,
+        "threshold": candidate.asked_threshold,
+        "calendar": bool(candidate.setup.calendar),
+    }
+
+
+def change_text(before: Candidate, after: Candidate) -> str:
+    """Such as "degree → 5", or "boosting (leaves 16, rounds 150), log target"."""
+    changes = params_between(before, after)
+    if "model" in changes:
+        parts = [model_text(after)]
+    else:
+        moved = [name for name in after.params if name in changes]
+        parts = [f"{after.space.knob(name).label} → {show(changes[name])}" for name in moved]
+    if "transform" in changes:
+        parts.append("log target" if after.setup.transform else "no log")
+    if "threshold" in changes:
+        parts.append(f"threshold → {exact(after.threshold)}")
+    if "calendar" in changes:
+        names = [part.name for part in after.setup.calendar]
+        parts.append(f"add {listing(names, 3)}" if names else "no calendar")
+    if "features" in changes:
+        added = [column for column in after.features if column not in before.features]
+        parts.append(f"add {listing(added)}" if added else f"keep {listing(after.features, 12)}")
+    if "rows" in changes:
+        parts.append(f"training rows → {after.rows:,}")
+    return ", ".join(parts)
+
+
+def model_text(candidate: Candidate) -> str:
+    knobs = [f"{k.label} {show(candidate.params[name])}" for name, k in candidate.knobs.items()]
+    ours = candidate.family.is_ours
+    return f"{candidate.family.label} ({', '.join(knobs)})" if ours else candidate.family.label

@@ -1,0 +1,176 @@
+"""Changes to a model, each one measured: of its knobs, threshold, target, columns or family."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bvwidget.analysis.changes import change_text, params_between
+from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors
+from bvwidget.analysis.paired import Outcome, overlap, paired_comparison
+from bvwidget.analysis.tuning import rivals
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.decision import Threshold
+from bvwidget.core.errors import InputError
+from bvwidget.core.knob import Knob, is_number
+from bvwidget.core.problem import Problem, memoized
+from bvwidget.params import THRESHOLDS, can_use_calendar, change, lowest_target
+
+#: A nearer or simpler change is offered if it takes this share of the best one's gain.
+MOST_OF_THE_GAIN = 0.8
+#: And a knob's step leaves at most this much more error than its best value does.
+NEAR_BEST = 0.05
+
+
+@dataclass(frozen=True)
+class Remedy:
+    remedy: str
+    params: dict[str, Any] | None
+    #: The share of the validation error that it removes.
+    gain: float
+    gain_se: float
+    outcome: Outcome
+    #: The change in words or, where there are no params, why.
+    change: str
+    #: What the params lead to.
+    result: Candidate | None = None
+    #: +1 if it makes the model fit more closely, −1 if less, else 0.
+    flexibility: int = 0
+
+    @classmethod
+    def untested(cls, remedy: str, why: str) -> "Remedy":
+        return cls(remedy, None, np.nan, np.nan, Outcome.UNTESTED, why)
+
+    @property
+    def is_advised(self) -> bool:
+        return self.outcome.is_advised
+
+
+def tried(
+    problem: Problem, candidate: Candidate, name: str, changes: dict[str, Any], flexibility: int = 0
+) -> Remedy:
+    try:
+        result = change(problem, candidate, changes)
+    except InputError as error:  # it is past a limit
+        return Remedy.untested(name, str(error))
+    found = paired_comparison(problem, candidate, result)
+    return Remedy(name, changes, *found, change_text(candidate, result), result, flexibility)
+
+
+def simplest(problem: Problem, remedies: Sequence[Remedy]) -> Remedy:
+    """Of remedies in order of simplicity, the first that cannot be told from the best."""
+    best = max(remedies, key=lambda remedy: np.nan_to_num(remedy.gain, nan=-np.inf))
+    for remedy in remedies[: remedies.index(best)]:
+        near = remedy.gain >= MOST_OF_THE_GAIN * best.gain and remedy.is_advised >= best.is_advised
+        if not (near and remedy.result and best.result):
+            continue
+        if not paired_comparison(problem, remedy.result, best.result).outcome.is_advised:
+            return remedy
+    return best
+
+
+def is_tuned_by_rival(problem: Problem, candidate: Candidate) -> bool:
+    """Whether its curves are slow, and a rival of its family can stand in for them."""
+    families = [rival.family for rival in rivals(problem, candidate)]
+    return not problem.is_quick(candidate) and candidate.family in families
+
+
+@memoized()
+def trials(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    """All that the verdict goes by, the simplest first. It waits for no rival's slow curves."""
+    single = [*calendar_remedy(problem, candidate), *threshold_remedy(problem, candidate)]
+    if not is_tuned_by_rival(problem, candidate):
+        single += [*knob_remedies(problem, candidate), *log_remedy(problem, candidate)]
+    return [*by_gain(single), *rival_remedies(problem, candidate)]
+
+
+def by_gain(remedies: Iterable[Remedy]) -> list[Remedy]:
+    return sorted(remedies, key=lambda remedy: -np.nan_to_num(remedy.gain))
+
+
+@memoized()
+def rival_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    """Its own family as tuned, where that is not one knob's step, and then the best other model."""
+    own, others = [], []
+    for rival in rivals(problem, candidate):
+        changes = params_between(candidate, rival)
+        if rival.family.response_method == candidate.family.response_method:
+            changes.pop("threshold", None)  # the user's stays
+        if rival.family is not candidate.family:
+            others.append(tried(problem, candidate, "another model", changes))
+        elif len(changes) > 1 or (changes and not problem.is_quick(candidate)):
+            own.append(tried(problem, candidate, "tuned settings", changes))
+    return [*own, simplest(problem, others)] if others else own
+
+
+@memoized()
+def knob_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    """In each direction, the best value or, towards a closer fit, the nearest as good."""
+    found, now = [], mean_errors(problem, [candidate], problem.metric)[1, 0]
+    for knob in candidate.knobs.values():
+        curve = complete_errors(problem, candidate.along(knob), problem.metric)[1]
+        for name, values, flexibility in directions(knob, candidate.params[knob.name]):
+            if not values:
+                found.append(Remedy.untested(name, "at its limit"))
+                continue
+            errors = mean_and_se(curve[[knob.position(value) for value in values]], 0)[0]
+            errors = np.nan_to_num(errors, nan=np.inf)
+            chosen, best = 0, errors.min()
+            if best < now:
+                looser = flexibility is not None and flexibility >= 0
+                slack = min((1 - MOST_OF_THE_GAIN) * (now - best), NEAR_BEST * abs(best))
+                chosen = int((errors <= best + (slack if looser else 0)).argmax())
+            changes = {knob.name: values[chosen]}
+            found.append(tried(problem, candidate, name, changes, flexibility or 0))
+    return found
+
+
+@memoized()
+def threshold_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    """The best other threshold, where the metric weighs one kind of mistake against the other."""
+    metric, usual = problem.metric, problem.scoring.usual_decision()
+    one_sided = metric.name.removesuffix("_score") in ("precision", "recall")
+    if problem.positive is None or not metric.decides or one_sided:
+        return []
+    if candidate.family.response_method is None:
+        return []
+    ours = [usual.threshold] if isinstance(usual, Threshold) else []
+    others = [replace(candidate, decision=problem.scoring.at(t)) for t in (*ours, *THRESHOLDS)]
+    others = [other for other in others if other != candidate]
+    errors = problem.score(others).errors[1]
+    best = int(np.nan_to_num(errors.mean(axis=1), nan=np.inf).argmin())
+    behind, se = mean_and_se(errors[0] - errors[best], overlap(problem.plan(candidate)))
+    chosen = others[0 if ours and behind <= se else best]
+    remedy = tried(problem, candidate, "another threshold", {"threshold": chosen.threshold})
+    # Among so many, one wins on most splits by luck.
+    lucky = remedy.outcome is Outcome.PROBABLY
+    return [replace(remedy, outcome=Outcome.NOT_SHOWN) if lucky else remedy]
+
+
+def log_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    if candidate.setup.transform:
+        return [tried(problem, candidate, "the plain target", {"transform": None})]
+    if problem.target.has_classes or lowest_target(problem) <= 0:
+        return []
+    return [tried(problem, candidate, "a log target", {"transform": "log"})]
+
+
+def calendar_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    if candidate.setup.calendar or not can_use_calendar(problem, candidate):
+        return []
+    return [tried(problem, candidate, "calendar features", {"calendar": True}, +1)]
+
+
+def directions(knob: Knob, value: Any) -> list[tuple[str, list[Any], int | None]]:
+    """Each way to go: its name, its values from the nearest on, and its flexibility if ordered."""
+    knob = knob.including(value)
+    here = knob.position(value)
+    if not (knob.is_ordered(value) and any(map(is_number, knob.values))):
+        return [(f"another {knob.label}", [*knob.values[:here], *knob.values[here + 1 :]], None)]
+    lower, higher = knob.moves or (f"lower {knob.label}", f"higher {knob.label}")
+    above = [other for other in knob.values[here + 1 :] if knob.is_ordered(other)]
+    return [
+        (lower, list(knob.values[:here][::-1]), -knob.flexibility),
+        (higher, above, knob.flexibility),
+    ]

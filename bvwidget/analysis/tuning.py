@@ -1,0 +1,156 @@
+"""Tuning on a budget: a family's shortlist is tried on one split, and its best part on all."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.stats import skew
+
+from bvwidget.analysis.baselines import squared
+from bvwidget.analysis.curves import complete_errors, mean_and_se
+from bvwidget.analysis.paired import plan_on, shared_splitting
+from bvwidget.core.candidate import Candidate
+from bvwidget.core.errors import InputError
+from bvwidget.core.metrics import Metric
+from bvwidget.core.problem import Problem, memoized, recalled
+from bvwidget.core.splitting.splitting import Plan, Splitting
+from bvwidget.families import FAMILIES
+from bvwidget.params import change, lowest_target, start
+
+#: Errors within this share of each other are equal, and the simpler setting is taken.
+TIE = 0.005
+#: A second split joins the screening if one has fewer validation rows than this.
+SCREENED_ROWS = 200
+#: A positive target is also tried on a log scale from this skewness.
+SKEWED = 0.7
+#: The most predictions made so as to try a whole quick shortlist on a log scale.
+LOG_CELLS = 5_000_000
+#: Past so many splits, as of LeaveOneOut, only quick rivals run, and on no more rows than these.
+MANY_SPLITS, MANY_SPLITS_ROWS = 25, 2_000_000
+
+
+@dataclass(frozen=True)
+class _Heat:
+    """The settings of one family that go on to all the splits, and their best screening error."""
+
+    settings: list[Candidate]
+    error: float
+
+
+def rivals(problem: Problem, candidate: Candidate) -> tuple[Candidate, ...]:
+    """The families that are likeliest to win on its columns, each tuned, the simplest first."""
+    return _rivals(problem, *_columns(candidate))
+
+
+def has_rivals_ready(problem: Problem, candidate: Candidate) -> bool:
+    return recalled(_rivals, problem, *_columns(candidate)) is not None
+
+
+def tuned(problem: Problem, first: Candidate) -> Candidate:
+    """The best of its family's shortlist. It keeps its columns, rows and threshold."""
+    return _best(problem, _screened(problem, first, problem.splitting_of(first)).settings)
+
+
+def screening_errors(
+    problem: Problem, candidates: Sequence[Candidate], shared: Splitting
+) -> np.ndarray:
+    """On the last split or two; infinite where a fit fails. They have the same training rows."""
+    whole = plan_on(problem, candidates[0], shared)
+    some = whole.splits[-1 if len(whole.splits[-1].validation) >= SCREENED_ROWS else -2 :]
+    plan = Plan(some, (whole.key, "screening"), whole.single)
+    metric = _judge(problem, candidates[0])
+    errors = problem.engine.score(plan, candidates, metric, passes=None).errors[1]
+    return np.nan_to_num(errors.mean(axis=1), nan=np.inf, posinf=np.inf)
+
+
+def _columns(candidate: Candidate) -> tuple[Hashable, bool]:
+    chosen = candidate.features != candidate.space.features
+    return candidate.features if chosen else None, bool(candidate.setup.calendar)
+
+
+@memoized()
+def _rivals(problem: Problem, features: Any, calendar: bool) -> tuple[Candidate, ...]:
+    firsts = []
+    for family in FAMILIES.values():
+        with suppress(InputError):  # it does not suit the metric, or the table is past its limits
+            params = {"features": features, "calendar": calendar}
+            first = start(problem, problem.space(family), params)
+            if _is_rival(problem, first):
+                firsts.append(first)
+    if not firsts:
+        return ()
+    shared = shared_splitting(problem, firsts)
+    heats = [_screened(problem, first, shared) for first in firsts]
+    rows = max(SCREENED_ROWS, len(shared.splits[-1].validation))
+    lead = min(heat.error for heat in heats)
+    found = []
+    for first, heat in zip(firsts, heats, strict=True):
+        if problem.is_quick(first) or heat.error <= lead + abs(lead) / np.sqrt(rows):
+            with suppress(InputError):  # it failed on some split at every setting
+                found.append(_best(problem, heat.settings))
+    return tuple(found)
+
+
+def _is_rival(problem: Problem, first: Candidate) -> bool:
+    splits = len(problem.splitting_of(first).splits)
+    affordable = problem.is_quick(first) and splits * first.rows <= MANY_SPLITS_ROWS
+    likely = first.family.is_rival(problem.solver(first).inputs, first.rows)
+    return likely and (splits <= MANY_SPLITS or affordable)
+
+
+def _screened(problem: Problem, first: Candidate, shared: Splitting) -> _Heat:
+    solver, settings = problem.solver(first), []
+    for grid in first.family.shortlist(first.knobs, solver.inputs, first.rows):
+        for setting in first.vary(list(grid), product(*grid.values())):
+            with suppress(InputError):
+                solver.check([setting.params], setting.rows)
+                settings.append(setting)
+    settings = settings or [first]
+    errors = screening_errors(problem, settings, shared)
+    winner, splits = settings[errors.argmin()], problem.splitting_of(first).splits
+    if not problem.is_quick(first):
+        sharing = defaultdict(list)
+        for setting in settings:
+            sharing[solver.batch_key(setting.params)].append(setting)
+        settings = sharing[solver.batch_key(winner.params)]
+    heat = _Heat(settings, errors.min())
+    if first.setup.transform or not first.family.is_ours or not _is_skewed(problem):
+        return heat
+    affordable = len(settings) * len(splits) * first.rows <= LOG_CELLS
+    logs = [
+        change(problem, s, {"transform": "log"}) for s in (settings if affordable else [winner])
+    ]
+    twin = _Heat(logs, screening_errors(problem, logs, shared).min())
+    if problem.is_quick(first):
+        return _Heat([*settings, *logs], min(heat.error, twin.error))
+    return twin if twin.error < heat.error else heat
+
+
+def _best(problem: Problem, settings: list[Candidate]) -> Candidate:
+    errors = mean_and_se(complete_errors(problem, settings, _judge(problem, settings[0]))[1], 0)[0]
+    if np.isnan(errors).all():
+        statuses = problem.score(settings[:1]).statuses.values()
+        raise InputError(max(statuses, key=lambda status: status.code).message)
+    lowest = np.nanmin(errors)
+    return settings[int((errors <= lowest + TIE * abs(lowest)).argmax())]
+
+
+def _judge(problem: Problem, candidate: Candidate) -> Metric:
+    """Counts of mistakes, and scores of a few rows, are too coarse to choose among settings."""
+    metric = problem.metric
+    coarse = metric.decides and problem.target.has_classes
+    if coarse and not candidate.family.has_probabilities:
+        return metric
+    pools = problem.engine.pools(problem.splitting_of(candidate).splits, metric)
+    return squared(problem) if coarse or pools or metric.required else metric
+
+
+@memoized(by_scoring=False)
+def _is_skewed(problem: Problem) -> bool:
+    if problem.target.has_classes or lowest_target(problem) <= 0:
+        return False
+    return bool(skew(problem.target.values[problem.unsealed]) > SKEWED)

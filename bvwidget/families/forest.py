@@ -1,0 +1,94 @@
+"""Extremely randomised trees."""
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.evaluation.status import OK
+from bvwidget.core.family import Family, Grid, Params
+from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.knob import Knob, counts_up_to, whole
+from bvwidget.core.prediction import Prediction, of_classes
+from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.splitting.splits import Split
+from bvwidget.families.boosting import trees_may_win
+
+TREES, LEAF = 60, 2
+#: Each split of a tree looks at half of the columns, but at no more than this many.
+MOST_COLUMNS = 30
+
+
+class Forest(Family):
+    label = "forest"
+    is_slow = True
+
+    def knobs(self, data: Data, rows: int) -> list[Knob]:
+        leaves, trees = counts_up_to(min(rows // 3, 100)), (1, 2, 3, 5, 10, 20, 30, TREES, 100)
+        return [
+            Knob(
+                "leaf",
+                "rows per leaf",
+                leaves,
+                -1,
+                whole(1),
+                start=LEAF,
+                dilution=+1,
+                moves=("smaller leaves", "larger leaves"),
+            ),
+            # More trees average away variance, and fit no more closely.
+            Knob(
+                "trees",
+                "trees",
+                trees,
+                0,
+                whole(1, 10_000),
+                TREES,
+                moves=("fewer trees", "more trees"),
+            ),
+        ]
+
+    def steps(self, params: Params, inputs: Inputs) -> Steps:
+        kind = ExtraTreesClassifier if inputs.data.target.has_classes else ExtraTreesRegressor
+        model = kind(
+            params["trees"],
+            min_samples_leaf=params["leaf"],
+            max_features=min(0.5, round(MOST_COLUMNS / inputs.width, 4)),
+            random_state=inputs.data.seed,
+        )
+        return [("model", model)]
+
+    def solver(self, inputs: Inputs) -> Solver:
+        return GrowingSolver(self, inputs)
+
+    def max_rows(self, data: Data) -> int:
+        return 10_000
+
+    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        return [{"leaf": (LEAF,), "trees": (TREES,)}]
+
+    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+        return trees_may_win(inputs, rows) and (inputs.width > 5 or rows > 1_000)
+
+
+class GrowingSolver(Solver):
+    """The first trees of a large forest are the smaller forests."""
+
+    shares = ("trees",)
+
+    def fit(self, split: Split, settings: Settings) -> Models:
+        sizes, classes = [params["trees"] for params in settings], len(self.target.classes)
+        forest = self.fitted(split, max(settings, key=lambda params: params["trees"]))
+
+        def predict(X: np.ndarray) -> Prediction:
+            X, total, means = np.ascontiguousarray(X, dtype=np.float32), 0.0, {}
+            for size, tree in enumerate(forest.estimators_, 1):
+                total += (tree.predict_proba if classes else tree.predict)(X, check_input=False)
+                if size in sizes:
+                    means[size] = total / size
+            answers = np.array([means[size] for size in sizes])
+            if not classes:
+                return Prediction(answers)
+            seen = forest.classes_
+            return of_classes(seen[answers.argmax(axis=2)], answers, seen, classes)
+
+        return Models(predict, [OK] * len(sizes))
