@@ -13,7 +13,8 @@ from autogluon.tabular import TabularPredictor
 
 if __name__ == "__main__":
     folder, target, task = Path(sys.argv[1]), *sys.argv[2:]
-    train, test = (pd.read_csv(folder / f"{name}.csv") for name in ("train", "test"))
+    both = pd.read_csv(folder / "table.csv", index_col=0)  # one file, so that the types agree
+    train, test = (both.loc[side].reset_index(drop=True) for side in ("train", "test"))
     numeric = task == "regression"
     start = sum(os.times()[:4])
     predictor = TabularPredictor(

@@ -31,8 +31,8 @@ def autogluon(python, data, target, test, task):
     isolated = [uv, "run", "--isolated", "--no-project", "--with", NEEDED, "python"]
     command = [python] if python else isolated
     with tempfile.TemporaryDirectory() as folder:
-        data.drop(index=test).to_csv(f"{folder}/train.csv", index=False)
-        data.loc[test].to_csv(f"{folder}/test.csv", index=False)
+        sides = np.where(data.index.isin(test), "test", "train")
+        data.set_axis(sides).to_csv(f"{folder}/table.csv")
         command += [Path(__file__).with_name("autogluon_side.py"), folder, target, task]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])

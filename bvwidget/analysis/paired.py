@@ -1,6 +1,6 @@
 """Judging one candidate against another, split by split."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -92,7 +92,7 @@ def paired_comparison(
         return Gain(0, 0, Outcome.NOT_SHOWN) if harmless else Gain(-np.inf, np.nan, Outcome.HURTS)
     saved, se = mean_and_se(before - after, overlap(plans[0]))
     if plans[0].single:
-        se = _se_from_rows(problem, metric, [candidate, changed], [p.splits[0] for p in plans])
+        se = se_from_rows(problem, metric, [candidate, changed], [p.splits[0] for p in plans])
     gain, gain_se = float(saved / abs(before.mean())), float(se / abs(before.mean()))
     outcome = _outcome(gain, gain_se, np.sign(before - after))
     splittings = [problem.splitting_of(one) for one in (candidate, changed)]
@@ -121,8 +121,8 @@ def _outcome(gain: float, se: float, wins: np.ndarray) -> Outcome:
     return Outcome.HURTS if sure or probable or size >= 1 else Outcome.NOT_SHOWN
 
 
-def _se_from_rows(
-    problem: Problem, metric: Metric, pair: list[Candidate], splits: list[Split]
+def se_from_rows(
+    problem: Problem, metric: Metric, pair: list[Candidate], splits: Sequence[Split]
 ) -> np.ndarray:
     """For a single split: the standard error of a difference, by the jackknife."""
     places = evenly(len(splits[0].validation), PAIRED_ROWS)

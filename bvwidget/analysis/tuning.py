@@ -1,9 +1,8 @@
 """Tuning on a budget: a family's shortlist is tried on one split, and its best part on all."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -12,7 +11,7 @@ from scipy.stats import skew
 
 from bvwidget.analysis.baselines import squared
 from bvwidget.analysis.curves import complete_errors, mean_and_se
-from bvwidget.analysis.paired import plan_on, shared_splitting
+from bvwidget.analysis.paired import plan_on, se_from_rows, shared_splitting
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
 from bvwidget.core.metrics import Metric
@@ -25,6 +24,8 @@ from bvwidget.params import change, lowest_target, start
 TIE = 0.005
 #: A second split joins the screening if one has fewer validation rows than this.
 SCREENED_ROWS = 200
+#: A slow model drops out once it is so many paired standard errors behind the leader.
+BEHIND = 1.5
 #: A positive target is also tried on a log scale from this skewness.
 SKEWED = 0.7
 #: The most predictions made so as to try a whole quick shortlist on a log scale.
@@ -35,9 +36,10 @@ MANY_SPLITS, MANY_SPLITS_ROWS = 25, 2_000_000
 
 @dataclass(frozen=True)
 class _Heat:
-    """The settings of one family that go on to all the splits, and their best screening error."""
+    """Settings that share their fits, and the one that did best in the screening."""
 
     settings: list[Candidate]
+    winner: Candidate
     error: float
 
 
@@ -52,19 +54,23 @@ def has_rivals_ready(problem: Problem, candidate: Candidate) -> bool:
 
 def tuned(problem: Problem, first: Candidate) -> Candidate:
     """The best of its family's shortlist. It keeps its columns, rows and threshold."""
-    return _best(problem, _screened(problem, first, problem.splitting_of(first)).settings)
+    shared = problem.splitting_of(first)
+    return _best(problem, _finalists(problem, _heats(problem, first, shared), shared))
 
 
 def screening_errors(
     problem: Problem, candidates: Sequence[Candidate], shared: Splitting
 ) -> np.ndarray:
     """On the last split or two; infinite where a fit fails. They have the same training rows."""
-    whole = plan_on(problem, candidates[0], shared)
-    some = whole.splits[-1 if len(whole.splits[-1].validation) >= SCREENED_ROWS else -2 :]
-    plan = Plan(some, (whole.key, "screening"), whole.single)
-    metric = _judge(problem, candidates[0])
+    plan, metric = _screening(problem, candidates[0], shared), _judge(problem, candidates[0])
     errors = problem.engine.score(plan, candidates, metric, passes=None).errors[1]
     return np.nan_to_num(errors.mean(axis=1), nan=np.inf, posinf=np.inf)
+
+
+def _screening(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
+    whole = plan_on(problem, candidate, shared)
+    some = whole.splits[-1 if len(whole.splits[-1].validation) >= SCREENED_ROWS else -2 :]
+    return Plan(some, (whole.key, "screening"), whole.single)
 
 
 def _columns(candidate: Candidate) -> tuple[Hashable, bool]:
@@ -84,14 +90,12 @@ def _rivals(problem: Problem, features: Any, calendar: bool) -> tuple[Candidate,
     if not firsts:
         return ()
     shared = shared_splitting(problem, firsts)
-    heats = [_screened(problem, first, shared) for first in firsts]
-    rows = max(SCREENED_ROWS, len(shared.splits[-1].validation))
-    lead = min(heat.error for heat in heats)
-    found = []
-    for first, heat in zip(firsts, heats, strict=True):
-        if problem.is_quick(first) or heat.error <= lead + abs(lead) / np.sqrt(rows):
-            with suppress(InputError):  # it failed on some split at every setting
-                found.append(_best(problem, heat.settings))
+    heats = [heat for first in firsts for heat in _heats(problem, first, shared)]
+    finalists, found = _finalists(problem, heats, shared), []
+    for first in firsts:
+        with suppress(InputError):  # it failed on some split at every setting
+            if settings := [s for s in finalists if s.family is first.family]:
+                found.append(_best(problem, settings))
     return tuple(found)
 
 
@@ -102,32 +106,46 @@ def _is_rival(problem: Problem, first: Candidate) -> bool:
     return likely and (splits <= MANY_SPLITS or affordable)
 
 
-def _screened(problem: Problem, first: Candidate, shared: Splitting) -> _Heat:
+def _heats(problem: Problem, first: Candidate, shared: Splitting) -> list[_Heat]:
+    """A quick shortlist whole, or a slow one's best part; and the same on a log scale."""
+
+    def heat(settings: list[Candidate]) -> _Heat:
+        errors = screening_errors(problem, settings, shared)
+        return _Heat(settings, settings[errors.argmin()], errors.min())
+
     solver, settings = problem.solver(first), []
     for grid in first.family.shortlist(first.knobs, solver.inputs, first.rows):
         for setting in first.vary(list(grid), product(*grid.values())):
             with suppress(InputError):
                 solver.check([setting.params], setting.rows)
                 settings.append(setting)
-    settings = settings or [first]
-    errors = screening_errors(problem, settings, shared)
-    winner, splits = settings[errors.argmin()], problem.splitting_of(first).splits
+    plain = heat(settings or [first])
     if not problem.is_quick(first):
-        sharing = defaultdict(list)
-        for setting in settings:
-            sharing[solver.batch_key(setting.params)].append(setting)
-        settings = sharing[solver.batch_key(winner.params)]
-    heat = _Heat(settings, errors.min())
+        key = solver.batch_key(plain.winner.params)
+        sharing = [s for s in plain.settings if solver.batch_key(s.params) == key]
+        plain = replace(plain, settings=sharing)
     if first.setup.transform or not first.family.is_ours or not _is_skewed(problem):
-        return heat
-    affordable = len(settings) * len(splits) * first.rows <= LOG_CELLS
-    logs = [
-        change(problem, s, {"transform": "log"}) for s in (settings if affordable else [winner])
-    ]
-    twin = _Heat(logs, screening_errors(problem, logs, shared).min())
-    if problem.is_quick(first):
-        return _Heat([*settings, *logs], min(heat.error, twin.error))
-    return twin if twin.error < heat.error else heat
+        return [plain]
+    cells = len(plain.settings) * len(problem.splitting_of(first).splits) * first.rows
+    twins = plain.settings if cells <= LOG_CELLS else [plain.winner]
+    return [plain, heat([change(problem, twin, {"transform": "log"}) for twin in twins])]
+
+
+def _finalists(problem: Problem, heats: list[_Heat], shared: Splitting) -> list[Candidate]:
+    """The settings of the heats that are quick, or that may yet beat the leader."""
+    leader = min(heats, key=lambda heat: heat.error)
+
+    def may_win(heat: _Heat) -> bool:
+        if heat is leader or problem.is_quick(heat.winner):
+            return True
+        if not np.isfinite(heat.error):
+            return False
+        pair = [leader.winner, heat.winner]
+        sides = zip(*(_screening(problem, one, shared).splits for one in pair), strict=True)
+        spreads = [se_from_rows(problem, _judge(problem, pair[1]), pair, two) for two in sides]
+        return not heat.error - leader.error > BEHIND * np.linalg.norm(spreads) / len(spreads)
+
+    return [setting for heat in heats if may_win(heat) for setting in heat.settings]
 
 
 def _best(problem: Problem, settings: list[Candidate]) -> Candidate:
