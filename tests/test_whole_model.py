@@ -103,7 +103,10 @@ def test_a_log_target_keeps_errors_on_its_own_scale(model):
     X, y = wave(120, 2)
     y = np.exp(np.clip(y, -0.5, 1.5))  # so that every split trains on the whole range
     ev = Evaluator(X, y, model=model, cv=2, metric="rmse")
-    by_hand = TransformedTargetRegressor(ev.estimator(), func=np.log, inverse_func=np.exp)
+    most = np.log(y).max() + 0.1 * np.ptp(np.log(y))
+    by_hand = TransformedTargetRegressor(
+        ev.estimator(), func=np.log, inverse_func=lambda z: np.exp(np.minimum(z, most))
+    )
     ours = got(ev, transform="log")
     np.testing.assert_allclose(ours[0], expected(ev, X, y, model=by_hand)[0], 1e-3)
     np.testing.assert_allclose(

@@ -120,7 +120,11 @@ def _reach(facts: Facts) -> str:
         return f"your target is {number(facts.goal)}"
     if not facts.remedy:
         return "nothing that was tried does better"
-    return f"{facts.remedy.change} gets {number(facts.reached)}"
+    remedy = facts.remedy
+    name = remedy.change
+    if remedy.result and "model" in (remedy.params or ()):  # its settings stand beside Apply
+        name = remedy.result.family.label
+    return f"{name} gets {number(facts.reached)}"
 
 
 def _no_signal(facts: Facts) -> str:

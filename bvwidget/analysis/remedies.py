@@ -44,18 +44,23 @@ def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
 
 
 def promising_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """The same or, for a slow model that is a rival, its next steps that gain on one split."""
+    """The same or, for a slow model that is a rival, its knobs for as far as one split gains."""
     if not is_tuned_by_rival(problem, candidate):
         return remedies(problem, candidate)
     splitting, knobs = problem.splitting_of(candidate), []
-    needed = (1 - LEAST_GAIN) * screening_errors(problem, [candidate], splitting)[0]
+    now = screening_errors(problem, [candidate], splitting)[0]
     for knob in candidate.knobs.values():
         for name, values, flexibility in directions(knob, candidate.params[knob.name]):
+            changes, lowest = None, now
             with suppress(InputError):  # the next value is past a limit
-                for changes in ({knob.name: value} for value in values[:1]):
-                    step = change(problem, candidate, changes)
-                    if screening_errors(problem, [step], splitting)[0] < needed:
-                        knobs.append(tried(problem, candidate, name, changes, flexibility or 0))
+                for value in values:
+                    step = change(problem, candidate, {knob.name: value})
+                    error = screening_errors(problem, [step], splitting)[0]
+                    if not error < lowest - LEAST_GAIN * abs(lowest):
+                        break
+                    changes, lowest = {knob.name: value}, error
+            if changes:
+                knobs.append(tried(problem, candidate, name, changes, flexibility or 0))
     return _ranked(problem, candidate, knobs, [])
 
 

@@ -37,7 +37,7 @@ class Splines(Family):
             k for k in (2, 3, 4, 5, 7, 10, 15, 20, 30) if k <= 7 or k * columns <= MOST_TERMS
         )
         lams = round_steps(max(rows, 1_000), 22)
-        lam = 1.0 if columns > 2 else 0.01 if data.target.has_classes else 0.001
+        lam = 1.0 if columns > 2 else 0.01
         return [
             Knob(
                 "knots", "knots", knots, +1, whole(2, 200), 5, moves=("fewer knots", "more knots")

@@ -81,7 +81,7 @@ def test_each_remedy_is_measured_and_ranked(cv):
     remedies = ev.remedies(degree=2, lam=1)
     assert set(remedies.remedy) == {
         *("more rows", "fewer features", "more features", "lower λ", "higher λ"),
-        *("more polynomial terms", "fewer polynomial terms"),
+        *("more polynomial terms", "fewer polynomial terms", "tuned settings", "another model"),
     }
     top = remedies.iloc[0]
     assert (top.remedy, top.outcome) == ("more polynomial terms", "helps")
@@ -113,7 +113,8 @@ def test_advice_works_for_every_model(model):
     assert starved.verdict == "bias" and "No model beats the constant" in starved.summary
     assert "No model beats the constant" not in ev.diagnose().explanation
     remedies = ev.remedies()
-    assert len(remedies) == 3 + 2 * len(ev.knobs)
+    others = remedies.remedy.isin(["another model", "tuned settings", "a log target"])
+    assert (~others).sum() == 3 + 2 * len(ev.knobs)
     ahead, parts = ev.forecast(), ev.decompose()
     assert 0 < ahead.low < ahead.error < ahead.high
     assert ahead.gain == pytest.approx(1 - ahead.error / got(ev)[1])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from bvwidget.analysis.kernel_ridge import smooth
 
+from bvwidget.families.splines import SplineSolver
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
 from tests.ui.screen import click, content, find, one, open_tab, pick, press, push, text
@@ -105,10 +105,8 @@ def test_the_test_error_is_sealed_and_looks_are_counted(explore):
 
 def test_advice_comes_after_the_charts_and_gives_way_to_them(explore, monkeypatch):
     gate = Gate()
-    monkeypatch.setattr(
-        "bvwidget.analysis.baselines.smooth",
-        lambda X, Y, new: Mean(3, gate).fit(X, Y) and smooth(X, Y, new),
-    )
+    fit = SplineSolver.fit
+    monkeypatch.setattr(SplineSolver, "fit", lambda *a: Mean(3, gate).fit(*wave()) and fit(*a))
     explorer = explore(*wave(), wait=False)
     assert gate.reached.wait(60)
     gate.reached.clear()

@@ -9,7 +9,7 @@ from bvwidget.analysis.comparison import Entry, best_first, compare, entrants
 from bvwidget.analysis.improvement import OPTIMISM
 from bvwidget.analysis.paired import paired_comparison
 from bvwidget.charts.actions import Apply
-from bvwidget.charts.advice import UNDO, gain_text
+from bvwidget.charts.advice import gain_text
 from bvwidget.charts.axes import around, shorten
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Cells, Key, Layer, Line, Plot, Points
@@ -91,5 +91,4 @@ def sheet(view: View, fit: bool = True) -> Sheet:
         ("model", "validation", "error"),
         rows,
         buttons,
-        [UNDO] if view.undo else [],
     )
