@@ -119,7 +119,7 @@ class _Builder:
         changed: frozenset[str],
     ) -> "_Builder":
         hint = None if task else task_of_metric(options.metric)
-        read = partial(read_target, keeps_sentinels=options.keeps_sentinels)
+        read = partial(read_target, as_version_1=options.as_version_1)
         target, size, test_rows = read(given.y, task, hint=hint), len(given.y), options.test_rows
         given = given.grouped(None if is_auto(options.groups) else options.groups)
         given = editing.edited(given, options.edits)
@@ -130,7 +130,9 @@ class _Builder:
             again = read(given.y, target.task, target.totals)
             target = replace(again, ranking=target.ranking, overruled=target.overruled)
         added = target.rows[target.rows >= size] if options.edits else target.rows[:0]
-        pool = Pool(target, Groups.of(given.groups), without(target.rows, added))
+        pool = Pool(
+            target, Groups.of(given.groups, not options.as_version_1), without(target.rows, added)
+        )
         target = replace(target, rows=without(target.rows, editing.removed(options.edits)))
         builder = cls(given, options, target, pool, added, test_rows, before, changed)
         same_table = not changed & {"edits", "test", "groups", "time"}

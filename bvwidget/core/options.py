@@ -40,8 +40,9 @@ class Options:
     edits: tuple[Edit, ...] = ()
     #: Suspicious columns that were vouched for on screen.
     trusted: tuple[Hashable, ...] = ()
-    #: Whether a target of -999 is a value, as it was when a settings file of version 1 was saved.
-    keeps_sentinels: bool = False
+    #: Whether the target and the groups are read as they were for a settings file of version 1:
+    #: -999 is a value, ">2" is 2, and each spelling of a group is a group.
+    as_version_1: bool = False
     #: What the checks found when a settings file was saved, so that it opens as it was.
     found: tuple[Finding, ...] | None = None
 

@@ -8,16 +8,14 @@ from pandas.api.types import infer_dtype
 
 from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
-from bvwidget.core.data.cells import Cells, Reading
-from bvwidget.core.data.cleaning import read_column, reader
+from bvwidget.core.data.cleaning import read_column
 from bvwidget.core.data.column import Column
-from bvwidget.core.data.dates import one_format
-from bvwidget.core.data.readers import UNIT
 from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.data.roles import LEAKS
 from bvwidget.core.data.table import Features, read_table
 from bvwidget.core.data.target import totals
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, are_few_values
+from bvwidget.core.data.version_1 import rule_in_version_1
 from bvwidget.core.decision import OWN
 from bvwidget.core.problem import Problem
 from bvwidget.families import task_of
@@ -26,19 +24,10 @@ from bvwidget.families import task_of
 def options_in_version_1(view: View) -> dict[str, Any]:
     """What 0.1.0 chose unasked, where that is chosen otherwise today."""
     evaluator = view.evaluator
-    chosen: dict[str, Any] = {}
-    options, given = evaluator.options, evaluator.given
-    if task_of(view.candidate.family, options.task) is None:
-        task = task_in_version_1(given.y)
-        chosen |= {} if task == evaluator.task else {"task": task}
-    labels = view.problem.groups.labels
-    if labels is not None:  # each spelling was a group of its own
-        column = given.grouped(options.groups).groups
-        assert column is not None
-        codes, spellings = pd.factorize(column, use_na_sentinel=False)
-        if len(spellings) > len(labels):
-            return chosen | {"groups": pd.Series(codes, column.index, name=column.name)}
-    return chosen
+    if task_of(view.candidate.family, evaluator.options.task) is not None:
+        return {}
+    task = task_in_version_1(evaluator.given.y)
+    return {} if task == evaluator.task else {"task": task}
 
 
 def from_version_1(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
@@ -65,7 +54,7 @@ def task_in_version_1(y: pd.Series) -> str:
     """The task that 0.1.0 inferred for this target."""
     if y.dtype == "category" or infer_dtype(y, skipna=True) == "boolean":
         return CLASSIFICATION
-    how = choose_reading(y, _rule_in_version_1).how
+    how = choose_reading(y, rule_in_version_1).how
     if how.endswith("category") or how.startswith("date"):
         return CLASSIFICATION
     numbers = read_column(y, how)
@@ -84,25 +73,9 @@ def features_in_version_1(problem: Problem, features: Features, is_raw: bool = F
         return column.left_out in LEAKS if is_raw else column.left_out is not None
 
     table, used = problem.table, set(features)
-    old = read_table(table.given, problem.target, problem.unsealed, _rule_in_version_1)
+    old = read_table(table.given, problem.target, problem.unsealed, rule_in_version_1)
     return tuple(
         then.name
         for then, now in zip(old.columns, table.columns, strict=True)
         if (then.name in used if is_out(then) == is_out(now) else is_out(now))
     )
-
-
-def _rule_in_version_1(cells: Cells) -> Reading | None:
-    units = cells.text.str.extract(rf"\d\s*({UNIT})$")[0]
-    if not cells.are_few and units.nunique() == 1 and units.notna().mean() > 0.5:
-        how = "number and unit"
-    else:
-        how = min(
-            "text number", "decimal comma", key=lambda h: np.isnan(reader(h)(cells.text)).sum()
-        )
-    if found := cells.accept(how):
-        return found
-    if cells.mostly_match(r"\d{4}[-/]\d\d?([-/]\d\d?([T ].*)?)?$"):
-        return cells.accept("date ISO8601")
-    found = one_format(cells)
-    return None if found is None or "%Z" in found.how else found

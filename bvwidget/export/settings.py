@@ -173,7 +173,7 @@ def _restored(
     data = saved["dataset"] or {}
     X = None if data else X
     if version == 1:  # nothing was found unasked
-        options = {"time": None, "keeps_sentinels": True, **options}
+        options = {"time": None, "as_version_1": True, **options}
     view = opened(X, None if data else y, {**data, **options})
     if version == 1 and (chosen := options_in_version_1(view)):
         options |= chosen

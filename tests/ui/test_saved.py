@@ -144,6 +144,5 @@ def test_a_file_of_the_first_release_has_the_rows_and_columns_that_it_had(explor
     path.write_text(json.dumps(released["file"]))
     explorer, had = explore(X, y, state=path), released["had"]
     assert state_of(explorer) == had | {"validation": pytest.approx(had["validation"], rel=1e-3)}
-    if case != "spellings":  # its groups are now an array, which has to be passed again
-        explorer.save(path)
-        assert state_of(explore(X, y, state=path)) == state_of(explorer)
+    explorer.save(path)
+    assert state_of(explore(X, y, state=path)) == state_of(explorer)

@@ -21,6 +21,7 @@ from bvwidget.core.data.reading import (
     unless_codes,
 )
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, ROWS_PER_CLASS, TASKS, infer_task
+from bvwidget.core.data.version_1 import rule_in_version_1
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import count, listing
 
@@ -86,7 +87,7 @@ def read_target(
     task: str | None,
     sums: np.ndarray | None = None,
     hint: str | None = None,
-    keeps_sentinels: bool = False,
+    as_version_1: bool = False,
 ) -> Target:
     """Check the target and encode it. Its task and its rows of totals are found, unless given.
 
@@ -98,7 +99,7 @@ def read_target(
     categorical = y.dtype == "category"
     ranking = tuple(map(str, y.cat.categories)) if categorical and y.cat.ordered else ()
     y = y.astype(object) if categorical else y
-    reading = _choose_reading(y, name, task, hint)
+    reading = _choose_reading(y, name, task, hint, as_version_1)
     numbers, y, notes = _read(y, name, reading)
     rows = _known_rows(y, numbers, name)
     if len(rows) < len(y):
@@ -107,7 +108,7 @@ def read_target(
     if len(sums):
         rows = rows[rows != sums[0]]
         notes.append(f"Left out the row at position {sums[0]}, which is the total of the others.")
-    far = [] if numbers is None or categorical or keeps_sentinels else _sentinels(numbers, rows)
+    far = [] if numbers is None or categorical or as_version_1 else _sentinels(numbers, rows)
     if numbers is not None and far:
         gaps = np.isin(numbers[rows], far)
         numbers[rows[gaps]], rows = np.nan, rows[~gaps]
@@ -184,13 +185,16 @@ def totals(y: pd.Series, numbers: np.ndarray | None, rows: np.ndarray) -> np.nda
     return rows[:0]
 
 
-def _choose_reading(y: pd.Series, name: str, task: str | None, hint: str | None) -> Reading:
+def _choose_reading(
+    y: pd.Series, name: str, task: str | None, hint: str | None, as_version_1: bool
+) -> Reading:
     held = infer_dtype(y, skipna=True)
     if held in ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"):
         return Reading("number")
     if held.startswith(("date", "time", "period", "complex")):
         raise InputError(f"The target holds {held} values. Convert it to real numbers or labels.")
-    reading = choose_reading(y, as_any_number if (task or hint) == REGRESSION else unless_codes)
+    rule = as_any_number if (task or hint) == REGRESSION else unless_codes
+    reading = choose_reading(y, rule_in_version_1 if as_version_1 else rule)
     if reading.is_mixed and task != CLASSIFICATION:
         _require_classes(y, name, task or hint)
     if reading.how.endswith("category") or reading.how.startswith("date") or task == CLASSIFICATION:
@@ -198,7 +202,8 @@ def _choose_reading(y: pd.Series, name: str, task: str | None, hint: str | None)
         if all(len(code) == 2 and set(code) <= set(ascii_uppercase) for code in read_code(cells)):
             return Reading("code category")
         remark = reading.remark if reading.is_mixed else ""
-        return Reading(category_reading(read_text(cells)).how, remark=remark)
+        how = category_reading(read_text(cells)).how
+        return Reading(how.replace("numbered ", "") if as_version_1 else how, remark=remark)
     if reading.odd:
         raise InputError(
             f"The target {name!r} is mostly numbers, but also holds {listing(reading.odd, 5)}. "

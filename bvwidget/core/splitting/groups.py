@@ -24,12 +24,12 @@ class Groups:
     labels: pd.Index | None = None
 
     @classmethod
-    def of(cls, column: pd.Series | None) -> "Groups":
+    def of(cls, column: pd.Series | None, merges_spellings: bool = True) -> "Groups":
         if column is None:
             return cls()
         # Rows whose group is unknown stay together: any two of them might belong to the same one.
         codes, labels = pd.factorize(column, use_na_sentinel=False)
-        if labels.dtype.kind not in "biufmM":  # spellings are one group, as they are one category
+        if merges_spellings and labels.dtype.kind not in "biufmM":  # as a category's are
             cells = pd.Series(labels, dtype=object)
             merged = pd.factorize(reader(category_reading(read_text(cells)).how)(cells))[0]
             codes, labels = merged[codes], labels[np.unique(merged, return_index=True)[1]]
