@@ -12,6 +12,7 @@ import time
 import warnings
 from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -98,21 +99,26 @@ def measure(labels, seed):
 
 
 def cost(rows, columns):
-    """The time that the checks add to opening a raw table with subjects and dates."""
+    """The CPU time that all the checks add to opening a raw table with subjects and dates.
+
+    Its subjects are found, so it is sealed and read a second time.
+    """
     X, y = regression(rows, columns, 0)
-    X = raw(X, 0).assign(
-        visit_of=np.arange(rows) // 5, day=pd.to_datetime(np.arange(rows) % 9_000, unit="D")
-    )
+    subject, days = np.arange(rows) // 5, pd.to_datetime(np.arange(rows) % 9_000, unit="D")
+    X = raw(X, 0).assign(patient_id=subject, day=days)
 
     def best(**options):
         times = []
         for _ in range(3):
-            began = time.perf_counter()
+            began = time.process_time()
             Evaluator(X, y, **options)
-            times.append(time.perf_counter() - began)
+            times.append(time.process_time() - began)
         return min(times)
 
-    return f"{rows:,} × {columns}", duration(best()), duration(best() - best(found=()))
+    checked = best()
+    with patch("bvwidget.core.build.find_leaks", return_value=[]):
+        unchecked = best(found=())
+    return f"{rows:,} × {columns}", duration(checked), duration(checked - unchecked)
 
 
 if __name__ == "__main__":
@@ -137,4 +143,4 @@ if __name__ == "__main__":
                     print(row, name, [(f.kind.value, f.columns[:2], f.acted) for f in every])
     else:
         sizes = (5_000, 10), (5_000, 50), (50_000, 50), (500_000, 50)
-        table(("Rows × columns", "Opening", "Of it, the rows' checks"), (cost(*s) for s in sizes))
+        table(("Rows × columns", "Opening", "Of it, the checks"), (cost(*s) for s in sizes))

@@ -11,12 +11,17 @@ from bvwidget.core.build import resplit
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.checks.finding import Finding, Kind
 from bvwidget.core.errors import InputError
-from bvwidget.core.formatting import listing, number
+from bvwidget.core.formatting import count, listing, number
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change, portable, start
 
 #: So many rows are named, if they are under this share of all and hold this share of the error.
 MOST_NAMED, FEW, MOST_OF = 3, 0.04, 0.5
+_EXPOSED = {
+    Kind.COPIES: "the training rows hold copies of {rows}",
+    Kind.GROUPS: "the training rows hold the {names} of {rows}",
+    Kind.TIME: "the training rows go on past the {names} of {rows}",
+}
 
 
 @dataclass(frozen=True)
@@ -25,16 +30,25 @@ class Check:
     #: The validation error if it is acted on, and if not. NaN if that is not known.
     careful: float = np.nan
     naive: float = np.nan
+    #: Whether the splits are grouped or go forward, though not as the finding would have them.
+    is_split_otherwise: bool = False
 
     @property
     def message(self) -> str:
         finding, careful, naive = self.finding, number(self.careful), number(self.naive)
+        if finding.test_rows:
+            rows, names = count(finding.test_rows, "test row"), listing(finding.columns, 3)
+            cause = _EXPOSED[finding.kind].format(rows=rows, names=names)
+            return f"The test error may be optimistic: {cause}."
         fact, action, with_care, without = _words(finding)
+        without = "as the rows are split now" if self.is_split_otherwise else without
         known = not np.isnan(self.careful + self.naive)
         if finding.acted:
             return f"{fact}, so {action}." + (
                 f" The error would be {naive} {without}." if known else ""
             )
+        if finding.kind is Kind.LEAK and finding.is_clear and finding.is_doubt and not known:
+            return f"{fact}. Add other columns to predict from."
         if not known:
             return f"{fact}."
         return f"{fact}: the error is {naive} {without}, and {careful} {with_care}."
@@ -52,11 +66,24 @@ def findings(problem: Problem, candidate: Candidate) -> list[Finding]:
 
 
 def checks(problem: Problem, candidate: Candidate) -> list[Check]:
-    found = []
+    found, is_shuffled = [], problem.groups.codes is None and not problem.splitting.in_time
     for finding in findings(problem, candidate):
-        errors = _error(problem, candidate), _error_otherwise(problem, candidate, finding)
-        found.append(Check(finding, *(errors if finding.acted else errors[::-1])))
+        if finding.test_rows or is_incidental(problem, finding):
+            found.append(Check(finding))
+            continue
+        now, otherwise = _error(problem, candidate), _error_otherwise(problem, candidate, finding)
+        if finding.acted:
+            found.append(Check(finding, now, otherwise))
+        else:
+            is_other = not is_shuffled and finding.kind in (Kind.TIME, Kind.COPIES)
+            found.append(Check(finding, otherwise, now, is_other))
     return found
+
+
+def is_incidental(problem: Problem, finding: Finding) -> bool:
+    """Whether copies are kept together along with groups or times, whose undoing covers them."""
+    others = any(f.acted and f.kind is not Kind.COPIES for f in problem.structure)
+    return finding.kind is Kind.COPIES and finding.acted and others
 
 
 def as_table(found: list[Check]) -> pd.DataFrame:
@@ -68,6 +95,7 @@ def as_table(found: list[Check]) -> pd.DataFrame:
 def features_otherwise(problem: Problem, candidate: Candidate, finding: Finding) -> list:
     """The candidate's columns, if the finding were taken the other way."""
     own = finding.columns if finding.kind in (Kind.LEAK, Kind.GROUPS) else ()
+    own = tuple(name for name in own if name in problem.table.positions)  # not of the index
     kept = [name for name in candidate.features if name not in own]
     if finding.kind is Kind.GROUPS and finding.acted:  # an ID may have been left out anyway
         return kept + [name for name in own if not problem.table.column(name).would_be_left_out]

@@ -2,19 +2,21 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bvwidget.core.checks import copies, subjects, time_order
+from bvwidget.core.checks.clocks import clocks
+from bvwidget.core.checks.copies import shared_with_test
 from bvwidget.core.checks.finding import Finding, Kind
 from bvwidget.core.checks.leaks import find_leaks
+from bvwidget.core.checks.respect import as_split, in_time, respecting
 from bvwidget.core.checks.structure import find_structure
 from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.data.table import Table, read_table
+from bvwidget.core.data.table import Known, Table, read_table
 from bvwidget.core.data.target import Target, read_target
 from bvwidget.core.data.task import task_of_metric
 from bvwidget.core.data.validation import Given
@@ -51,20 +53,20 @@ def build_problem(
     found = options.found if before is None else before.structure
     if found is None:
         found = () if given.dataset else builder.find()
-    found = tuple(replace(f, acted=False, is_settled=_is_settled(f, options)) for f in found)
-    for finding in found:
-        if finding.is_clear and not finding.is_settled and builder.allows(finding):
-            with suppress(InputError):  # too few groups, say: then it stays a doubt
-                acted = replace(finding, acted=True)
-                return builder.build(acted, tuple(acted if f is finding else f for f in found))
-    return builder.build(None, found)
+    found = tuple(replace(f, is_settled=_is_settled(f, options)) for f in found if not f.test_rows)
+    wanted = [f for f in found if f.is_clear and not f.is_settled and builder.allows(f)]
+    # With copies if they can be respected too; else each alone.
+    for chosen in [wanted, *([f] for f in wanted if len(wanted) > 1)] if wanted else ():
+        with suppress(InputError):  # too few groups, say: then it stays a doubt
+            return builder.build(chosen, found)
+    return builder.build([], found)
 
 
 def resplit(problem: Problem, finding: Finding) -> Problem:
     """The same rows and test set, split as they would be if the finding were taken otherwise."""
     options, table = problem.options, problem.table
     pool = Pool(problem.target, Groups(), problem.splitting.rows)
-    pool = pool if finding.acted else _respecting(finding, pool, table)
+    pool = pool if finding.acted else respecting([finding], pool, table)
     cv = options.cv if scheme_of(options.cv).is_ours else None
     data = replace(problem.data, groups=pool.groups.ranks())
     engine, seeds = Engine(data, options.n_jobs), problem.splitting.seeds
@@ -80,21 +82,6 @@ def _is_settled(finding: Finding, options: Options) -> bool:
     return not is_auto(own) or not (other is None or is_auto(other))
 
 
-def _respecting(finding: Finding | None, pool: Pool, table: Table) -> Pool:
-    if finding is None:
-        return pool
-    if finding.kind is Kind.TIME:
-        return _in_time(pool, table, finding.columns)
-    if finding.kind is Kind.COPIES:
-        return replace(pool, groups=Groups(copies.row_codes(table, finding.columns), "copies"))
-    (name,) = finding.columns
-    return replace(pool, groups=Groups(subjects.codes_of(table, name), str(name)))
-
-
-def _in_time(pool: Pool, table: Table, names: Sequence[Hashable]) -> Pool:
-    return replace(pool, times=Groups(time_order.ranks_in_time(table, names), str(names[0])))
-
-
 @dataclass(eq=False)
 class _Builder:
     given: Given
@@ -108,6 +95,7 @@ class _Builder:
     changed: frozenset[str]
     #: The table that was read last, and the test rows that it was read without.
     read: tuple[Table, np.ndarray] | None = None
+    known: Known = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -146,45 +134,51 @@ class _Builder:
         time = self.options.time
         names: Sequence[Hashable] = ()
         if is_auto(time) and scheme_of(self.options.cv, self.pool).goes_forward:
-            table = self._any_table()
-            for clock in time_order.clocks(table, self.pool.rows)[:1]:
+            table = self._any_table().with_index()
+            for clock in clocks(table, self.pool.rows)[:1]:
                 names = [table.columns[i].name for i in clock.positions]
         elif time is not None and not is_auto(time):
             names = time if isinstance(time, list | tuple) else [time]
         if names:
-            self.pool = _in_time(self.pool, self._any_table(), names)
+            self.pool = in_time(self.pool, self._any_table(), names)
 
     def find(self) -> tuple[Finding, ...]:
         table = self._any_table()
 
-        def sealed_by(finding: Finding | None) -> np.ndarray:
+        def sealed_by(findings: Sequence[Finding]) -> np.ndarray:
             with suppress(InputError):
-                return self._seal(_respecting(finding, self.pool, table))
+                return self._seal(respecting(findings, self.pool, table))
             return self.pool.rows[:0]
 
-        found = find_structure(table, self.target, sealed_by)
-        return tuple(f for f in found if f.kind is not Kind.TIME or self.pool.times is None)
+        return find_structure(table, self.target, sealed_by)
 
     def allows(self, finding: Finding) -> bool:
         """An explicit splitter overrules a finding, unless it is one that needs groups."""
         scheme = self._scheme(self.pool)
         return scheme.is_ours or (finding.kind is not Kind.TIME and scheme.needs_groups)
 
-    def build(self, acted: Finding | None, structure: tuple[Finding, ...]) -> Problem:
+    def build(self, chosen: list[Finding], found: tuple[Finding, ...]) -> Problem:
+        """Split so as to respect the `chosen` ones among those `found`."""
         options, target, before = self.options, self.target, self.before
-        pool = self.pool if acted is None else _respecting(acted, self.pool, self._any_table())
-        if before is None or self._reseals(before, pool, structure):
+        pool = respecting(chosen, self.pool, self._any_table()) if chosen else self.pool
+        if before is None or self._reseals(before, pool, chosen):
             # The user's own test rows say which question is meant; copies answer none.
-            is_given = self.test_rows is not None and acted and acted.kind is Kind.COPIES
-            test = self._seal(self.pool if is_given else pool)
+            questions = [f for f in chosen if f.kind is not Kind.COPIES]
+            is_given = self.test_rows is not None and len(questions) < len(chosen)
+            test = self._seal(
+                respecting(questions, self.pool, self._any_table()) if is_given else pool
+            )
         else:
             test = before.test_rows
         unsealed = without(target.rows, test)
         _require_variety(target, unsealed)
         splitting = self._split(pool, test)
-        if acted and not all(np.ptp(target.values[s.train]) for s in splitting.splits):
+        if chosen and not all(np.ptp(target.values[s.train]) for s in splitting.splits):
             raise InputError("A split would train on one class or value.")
-        table, leaks = self._judged(self._table(test), unsealed, structure)
+        table, leaks = self._judged(self._table(test), unsealed, chosen, found)
+        structure = as_split(found, table, splitting.splits, pool, test)
+        if self.test_rows is not None and all(f.kind is not Kind.COPIES for f in found):
+            structure += () if self.given.dataset else shared_with_test(table, unsealed, test)
         data = Data(table, target, options.scaling, options.random_state, pool.groups.ranks())
         engine = Engine(data, options.n_jobs)
         seen = (
@@ -213,9 +207,12 @@ class _Builder:
             pool, options.test_size, self.test_rows, options.random_state
         )
 
-    def _reseals(self, before: Problem, pool: Pool, structure: tuple[Finding, ...]) -> bool:
+    def _reseals(self, before: Problem, pool: Pool, chosen: list[Finding]) -> bool:
         has_say = self._scheme(pool).chooses_test_set or not len(before.test_rows)
-        newly = {f for f in structure if f.acted} - set(before.structure)
+        # Where the splits respected a finding and the test set did not, it must move too.
+        acted = {f.kind for f in before.structure if f.acted}
+        acted -= {f.kind for f in before.structure if f.test_rows}
+        newly = {f.kind for f in chosen} - acted
         return bool(newly or self.changed & SEALING) or ("cv" in self.changed and has_say)
 
     def _split(self, pool: Pool, test: np.ndarray) -> Splitting:
@@ -234,23 +231,25 @@ class _Builder:
         if self.read is None or not np.array_equal(self.read[1], test):
             unsealed = without(self.target.rows, test)
             _require_variety(self.target, unsealed)
-            self.read = read_table(self.given, self.target, unsealed), test
+            self.read = read_table(self.given, self.target, unsealed, known=self.known), test
         return self.read[0]
 
     def _judged(
-        self, table: Table, rows: np.ndarray, structure: tuple[Finding, ...]
+        self, table: Table, rows: np.ndarray, chosen: list[Finding], found: tuple[Finding, ...]
     ) -> tuple[Table, tuple[Finding, ...]]:
         """The table without the subjects' names and the leaks, and those leaks."""
-        grouped = [f.columns[0] for f in structure if f.acted and f.kind is Kind.GROUPS]
+        grouped = [f.columns[0] for f in chosen if f.kind is Kind.GROUPS]
         table = table.leaving_out(grouped, LeftOut.SUBJECTS)
         table = table.leaving_out((), LeftOut.LEAK)
         if grouped and all(column.left_out for column in table.columns):
             raise InputError("No column would be left.")
         if self.given.dataset is not None:
             return table, ()
-        spared = {name for f in structure if f.kind is not Kind.COPIES for name in f.columns}
+        spared = {name for f in found if f.kind is not Kind.COPIES for name in f.columns}
         leaks = find_leaks(table, self.target, rows, spared)
         clear = [name for finding in leaks if finding.is_clear for name in finding.columns]
+        if len(clear) == sum(not column.left_out for column in table.columns):
+            clear = []  # nothing would be left, so they stay as a doubt
         return table.leaving_out(clear, LeftOut.LEAK), tuple(leaks)
 
 

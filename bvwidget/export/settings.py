@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ def save(path: str | Path, view: View) -> None:
         "format": SETTINGS_FORMAT,
         "version": VERSION,
         "fingerprint": fingerprint(view.evaluator.given),
+        "index": _index_fingerprint(view),
         "view": _written(view),
         "pinned": view.pinned and _written(view.pinned),
         "test_looks": sorted(view.looks),
@@ -52,6 +53,13 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
             f"{str(path)!r} was saved for other data: the rows, columns or values differ. "
             "Pass the same data, or leave out state."
         )
+    if X is not None and (index := document.get("index")):
+        levels = check_X_y(X, y).levels
+        if levels is None or _digest(levels.items()) != index:
+            raise InputError(
+                f"{str(path)!r} was saved for rows that were split by their index, and this X has "
+                "another. Pass the same index, or leave out state."
+            )
     try:
         view = _restored(document["view"], document["version"], X, y, settings)
         looks = frozenset((str(data), str(model)) for data, model in document["test_looks"])
@@ -79,8 +87,21 @@ class _Unheld(Exception):
 
 def fingerprint(given: Given) -> str:
     """A digest of the names and cells, whichever types they are held in."""
+    return _digest((*given.frame.items(), ("", given.y)))
+
+
+def _index_fingerprint(view: View) -> str | None:
+    """Only where the splits or the findings depend on it."""
+    levels, problem = view.evaluator.given.levels, view.problem
+    used = {*problem.time_columns, *(name for f in problem.structure for name in f.columns)}
+    if levels is None or not any(n in used or str(n) == problem.groups.name for n in levels):
+        return None
+    return _digest(levels.items())
+
+
+def _digest(columns: Iterable[tuple[Hashable, pd.Series]]) -> str:
     digest = hashlib.sha256()
-    for name, column in (*given.frame.items(), ("", given.y)):
+    for name, column in columns:
         digest.update(repr(str(name)).encode())
         column = column.astype(object).infer_objects() if column.dtype == "category" else column
         if pd.api.types.is_numeric_dtype(column):

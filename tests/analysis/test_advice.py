@@ -241,7 +241,7 @@ def test_drift_is_not_forecast_to_go_with_more_rows():
 
 
 def test_a_large_table_is_not_called_biased_if_nothing_does_better():
-    ev = Evaluator(data("stevedata", "gss_wages"), "realrinc", groups=None)
+    ev = Evaluator(data("stevedata", "gss_wages"), "realrinc")
     found = ev.diagnose(degree=4)
     assert found.verdict == "unsure" and "does much better" in found.summary
 

@@ -1,5 +1,7 @@
 """No error is too good to be true."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,8 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 
 from bvwidget import BiasVarianceExplorer, Evaluator, datasets
+from bvwidget.core.data.reading import choose_reading
+from bvwidget.core.formatting import number
 from tests.oracle import bands, error, expected, got, wave
 from tests.tables import houses, real
 from tests.ui.screen import content, one, pick, press, push, text
@@ -283,6 +287,11 @@ def test_a_doubt_shows_both_figures_until_it_is_answered(explore):
     assert "have been seen" not in " ".join(content(explorer, "test").lines)
     push(explorer, "checks", "New country")
     assert_apart(explorer.evaluator, table.country)
+    assert found(explorer.evaluator) == [("groups", ("country",), True)]
+    line = content(explorer, "checks").lines[0]
+    assert "for known ones" in line and naive_figure(explorer.evaluator, degree=2) not in line
+    push(explorer, "checks", "Shuffle")
+    assert explorer.evaluator.test_rows.tolist() == ev.test_rows.tolist()
 
 
 @pytest.mark.parametrize("answer", ["Use billed", "Leave out billed"])
@@ -299,6 +308,239 @@ def test_a_column_that_predicts_suspiciously_well_is_asked_about(explore, answer
     push(explorer, "checks", answer)
     assert ("billed" in explorer.params["features"]) == (answer == "Use billed")
     assert answer != "Use billed" or "Good fit" in text(explorer)
+
+
+def naive_figure(ev, **params):
+    return f"would be {number(got(ev, **params)[1])} "
+
+
+@pytest.mark.parametrize(
+    ("table", "target", "options"),
+    [
+        (patients(), "ill", {"groups": "patient_id"}),
+        (patients(), "ill", {"groups": patients().patient_id.str[:2].to_numpy()}),
+        (patients(), "ill", {"cv": GroupKFold(3)}),
+        (shops(), "sales", {"time": "date"}),
+        (shops(), "sales", {"cv": TimeSeriesSplit(3)}),
+        (shops()[:150], "sales", {"cv": [(range(100), range(100, 150))]}),
+    ],
+    ids=["name", "coarser groups", "GroupKFold", "time", "TimeSeriesSplit", "list"],
+)
+def test_splits_that_respect_a_finding_act_on_it_and_can_be_undone(explore, table, target, options):
+    explorer = explore(table, target, model="knn", k=1, panels=["checks"], **{"cv": 3} | options)
+    ev = explorer.evaluator
+    assert ev.checks().acted.tolist() == [True]
+    line = content(explorer, "checks").lines[0]
+    assert "would be" in line and naive_figure(ev, k=1) not in line
+    push(explorer, "checks", "Shuffle")
+    assert explorer.evaluator.checks().acted.tolist() == [False]
+    assert got(explorer.evaluator, k=1)[1] < got(ev, k=1)[1]
+
+
+def test_test_rows_that_go_against_sound_splits_are_reported():
+    table = shops()[:150]
+    ev = Evaluator(table, "sales", cv=[(range(10, 100), range(100, 150))], test_rows=range(10))
+    assert ev.checks().acted.tolist() == [True, False]
+    assert "past the 'date' of 10 test rows" in ev.checks().message[1]
+
+
+@pytest.mark.parametrize(
+    ("index", "name"),
+    [
+        (lambda t: t.set_index("date"), "date"),
+        (lambda t: t.set_index(["shop", "date"]), "date"),
+        (lambda t: t.set_index("date", drop=False), "date"),
+        (lambda t: t.set_index("date").rename_axis(None), "index"),
+        (lambda t: t.set_index("date").to_period("D"), "date"),
+        (lambda t: t.assign(date=t.date.astype(str)).set_index("date"), "date"),
+    ],
+)
+def test_dates_in_the_index_order_the_rows(index, name):
+    table = shops().sample(frac=1, random_state=0)
+    ev = Evaluator(X := index(table), "sales")
+    assert found(ev) == [("time", (name,), True)]
+    assert_forward(ev, table.date)
+    assert_forward(Evaluator(X, "sales", time=name, cv=TimeSeriesSplit(3)), table.date)
+    np.testing.assert_allclose(got(ev), expected(ev, X, table.sales))
+
+
+@pytest.mark.parametrize("more", [False, True], ids=["Index", "MultiIndex"])
+def test_subjects_in_the_index_stay_on_one_side(explore, tmp_path, more):
+    table, path = patients(), tmp_path / "state.json"
+    X = table.set_index("patient_id", append=more)
+    explorer = explore(X, "ill", model="knn", k=1, cv=3, panels=["checks"])
+    assert found(explorer.evaluator) == [("groups", ("patient_id",), True)]
+    assert "would be" in content(explorer, "checks").lines[0]
+    assert_apart(explorer.evaluator, table.patient_id)
+    explorer.save(path)
+    assert_apart(explore(X, "ill", state=path).evaluator, table.patient_id)
+    with pytest.raises(ValueError, match="same index"):
+        BiasVarianceExplorer(X.reset_index(drop=True), "ill", state=path)
+    push(explorer, "checks", "Shuffle")
+    pick(explorer, "cv", "by patient_id")
+    assert_apart(explorer.evaluator, table.patient_id)
+    new = (table.patient_id < "P2").to_numpy()
+    ev = Evaluator(X[~new], "ill", test=X[new], groups="patient_id")
+    assert_apart(ev, np.r_[table.patient_id[~new], table.patient_id[new]])
+
+
+def test_row_numbers_that_start_again_are_no_subjects():
+    assert not found(Evaluator(pd.concat([houses(30, seed) for seed in range(4)]), "price"))
+
+
+@pytest.mark.parametrize("share", [None, 1], ids=["sorted", "shuffled"])
+def test_a_month_and_its_days_order_the_rows_together(share):
+    table = data("datasets", "airquality")
+    table = table.sample(frac=share, random_state=0) if share else table
+    ev = Evaluator(table, "Temp")
+    assert found(ev) == [("time", ("Month", "Day"), True)]
+    assert_forward(ev, table.index)
+
+
+@pytest.mark.parametrize(
+    ("parts", "step"),
+    [
+        (["day"], "D"),
+        (["hour"], "h"),
+        (["weekday"], "D"),
+        (["month"], "W"),
+        (["month", "day"], "2D"),
+    ],
+)
+def test_a_part_that_comes_round_again_is_no_clock(parts, step):
+    rng, times = np.random.default_rng(0), pd.date_range("2021-01-01", periods=365, freq=step)
+    table = pd.DataFrame({part.removeprefix("week"): getattr(times, part) for part in parts})
+    y = table.iloc[:, 0] + rng.normal(size=365)
+    table["x"] = rng.normal(size=365)
+    assert "time" not in Evaluator(table, y.to_numpy()).checks().kind.tolist()
+    assert_forward(Evaluator(table, y.to_numpy(), cv=TimeSeriesSplit(3)), times)
+
+
+def test_a_count_of_days_is_a_clock():
+    table = shops().drop(columns="date").assign(day=np.arange(300) % 150)
+    assert_forward(Evaluator(table, "sales"), table.day)
+
+
+@pytest.mark.parametrize("cv", [None, TimeSeriesSplit(4)])
+@pytest.mark.parametrize("gap", [None, "9999-12-31"])
+def test_rows_without_a_date_are_only_trained_on(gap, cv):
+    table, undated = shops(), np.random.default_rng(0).random(300) < 0.3
+    dates = table.date.astype(str).mask(undated, gap)
+    ev = Evaluator(table.assign(date=dates), "sales", cv=cv)
+    assert found(ev) == [("time", ("date",), True)]
+    assert_forward(ev, table.date.mask(undated, pd.Timestamp(0)))
+    assert all(np.isin(np.flatnonzero(undated), train).all() for train, _ in ev.splits[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "is_sorted"),
+    [
+        ("time", lambda y: y * 60, False),
+        ("year", lambda y: 2021 - y, False),
+        ("time", np.log, True),
+        ("period", lambda y: y // 10, False),
+    ],
+)
+def test_a_leak_that_is_named_like_a_time(name, form, is_sorted):
+    y = np.random.default_rng(0).permutation(200) + 10.5
+    y = np.sort(y) if is_sorted else y
+    table = houses(200).assign(price=y, **{name: form(y)})
+    ev = Evaluator(table.sort_values(name) if name == "period" else table, "price")
+    assert found(ev) == [("leak", (name,), True)] and not ev.problem.splitting.in_time
+
+
+def test_a_series_that_only_grows_keeps_its_clock():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"year": np.arange(1900, 2000), "x": rng.normal(size=100)})
+    assert found(Evaluator(table, np.cumsum(rng.random(100)))) == [("time", ("year",), True)]
+
+
+def test_the_classes_under_the_name_of_a_group_are_a_leak():
+    table = houses(240).assign(y=np.repeat(list("abcdefgh"), 30), batch=np.arange(240) // 30)
+    assert found(Evaluator(table, "y")) == [("leak", ("batch",), True)]
+
+
+@pytest.mark.parametrize(
+    "dummies",
+    [
+        lambda y: pd.get_dummies(y, prefix="is"),
+        lambda y: pd.get_dummies(y, drop_first=True, dtype=float).set_axis(["a", "b"], axis=1),
+        lambda y: (y == "versicolor").map({True: "yes", False: "no"}).to_frame("is_versicolor"),
+    ],
+)
+def test_the_dummies_of_the_classes_are_left_out(dummies):
+    iris = data("datasets", "iris")
+    ev = Evaluator(iris.join(flags := dummies(iris.Species)), "Species")
+    assert found(ev) == [("leak", tuple(flags), True)]
+    assert got(ev).tolist() == got(Evaluator(iris, "Species")).tolist()
+
+
+def test_a_trait_of_one_class_is_no_dummy():
+    iris = data("datasets", "iris")
+    assert (
+        not Evaluator(iris.assign(bristly=iris.Species == "setosa"), "Species").checks().acted.any()
+    )
+
+
+def test_a_table_of_leaks_alone_is_not_called_good(explore):
+    y = data("datasets", "iris").Species
+    explorer = explore(pd.get_dummies(y), y, cv=3)
+    assert found(explorer.evaluator) == [("leak", tuple(y.unique()), False)]
+    assert "Add other columns" in content(explorer, "checks").lines[0]
+    assert explorer.evaluator.diagnose().verdict == "unsure"
+    push(explorer, "checks", "Use setosa")
+    assert explorer.evaluator.diagnose().verdict == "good"
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_copies_in_a_test_table_are_reported(repeats):
+    train, fresh = pd.concat([houses(100)] * repeats), houses(30, seed=1)
+    ev = Evaluator(train, "price", test=pd.concat([fresh, train[:10]]))
+    assert [row[::2] for row in found(ev)][repeats - 1 :] == [("copies", False)]
+    assert "copies of 10 test rows" in ev.checks().message.iloc[-1]
+    assert len(found(ev.with_options(test=fresh))) == repeats - 1
+
+
+def test_coarse_test_rows_that_repeat_by_chance_are_not():
+    table = data("carData", "TitanicSurvival").sample(frac=1, random_state=0)
+    assert not found(Evaluator(table[:1000], "survived", test=table[1000:]))
+
+
+def test_subjects_that_share_copies_stay_together():
+    table = patients()
+    again = table[table.patient_id < "P3"].assign(patient_id=lambda t: t.patient_id + "b")
+    both = pd.concat([table, again])
+    ev = Evaluator(both.set_index("patient_id"), "ill")
+    assert [row[::2] for row in found(ev)] == [("groups", True), ("copies", True)]
+    assert_apart(ev, both.patient_id.str.removesuffix("b"))
+
+
+def test_copies_are_reported_beside_time_and_one_click_undoes_both(explore):
+    explorer = explore(pd.concat([shops()] * 2), "sales", cv=3, panels=["checks"])
+    assert [row[::2] for row in found(explorer.evaluator)] == [("time", True), ("copies", True)]
+    assert content(explorer, "checks").lines[0].count("would be") == 1
+    push(explorer, "checks", "Shuffle")
+    assert not explorer.evaluator.checks().acted.any()
+
+
+@pytest.mark.parametrize("rows", [1_000, 10_000])
+def test_the_codes_of_a_classification_are_no_subjects(rows):
+    table = data("stevedata", "gss_wages").sample(rows, random_state=0)
+    assert not Evaluator(table, "realrinc").problem.structure
+
+
+@pytest.mark.parametrize("target", ["Origin", "Time_code"])
+def test_scattered_years_are_no_series(target):
+    for seed in range(6):
+        assert not Evaluator(data("Stat2Data", "Film"), target, random_state=seed).problem.structure
+
+
+def test_sealing_other_rows_reads_no_words_again(monkeypatch):
+    chosen = Mock(wraps=choose_reading)
+    monkeypatch.setattr("bvwidget.core.data.table.choose_reading", chosen)
+    table = patients().assign(ward=np.resize(["east", "west"], 600))
+    assert_apart(Evaluator(table, "ill"), table.patient_id)
+    assert [call.args[0].name for call in chosen.call_args_list].count("ward") == 1
 
 
 def test_the_picker_offers_time(explore):

@@ -3,7 +3,14 @@
 from functools import partial
 from typing import Any
 
-from bvwidget.analysis.checks import Check, checks, dominant_rows, features_otherwise, findings
+from bvwidget.analysis.checks import (
+    Check,
+    checks,
+    dominant_rows,
+    features_otherwise,
+    findings,
+    is_incidental,
+)
 from bvwidget.charts.actions import Update
 from bvwidget.charts.axes import shorten
 from bvwidget.charts.panel import CHECKS, Panel
@@ -38,23 +45,38 @@ def _sheet(view: View, measured: bool = True) -> Sheet:
 
 def _buttons(view: View, finding: Finding) -> list[Button]:
     name, options = shorten(str(finding.columns[0]), 16), view.evaluator.options
+    if finding.test_rows or is_incidental(view.problem, finding):
+        return []
     if finding.kind is Kind.LEAK:
-        features = Update({"features": features_otherwise(view.problem, view.candidate, finding)})
-        careful = Button(f"Leave out {name}", features)
+        others = features_otherwise(view.problem, view.candidate, finding)
+        careful = Button(f"Leave out {name}", Update({"features": others}))
         trusted = Update({"trusted": (*options.trusted, *finding.columns)})
-        naive = Button(f"Use {name}", features if finding.acted else trusted)
+        naive = Button(f"Use {name}", Update({"features": others}) if finding.acted else trusted)
+        if not others:
+            return [naive] if finding.is_doubt else []
     else:
-        ours = {} if scheme_of(options.cv).is_ours else {"cv": None}
+        ours: dict[str, Any] = {} if scheme_of(options.cv).is_ours else {"cv": None}
+        if finding.acted:
+            return [Button("Shuffle", Update(_undoing(view, finding) | ours), RESEALS)]
         ours |= {} if options.test is not None else {"test_rows": None}
         if finding.kind is Kind.TIME:
             settings: dict[str, Any] = {"time": finding.columns, "groups": None, **ours}
             careful = Button("Forward in time", Update(settings), RESEALS)
-            naive = Button("Shuffle", Update({"time": None}), RESEALS if finding.acted else "")
+            naive = Button("Shuffle", Update({"time": None}))
         else:
             is_copies = finding.kind is Kind.COPIES
             settings = {"groups": "auto" if is_copies else finding.columns[0], "time": None, **ours}
             label = "Keep copies together" if is_copies else f"New {name}"
             careful = Button(label, Update(settings), RESEALS)
-            label = "Shuffle" if is_copies or finding.acted else f"Known {name}"
-            naive = Button(label, Update({"groups": None}), RESEALS if finding.acted else "")
+            naive = Button("Shuffle" if is_copies else f"Known {name}", Update({"groups": None}))
     return [naive] if finding.acted else [naive, careful] if finding.is_doubt else [careful]
+
+
+def _undoing(view: View, finding: Finding) -> dict[str, Any]:
+    """The options that shuffle the rows. A question of the other kind stays open, if it can."""
+    problem, is_time = view.problem, finding.kind is Kind.TIME
+    has_copies = any(f.kind is Kind.COPIES for f in problem.structure)
+    undone: dict[str, Any] = {"time": None} if is_time or problem.splitting.in_time else {}
+    if not is_time or has_copies or problem.groups.codes is not None:
+        undone["groups"] = None
+    return undone

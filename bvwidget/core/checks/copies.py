@@ -4,7 +4,9 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
+from bvwidget.core.checks.finding import Finding, Kind
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.splitting.splits import thinned
@@ -21,6 +23,19 @@ IGNORED_COLUMNS = 4
 def row_codes(table: Table, names: Sequence[Hashable]) -> np.ndarray:
     """Equal for rows that are equal in these columns."""
     return pd.factorize(_hashes(table, names))[0]
+
+
+def shared_with_test(table: Table, rows: np.ndarray, test: np.ndarray) -> tuple[Finding, ...]:
+    """Test rows that equal one of these, far more often than these do. No target is read."""
+    names = tuple(column.name for column in table.columns if not column.left_out)
+    if len(names) < 2 or not len(test):
+        return ()
+    hashes = pd.Series(_hashes(table, names))
+    shared = int(hashes.iloc[test].isin(hashes.iloc[rows]).sum())
+    chance = (hashes.iloc[rows].duplicated(keep=False).sum() + 0.05) / (len(rows) + 0.05)
+    if binom.sf(shared - 1, len(test), chance) > 1e-3 or shared < 1.25 * chance * len(test):
+        return ()
+    return (Finding(Kind.COPIES, names, True, is_settled=True, test_rows=shared),)
 
 
 def repeating_columns(table: Table, rows: np.ndarray) -> tuple[Hashable, ...]:
@@ -69,8 +84,11 @@ def _chance_of_a_tie(values: np.ndarray) -> float:
 
 
 def _hash(table: Table, name: Hashable) -> np.ndarray:
-    i = table.positions[name]
-    column = np.nan_to_num(table.values[:, i], nan=np.inf, posinf=np.inf) + 0.0
+    holder = table.holder(name)
+    i = holder.positions[name] + (0 if holder is table else len(table.columns))
+    column = (
+        np.nan_to_num(holder.values[:, holder.positions[name]], nan=np.inf, posinf=np.inf) + 0.0
+    )
     return pd.util.hash_array(pd.util.hash_array(column) + np.uint64(i))
 
 

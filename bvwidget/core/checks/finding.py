@@ -21,6 +21,8 @@ class Finding:
     acted: bool = False
     #: Whether the user has answered, so that no doubt stands.
     is_settled: bool = False
+    #: If it is about the test set alone: how many test rows the other rows give away.
+    test_rows: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))  # a file holds it as text

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import gammaln
 from scipy.stats import rankdata
 
+from bvwidget.core.checks.clocks import Clock, is_named_as_year, is_regular, is_sorted
+from bvwidget.core.checks.dummies import find_dummies
 from bvwidget.core.checks.finding import Finding, Kind
 from bvwidget.core.checks.linear import residuals_of, terms_of
 from bvwidget.core.data.table import Table
@@ -22,6 +24,8 @@ SUSPICIOUS = {False: 0.02, True: 0.04}
 MOST_SUSPECTS, EASY = 2, 2.5
 #: The share of rows that may be out of order in a monotone function, as typing errors are.
 STRAY = 0.005
+#: An exact line, logarithm or power leaves this share of the variance, from rounding.
+EXACT = 1e-7
 #: A category with more levels than these may be a subject rather than a recoding.
 MOST_LEVELS = 20
 #: A cut is judged by this many rows on each side. At their density, its gap would hold at most
@@ -37,10 +41,11 @@ def find_leaks(
     if len(used) < 2 or len(rows) < FEWEST_ROWS:
         return []
     rows = thinned(rows, JUDGED_ROWS)
-    clear, suspects, y = [], [], target.values[rows]
+    clear = find_dummies(table, target, rows, used) if target.has_classes else []
+    suspects, y = [], target.values[rows]
     for i in _at_a_glance(table, target, rows, used):
         column, x = table.columns[i], table.values[rows, i]
-        if column.name in spared:
+        if column.name in spared or column.name in clear:
             continue
         judge = _against_classes if target.has_classes else _against_numbers
         is_form, unexplained, log_chance = judge(x, y, column.is_number)
@@ -50,14 +55,36 @@ def find_leaks(
             clear.append(column.name)
         elif unexplained <= SUSPICIOUS[target.has_classes]:
             suspects.append(column.name)
-    if len(clear) == len(used):
-        return []
+    clear.sort(key=table.positions.__getitem__)
     found = [Finding(Kind.LEAK, tuple(clear), True)] if clear else []
     are_few = 0 < len(suspects) <= MOST_SUSPECTS and len(clear) + len(suspects) < len(used)
     easy = EASY * SUSPICIOUS[target.has_classes]
     if are_few and _unexplained(table, target, rows, clear + suspects) > easy:
         found.append(Finding(Kind.LEAK, tuple(suspects), False))
     return found
+
+
+def is_leaking_clock(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> bool:
+    """Whether numbers that look like times are the target in another form.
+
+    A series that only grows is a monotone function of its clock too, but no exact one.
+    """
+    column, rows = table.columns[clock.positions[0]], thinned(rows, JUDGED_ROWS)
+    if len(clock.positions) > 1 or column.is_date or not column.is_number or column.left_out:
+        return False
+    if sum(not each.left_out for each in table.columns) < 2:
+        return False
+    x, y = table.values[rows, clock.positions[0]], target.values[rows]
+    judge = _against_classes if target.has_classes else _against_numbers
+    if not (is_form := judge(x, y, True)[0]) or target.has_classes:
+        return is_form
+    x, y = x[~np.isnan(x)], y[~np.isnan(x)]
+    levels = np.unique(x)
+    ticks = is_regular(levels) or is_sorted(x) or is_named_as_year(column.name)
+    if not ticks or len(np.unique(y)) > len(levels):
+        return True
+    xs, ys = ([v, np.log(v)] if v.min() > 0 else [v] for v in (x, y))
+    return any(1 - np.corrcoef(a, b)[0, 1] ** 2 < EXACT for a in xs for b in ys)
 
 
 def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[Hashable]) -> float:
@@ -81,7 +108,19 @@ def _at_a_glance(table: Table, target: Target, rows: np.ndarray, used: list[int]
     else:  # in the target's order, the column hardly ever turns back
         steps = np.nan_to_num(X[len(y) // 5 :] - X[: -(len(y) // 5)])
         likely = np.minimum((steps > 0).mean(axis=0), (steps < 0).mean(axis=0)) <= 0.04
-    return [i for i, hit in zip(used, likely, strict=True) if hit or not table.columns[i].is_number]
+    for place, i in enumerate(used):
+        if not table.columns[i].is_number:
+            likely[place] = target.has_classes or _follows(X[:, place].astype(np.intp))
+    return [i for i, hit in zip(used, likely, strict=True) if hit]
+
+
+def _follows(codes: np.ndarray) -> bool:
+    """Whether categories, in the target's order, come in runs or tell most of that order."""
+    sizes, places = np.bincount(codes), np.arange(len(codes))
+    if np.count_nonzero(np.diff(codes)) <= np.count_nonzero(sizes) + 2:
+        return True
+    means = np.bincount(codes, places) / np.maximum(sizes, 1)
+    return bool((places - means[codes]).var() <= 0.2 * places.var())
 
 
 def _against_numbers(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[bool, float, float]:

@@ -29,5 +29,7 @@ def terms_of(
 
 
 def residuals_of(y: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    residuals = y - terms @ np.linalg.lstsq(terms, y, rcond=1e-10)[0]
+    inverse, residuals = np.linalg.pinv(terms.T @ terms, rcond=1e-12, hermitian=True), y
+    for _ in range(2):  # the second pass wins back the digits that the normal equations lose
+        residuals = residuals - terms @ (inverse @ (terms.T @ residuals))
     return residuals * (residuals.std() > 1e-9 * y.std())

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import f as fisher
 from scipy.stats import rankdata
 
-from bvwidget.core.checks.time_order import is_named_as_time
+from bvwidget.core.checks.clocks import is_named_as_time
 from bvwidget.core.data.column import Column, LeftOut
 from bvwidget.core.data.counters import words_of
 from bvwidget.core.data.table import Table
@@ -66,6 +66,7 @@ class Grouping:
 
 def codes_of(table: Table, name: Hashable) -> np.ndarray:
     """For a column that was found, in which a row without a value belongs to no group."""
+    table = table.holder(name)
     column, values = table.column(name), table.values[:, table.positions[name]]
     gaps = np.isnan(values)
     if column.levels is not None:
@@ -117,6 +118,15 @@ def are_alike(grouping: Grouping, table: Table, target: Target, rows: np.ndarray
     return bool(chance < 0.01 and correlation >= ALIKE)
 
 
+def is_the_target(grouping: Grouping, table: Table, target: Target, rows: np.ndarray) -> bool:
+    """Whether its groups are the classes, under other names."""
+    if grouping.groups > len(target.classes):
+        return False
+    x, y = table.values[rows, grouping.position], target.values[rows]
+    codes = pd.factorize(x, use_na_sentinel=False)[0]
+    return len(pd.unique(codes * len(target.classes) + y)) == codes.max() + 1
+
+
 def _by_name(column: Column) -> Evidence | None:
     words = words_of(column.name) if isinstance(column.name, str) else ""
     if _ATTRIBUTE.search(words):
@@ -148,7 +158,10 @@ def _grouping(
     some = codes < max(FEWEST_GROUPS, len(sizes) * MOST_ROWS // len(rows))  # whole groups
     fixed, crossed = _layout(table, i, rows[some][:MOST_ROWS], codes[some][:MOST_ROWS], others)
     is_laid_out = in_runs or is_even
-    if fixed >= (1 if is_laid_out else 2) and _is_coded(column, table.values[rows[:200], i]):
+    # The codes of a classification, such as occupations, fix a few columns too: their broader
+    # classes. But some of them are far commoner than others.
+    needed = 1 if is_laid_out else 2 if sizes.std() <= sizes.mean() else max(3, len(others) / 2)
+    if fixed >= needed and _is_coded(column, table.values[rows[:200], i]):
         return Grouping(Evidence.CODED, in_runs, len(sizes), i, False)
     if is_laid_out and (fixed or crossed) and (in_runs or not column.is_number):
         return Grouping(Evidence.ENTITY, in_runs, len(sizes), i, False)

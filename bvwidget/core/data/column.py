@@ -20,6 +20,7 @@ class LeftOut(StrEnum):
     TARGET = "the target itself"
     GROUPS = "the groups"
     SUBJECTS = "the names of the subjects"
+    INDEX = "in the index"
     LEAK = "the target in another form"
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
 

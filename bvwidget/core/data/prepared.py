@@ -56,4 +56,4 @@ class Data:
         y = pd.Series(dtype=self.target_dtype)
         given = Given(self.table.given.X if raw else None, pd.DataFrame(), y)
         values = self.table.values[:0] if raw else self.table.values
-        return replace(self, table=replace(self.table, given=given, values=values))
+        return replace(self, table=replace(self.table, given=given, values=values, index=None))

@@ -31,6 +31,7 @@ def judged(
     for i, column in enumerate(judged):
         reason = LeftOut.AMBIGUOUS_DATES if column.reading.ambiguous else None
         if given.groups is not None and column.name == given.groups.name:
+            column = replace(column, would_be_left_out=reason or column.left_out)
             reason = LeftOut.GROUPS
         if column.name == given.y.name and given.frame.iloc[rows, i].equals(given.y.iloc[rows]):
             reason = LeftOut.TARGET

@@ -22,6 +22,10 @@ from bvwidget.core.formatting import plain
 from bvwidget.core.splitting.splits import thinned
 
 Features = tuple[Hashable, ...]
+#: Columns as read, by name and reading; under None if it is the same whichever rows judge it.
+Known = dict[tuple[Hashable, Reading | None], tuple[Column, np.ndarray]]
+#: Beyond this, they are not worth their memory.
+MOST_KEPT_ROWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,8 @@ class Table:
     gaps: np.ndarray
     #: A few thousand rows from outside the test set, spread evenly.
     sample: np.ndarray
+    #: The levels of the index, read as columns are.
+    index: "Table | None" = None
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -44,6 +50,27 @@ class Table:
 
     def column(self, name: Hashable) -> Column:
         return self.columns[self.positions[name]]
+
+    def holder(self, name: Hashable) -> "Table":
+        """This table, or its index if the name is of a level."""
+        return self.index if self.index is not None and name in self.index.positions else self
+
+    def with_index(self) -> "Table":
+        """With the levels of the index as further columns, which are left out."""
+        if (index := self.index) is None:
+            return self
+        kept = LeftOut.EMPTY, LeftOut.CONSTANT
+        levels = (
+            c if c.left_out in kept else replace(c, left_out=LeftOut.INDEX) for c in index.columns
+        )
+        frame = pd.concat([self.frame.reset_index(drop=True), index.frame], axis=1)
+        return Table(
+            replace(self.given, frame=frame, levels=None),
+            np.hstack([self.values, index.values]),
+            (*self.columns, *levels),
+            np.r_[self.gaps, index.gaps],
+            self.sample,
+        )
 
     def numbers(self, features: Features) -> list[Column]:
         """The numeric columns among these."""
@@ -80,8 +107,17 @@ class Table:
         return tuple(name for name in self.positions if name in chosen)
 
 
-def read_table(given: Given, target: Target, rows: np.ndarray, rule: Rule = unless_codes) -> Table:
-    """Convert every column, and judge each by `rows` alone: those outside the test set."""
+def read_table(
+    given: Given,
+    target: Target,
+    rows: np.ndarray,
+    rule: Rule = unless_codes,
+    known: Known | None = None,
+) -> Table:
+    """Convert every column, and judge each by `rows` alone: those outside the test set.
+
+    `known` keeps what has been read, for when the same table is judged by other rows.
+    """
     frame = given.frame
     names = frame.columns.tolist()
     numeric = np.array([isinstance(t, np.dtype) and t.kind in "iuf" for t in frame.dtypes])
@@ -93,9 +129,7 @@ def read_table(given: Given, target: Target, rows: np.ndarray, rule: Rule = unle
         values = np.empty(frame.shape)
         values[:, numeric] = frame.loc[:, numeric].to_numpy(dtype=float)
         for i in np.flatnonzero(~numeric).tolist():
-            cells = frame.iloc[:, i]
-            reading = choose_reading(cells.iloc[rows], rule)
-            columns[i], values[:, i] = _read(names[i], cells, rows, reading)
+            columns[i], values[:, i] = _read_once(names[i], frame.iloc[:, i], rows, rule, known)
     is_shared = numeric.all() and ours
     for i, found in _sentinels(columns, values, rows).items():
         values, is_shared = values.copy() if is_shared else values, False
@@ -112,7 +146,32 @@ def read_table(given: Given, target: Target, rows: np.ndarray, rule: Rule = unle
             )
             gaps[i] = False
     columns = judged(columns, values, given, target, rows)
-    return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000))
+    index = None
+    if (levels := given.levels) is not None:
+        levels = levels.replace([np.inf, -np.inf], np.nan)
+        index = read_table(Given(levels, levels, given.y.rename(None)), target, rows, rule, known)
+    return Table(given, values, tuple(columns), gaps, thinned(rows, 4_000), index)
+
+
+def _read_once(
+    name: Hashable, cells: pd.Series, rows: np.ndarray, rule: Rule, known: Known | None
+) -> tuple[Column, np.ndarray]:
+    if known is None or len(cells) > MOST_KEPT_ROWS:
+        return _read(name, cells, rows, choose_reading(cells.iloc[rows], rule))
+    # Rows that hold every distinct cell can differ only in how often, which matters to no word.
+    codes, distinct = distinct_cells(cells)
+    has_all = np.bincount(codes[rows] + 1, minlength=len(distinct))[1:].all()
+    if has_all and (name, None) in known:
+        return known[name, None]
+    reading = choose_reading(cells.iloc[rows], rule)
+    if reading.how.endswith("category"):
+        read = _read(name, cells, rows, reading)
+        if has_all and not any(c.isdigit() for c in "".join(map(str, distinct))):
+            known[name, None] = read
+        return read
+    if (name, reading) not in known:
+        known[name, reading] = _read(name, cells, rows, reading)
+    return known[name, reading]
 
 
 def _sentinels(

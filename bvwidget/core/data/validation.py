@@ -11,6 +11,7 @@ from scipy.sparse import issparse, vstack
 from bvwidget.core import limits
 from bvwidget.core.data.cleaning import as_frame
 from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.data.index import index_levels
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import count, listing
 
@@ -28,10 +29,14 @@ class Given:
     y: pd.Series
     groups: pd.Series | None = None
     dataset: Dataset | None = None
+    #: The levels of the index that may hold dates or subjects.
+    levels: pd.DataFrame | None = None
 
     def grouped(self, groups: Any) -> "Given":
         if groups is None:
             return replace(self, groups=None)
+        if _is_name(groups) and self.levels is not None and groups in self.levels:
+            return replace(self, groups=self.levels[groups])
         if _is_name(groups):
             return replace(self, groups=self.frame[_name(self.frame, groups, "groups")])
         column = one_per_row(groups, "groups", self.X, self.frame)
@@ -50,12 +55,15 @@ class Given:
             X = [*self.X, *test.X]
         else:
             X = frame if hasattr(self.X, "columns") or frame.shape[1] > 1 else frame.iloc[:, 0]
-        groups = self.groups
+        groups, levels = self.groups, self.levels
+        if levels is not None:
+            theirs = pd.DataFrame(index=range(len(test.y))) if test.levels is None else test.levels
+            levels = pd.concat([levels, theirs], ignore_index=True)[levels.columns]
         if groups is not None:
-            named = groups.name in frame.columns
-            apart = pd.Series(["the test table"] * len(test.y))
-            groups = frame[groups.name] if named else pd.concat([groups, apart])
-        return Given(X, frame, y, groups)
+            holders = (t for t in (frame, levels) if t is not None and groups.name in t.columns)
+            holder, apart = next(holders, None), pd.Series(["the test table"] * len(test.y))
+            groups = pd.concat([groups, apart]) if holder is None else holder[groups.name]
+        return Given(X, frame, y, groups, levels=levels)
 
 
 def check_test(test: Any, given: Given) -> Given:
@@ -98,9 +106,11 @@ def check_X_y(X: Any, y: Any) -> Given:
     if isinstance(y, list) and len(y) == 1 < len(frame) and _is_name(y[0]):
         (y,) = y
     _require_one_target(frame, y)
+    levels = index_levels(frame)
     if _is_name(y):
-        return Given(X, frame.drop(columns=[_name(frame, y, "target")]), frame[y].copy())
-    return Given(X, frame, one_per_row(y, "y", X, frame))
+        rest = frame.drop(columns=[_name(frame, y, "target")])
+        return Given(X, rest, frame[y].copy(), levels=levels)
+    return Given(X, frame, one_per_row(y, "y", X, frame), levels=levels)
 
 
 def _require_one_target(frame: pd.DataFrame, y: Any) -> None:

@@ -32,7 +32,9 @@ def edited(given: Given, edits: tuple[Edit, ...]) -> Given:
     if groups is not None:
         groups = pd.Series([*groups, *added], name=groups.name)
     X = frame if hasattr(given.X, "columns") else frame.to_numpy()
-    return Given(X, frame, pd.Series(y, index=frame.index, name=given.y.name), groups)
+    levels = None if given.levels is None else given.levels.reindex(range(rows))
+    target = pd.Series(y, index=frame.index, name=given.y.name)
+    return Given(X, frame, target, groups, levels=levels)
 
 
 def removed(edits: tuple[Edit, ...]) -> np.ndarray:

@@ -287,6 +287,8 @@ class InTime(Scheme):
                 "their future. Leave out test_rows and groups, or sort the table."
             )
         pairs, name = self._forward(pool)
+        if pool.times is not None:  # rows without a time are only trained on
+            pairs = [(train, held[times[held] > 0]) for train, held in pairs if times[held].any()]
         pairs = [(train[times[train] < times[held].min()], held) for train, held in pairs]
         name += "" if pool.times is None else f" in {pool.times.name}"
         pool.groups.require_apart(pool.rows, pool.test, "time", "Give groups or time, not both.")
@@ -308,7 +310,7 @@ class Forward(InTime):
             folds, size = 1, round(self.cv / pool.share * len(rows))
         else:
             folds = 4 if self.cv is None else self.cv.folds
-            size = len(rows) // (folds + 1)
+            size = int(np.count_nonzero(times)) // (folds + 1)
         starts = np.clip(len(rows) - size * np.arange(1, folds + 1), 0, len(rows) - 1)
         cuts = [*sorted(set(np.searchsorted(times, times[starts]).tolist()) - {0}), len(rows)]
         pairs = [(rows[:start], rows[start:end]) for start, end in pairwise(cuts)]

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
 from bvwidget.charts.view import View
+from bvwidget.core.checks.clocks import clocks, is_named_as_time
 from bvwidget.core.checks.finding import Kind
 from bvwidget.core.checks.subjects import groupings
-from bvwidget.core.checks.time_order import clocks, is_named_as_time
 from bvwidget.core.data.target import TASKS
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.cv import HOLDOUT, share_name
@@ -91,7 +91,7 @@ def splits(first: View, view: View) -> tuple[Choices, str]:
 @memoized(by_scoring=False)
 def _ways_to_split(problem: Problem) -> tuple[list[Hashable], list[tuple[Hashable, ...]]]:
     """Columns that could be groups, and that could be times."""
-    table = problem.table
+    table = problem.table.with_index()
     if table.given.dataset is not None:
         return [], []
     groups = [f.columns[0] for f in problem.structure if f.kind is Kind.GROUPS]
