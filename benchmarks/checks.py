@@ -107,17 +107,17 @@ def cost(rows, columns):
     subject, days = np.arange(rows) // 5, pd.to_datetime(np.arange(rows) % 9_000, unit="D")
     X = raw(X, 0).assign(patient_id=subject, day=days)
 
-    def best(**options):
-        times = []
-        for _ in range(3):
-            began = time.process_time()
-            Evaluator(X, y, **options)
-            times.append(time.process_time() - began)
-        return min(times)
+    def spent(**options):
+        began = time.process_time()
+        Evaluator(X, y, **options)
+        return time.process_time() - began
 
-    checked = best()
-    with patch("bvwidget.core.build.find_leaks", return_value=[]):
-        unchecked = best(found=())
+    def both():
+        with patch("bvwidget.core.build.find_leaks", return_value=[]):
+            unchecked = spent(found=())
+        return spent(), unchecked
+
+    checked, unchecked = np.median([both() for _ in range(15 if rows < 10_000 else 3)], axis=0)
     return f"{rows:,} × {columns}", duration(checked), duration(checked - unchecked)
 
 

@@ -220,6 +220,7 @@ def test_the_test_rows_targets_decide_nothing(table, target):
     assert one.test_rows.tolist() == other.test_rows.tolist()
 
 
+@pytest.mark.slow
 def test_what_is_given_overrules_what_is_found():
     table = patients()
     for options in {"cv": KFold(3)}, {"test_rows": range(100)}, {"groups": None}:
@@ -252,6 +253,7 @@ def test_a_second_table_is_the_test_set(explore, tmp_path, kind):
     ).evaluator.test_error() == pytest.approx(theirs)
 
 
+@pytest.mark.slow
 def test_one_click_undoes_it_and_the_new_test_rows_are_said_to_be_seen(explore, tmp_path):
     explorer = explore(patients(), "ill", model="knn", k=1, cv=3)
     honest = explorer.evaluator
@@ -274,6 +276,7 @@ def test_one_click_undoes_it_and_the_new_test_rows_are_said_to_be_seen(explore, 
     assert "have been seen" in " ".join(content(explorer, "test").lines)
 
 
+@pytest.mark.slow
 def test_a_doubt_shows_both_figures_until_it_is_answered(explore):
     table = data("gapminder", "gapminder")
     explorer = explore(table, "lifeExp", metric="rmse", degree=2)
@@ -402,14 +405,14 @@ def test_a_month_and_its_days_order_the_rows_together(share):
     [
         (["day"], "D"),
         (["hour"], "h"),
-        (["weekday"], "D"),
+        (["day_of_week"], "D"),
         (["month"], "W"),
         (["month", "day"], "2D"),
     ],
 )
 def test_a_part_that_comes_round_again_is_no_clock(parts, step):
     rng, times = np.random.default_rng(0), pd.date_range("2021-01-01", periods=365, freq=step)
-    table = pd.DataFrame({part.removeprefix("week"): getattr(times, part) for part in parts})
+    table = pd.DataFrame({part.partition("_")[0]: getattr(times, part) for part in parts})
     y = table.iloc[:, 0] + rng.normal(size=365)
     table["x"] = rng.normal(size=365)
     assert "time" not in Evaluator(table, y.to_numpy()).checks().kind.tolist()
@@ -447,6 +450,12 @@ def test_a_leak_that_is_named_like_a_time(name, form, is_sorted):
     table = houses(200).assign(price=y, **{name: form(y)})
     ev = Evaluator(table.sort_values(name) if name == "period" else table, "price")
     assert found(ev) == [("leak", (name,), True)] and not ev.problem.splitting.in_time
+
+
+def test_a_leak_does_not_hide_the_order_in_time():
+    table = shops()[:150].assign(sales=lambda t: t.sales + 30 * t.price)
+    ev = Evaluator(table.assign(cents=table.sales * 100), "sales")
+    assert found(ev) == [("leak", ("cents",), True), ("time", ("date",), True)]
 
 
 def test_a_series_that_only_grows_keeps_its_clock():

@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable
 import numpy as np
 
 from bvwidget.core.data.table import Table
+from bvwidget.core.evaluation.threads import one_blas_thread
 
 MOST_TERMS = 40
 
@@ -29,7 +30,8 @@ def terms_of(
 
 
 def residuals_of(y: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    inverse, residuals = np.linalg.pinv(terms.T @ terms, rcond=1e-12, hermitian=True), y
-    for _ in range(2):  # the second pass wins back the digits that the normal equations lose
-        residuals = residuals - terms @ (inverse @ (terms.T @ residuals))
+    with one_blas_thread():
+        inverse, residuals = np.linalg.pinv(terms.T @ terms, rcond=1e-12, hermitian=True), y
+        for _ in range(2):  # the second pass wins back the digits that the normal equations lose
+            residuals = residuals - terms @ (inverse @ (terms.T @ residuals))
     return residuals * (residuals.std() > 1e-9 * y.std())

@@ -8,8 +8,9 @@ import numpy as np
 from bvwidget.core.checks import copies, subjects, time_order
 from bvwidget.core.checks.clocks import Clock, clocks
 from bvwidget.core.checks.finding import Finding, Kind
-from bvwidget.core.checks.leaks import is_leaking_clock
+from bvwidget.core.checks.leaks import find_leaks, is_leaking_clock
 from bvwidget.core.checks.subjects import Evidence, Grouping
+from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.splitting.splits import without
@@ -44,7 +45,11 @@ def find_structure(
     real = (g for g in grouped if not subjects.is_the_target(g, table, target, rows))
     grouping = next((g for g in real if subjects.are_alike(g, table, target, rows)), None)
     clock = next((c for c in timed if not is_leaking_clock(c, table, target, rows)), None)
-    clock = clock if clock and time_order.are_alike(clock, table, target, rows) else None
+    if clock:  # a leak would explain all that neighbours share
+        leaks = find_leaks(table, target, rows, timed[clock].columns)
+        names = [name for leak in leaks if leak.is_clear for name in leak.columns]
+        sound = table.leaving_out(names, LeftOut.LEAK)
+        clock = clock if time_order.are_alike(clock, sound, target, rows) else None
     evidence = grouping and grouping.evidence
     # Shops or countries followed over many dates are most likely meant to be forecast.
     by_group = evidence is Evidence.SUBJECT or (evidence is Evidence.CODED and not clock)

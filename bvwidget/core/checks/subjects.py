@@ -15,6 +15,7 @@ from bvwidget.core.data.column import Column, LeftOut
 from bvwidget.core.data.counters import words_of
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.splitting.splits import thinned
 
 
 def _any_of(words: str) -> re.Pattern:
@@ -39,6 +40,7 @@ _ENTITY = _any_of(
 _ATTRIBUTE = _any_of("type kind category cat status level grade region colou?r brand channel")
 
 FEWEST_GROUPS, MOST_ROWS, MOST_COLUMNS, MOST_CANDIDATES = 8, 20_000, 60, 3
+GLANCED_PAIRS = 100
 #: At least this share of the rows has company, and no group has more than this share.
 REPEATED, LARGEST = 0.25, 0.3
 #: The intraclass correlation from which a group's rows give one another away.
@@ -155,9 +157,12 @@ def _grouping(
         return Grouping(named, in_runs, len(sizes), i, True)
     if not (in_runs or is_even or len(sizes) >= 20):
         return None
+    is_laid_out = in_runs or is_even
+    may_fix = _may_fix(table, rows, codes, others) >= (1 if is_laid_out else 2)
+    if not (may_fix or (is_laid_out and _may_cross(table, rows, codes, others))):
+        return None
     some = codes < max(FEWEST_GROUPS, len(sizes) * MOST_ROWS // len(rows))  # whole groups
     fixed, crossed = _layout(table, i, rows[some][:MOST_ROWS], codes[some][:MOST_ROWS], others)
-    is_laid_out = in_runs or is_even
     # The codes of a classification, such as occupations, fix a few columns too: their broader
     # classes. But some of them are far commoner than others.
     needed = 1 if is_laid_out else 2 if sizes.std() <= sizes.mean() else max(3, len(others) / 2)
@@ -166,6 +171,27 @@ def _grouping(
     if is_laid_out and (fixed or crossed) and (in_runs or not column.is_number):
         return Grouping(Evidence.ENTITY, in_runs, len(sizes), i, False)
     return None
+
+
+def _may_fix(table: Table, rows: np.ndarray, codes: np.ndarray, others: list[int]) -> int:
+    """A glance at a few pairs of rows from one group: how many columns hardly differ in them."""
+    order = np.argsort(codes, kind="stable")
+    pairs = thinned(np.flatnonzero(np.diff(codes[order]) == 0), GLANCED_PAIRS)
+    one, other = (table.values[rows[order[pairs + step]][:, None], others] for step in (0, 1))
+    return int(((abs(one - other) > 0).mean(axis=0) <= 0.1).sum())
+
+
+def _may_cross(table: Table, rows: np.ndarray, codes: np.ndarray, others: list[int]) -> bool:
+    """A glance at the largest group: whether a column never repeats in it, and has few values."""
+
+    def distinct(some: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        values = np.sort(np.nan_to_num(table.values[some[:, None], columns], nan=-1e300), axis=0)
+        return 1 + (np.diff(values, axis=0) > 0).sum(axis=0)
+
+    group, columns = rows[codes == np.bincount(codes).argmax()], np.array(others, dtype=np.intp)
+    some = group[:GLANCED_PAIRS]
+    columns = columns[distinct(some, columns) == len(some)]
+    return bool((distinct(rows[: 3 * len(group)], columns) <= 1.5 * len(group)).any())
 
 
 def _layout(

@@ -22,8 +22,8 @@ from bvwidget.core.formatting import plain
 from bvwidget.core.splitting.splits import thinned
 
 Features = tuple[Hashable, ...]
-#: Columns as read, by name and reading; under None if it is the same whichever rows judge it.
-Known = dict[tuple[Hashable, Reading | None], tuple[Column, np.ndarray]]
+#: Columns as they were read, by name.
+Known = dict[Hashable, tuple[Column, np.ndarray]]
 #: Beyond this, they are not worth their memory.
 MOST_KEPT_ROWS = 100_000
 
@@ -138,8 +138,8 @@ def read_table(
         values[np.isin(values[:, i], found), i] = np.nan
     gaps = _gaps(values, target.rows, names)
     for i in np.flatnonzero(gaps).tolist():
-        known = values[rows, i][~np.isnan(values[rows, i])]
-        if 0 < len(known) < 0.99 * len(rows) and not np.ptp(known):  # a flag: 1 or nothing
+        seen = values[rows, i][~np.isnan(values[rows, i])]
+        if 0 < len(seen) < 0.99 * len(rows) and not np.ptp(seen):  # a flag: 1 or nothing
             values, is_shared = values.copy() if is_shared else values, False
             columns[i], values[:, i] = _read(
                 names[i], frame.iloc[:, i], rows, Reading("numbered category")
@@ -156,22 +156,16 @@ def read_table(
 def _read_once(
     name: Hashable, cells: pd.Series, rows: np.ndarray, rule: Rule, known: Known | None
 ) -> tuple[Column, np.ndarray]:
-    if known is None or len(cells) > MOST_KEPT_ROWS:
-        return _read(name, cells, rows, choose_reading(cells.iloc[rows], rule))
-    # Rows that hold every distinct cell can differ only in how often, which matters to no word.
-    codes, distinct = distinct_cells(cells)
-    has_all = np.bincount(codes[rows] + 1, minlength=len(distinct))[1:].all()
-    if has_all and (name, None) in known:
-        return known[name, None]
+    """A reading that leaves no doubt holds whichever rows are sealed."""
+    if known is not None and name in known:
+        return known[name]
     reading = choose_reading(cells.iloc[rows], rule)
-    if reading.how.endswith("category"):
-        read = _read(name, cells, rows, reading)
-        if has_all and not any(c.isdigit() for c in "".join(map(str, distinct))):
-            known[name, None] = read
-        return read
-    if (name, reading) not in known:
-        known[name, reading] = _read(name, cells, rows, reading)
-    return known[name, reading]
+    column, values = _read(name, cells, rows, reading)
+    is_sure = not (reading.odd or reading.ambiguous or reading.is_mixed)
+    is_sure = is_sure and np.isnan(values).sum() == cells.isna().sum() * column.is_number
+    if known is not None and is_sure and len(cells) <= MOST_KEPT_ROWS:
+        known[name] = column, values
+    return column, values
 
 
 def _sentinels(
