@@ -75,7 +75,8 @@ def remedies(first, first_answer, second, second_answer):
     assert first.ev.given.dataset.truth.weights.count(0) == 18
     assert second.validation < 1.1 * second.train and second.train > 4 * second.noise
     assert second_answer.diagnose().verdict == "bias"
-    assert second_answer.remedies().remedy[:2].tolist() == ["lower λ", "more rows"]
+    outcomes = second_answer.remedies().set_index("remedy").outcome
+    assert outcomes.index[0] == "lower λ" and outcomes["more rows"] == "probably"
     assert abs(second.ev.forecast(degree=5, lam=0).gain) < 0.05
     assert 15 < first.ev.learning_curve(**first.view.candidate.params).validation.idxmax() < 25
 

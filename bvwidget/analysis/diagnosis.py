@@ -24,15 +24,16 @@ from bvwidget.core.problem import Problem, memoized
 #: A model is good if no more than this share of its error could be avoided; by has_classes.
 GOOD = {False: 0.18, True: 0.25}
 #: One part is "the" problem from this many times the other.
-VARIANCE_RULES, BIAS_RULES = 1.7, 2.8
+VARIANCE_RULES, BIAS_RULES = 1.8, 2.6
 #: Widths of the doubtful zones around those three thresholds, at 100 rows. They shrink as 1/√rows.
 DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.03, 0.06, 0.55
 #: At 100 rows, "both" needs this much more avoidable error than "good" allows.
 DOUBT_BOTH = 0.72
 #: Wild fits rule a mean, so the validation error is moved this far towards the median split's.
 TOWARDS_MEDIAN = 0.25
-#: A training error of this many times the floor is high.
-HIGH_TRAIN = 1.14
+#: A training error with this share above the floor shows bias, unless a stiffer setting gains
+#: that much of the share.
+HIGH_TRAIN, STIFFER_GAIN = 0.12, 0.15
 #: For classes, the avoidable share is at most this much above what the metric itself could lose.
 UNSEEN_SHARE = 0.06
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.
@@ -42,8 +43,8 @@ FEWEST_OF_A_CLASS = 5
 SOLVED = 0.04
 #: A measured gain of this size overrules a verdict that it contradicts; half will do if it is sure.
 DECISIVE_GAIN = 0.2
-#: From this many rows, bias needs something that gains this much.
-PRECISE_ROWS, SOME_GAIN = 2_000, 0.025
+#: From this many rows, bias needs something to get under this share of the squared error.
+PRECISE_ROWS, NO_BETTER = 2_000, 0.92
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ class Parts:
     variance: float
     #: Their sum, or less where little could be gained in the share misclassified.
     avoidable: float
-    #: Whether even the training error is well above the floor.
-    is_train_high: bool = False
+    #: The share of the training error that lies above the floor.
+    train_excess: float = 0
 
 
 def has_signal(problem: Problem, candidate: Candidate) -> bool:
@@ -149,7 +150,7 @@ def _parts(
         if wrong > SOLVED * constant_error(problem, candidate.space, shown):
             excess = 1 - irreducible_error(problem, candidate, shown).error / wrong
         avoidable = min(avoidable, max(excess, missed) + UNSEEN_SHARE)
-    return Parts(bias, variance, avoidable, train > HIGH_TRAIN * least)
+    return Parts(bias, variance, avoidable, 1 - least / train if train > least else 0)
 
 
 def _estimated(problem: Problem, candidate: Candidate, parts: Parts) -> Verdict:
@@ -198,15 +199,21 @@ def _reconciled(
     if verdict.name in gains and not gains[verdict.name] and gains[cured] >= 1.5 * DECISIVE_GAIN:
         doubt = f"these point to {verdict.name}, but what helps is a cure for {cured}"
         return Verdict("unsure", doubt=doubt)
-    is_precise = len(problem.splitting_of(candidate).rows) >= PRECISE_ROWS
-    is_unproved = is_precise and not any(remedy.gain > SOME_GAIN for remedy in tried)
-    if is_unproved and problem.scoring.target_error is None:
-        doubt = "there may be bias, but nothing that was tried does much better"
-        return Verdict("unsure", doubt=doubt) if verdict.name in ("bias", "both") else verdict
-    stiffer_helps = any(remedy.flexibility < 0 and remedy.gain > 0.03 for remedy in tried)
-    if verdict.name == "unsure" and parts.is_train_high and not stiffer_helps:
+    if verdict.name in ("bias", "both") and _is_unproved(problem, candidate):
+        return Verdict("unsure", doubt="there may be bias, but nothing tried does much better")
+    stiffer = max((r.gain for r in tried if r.flexibility < 0 and r.gain > 0), default=0)
+    is_high = parts.train_excess > max(HIGH_TRAIN, stiffer / STIFFER_GAIN)
+    if verdict.name == "unsure" and is_high and not _is_unproved(problem, candidate):
         return Verdict("bias")
     return verdict
+
+
+def _is_unproved(problem: Problem, candidate: Candidate) -> bool:
+    """Whether, with rows enough to tell, the floor rests on some model's training error alone."""
+    metric, rows = squared(problem), len(problem.splitting_of(candidate).rows)
+    best = irreducible_error(problem, candidate, metric).best
+    unbeaten = best > NO_BETTER * mean_errors(problem, [candidate], metric)[1, 0]
+    return rows >= PRECISE_ROWS and problem.scoring.target_error is None and unbeaten
 
 
 def _obstacle(

@@ -22,7 +22,7 @@ from bvwidget.core.problem import Problem, memoized
 
 #: A model that reproduces its training rows does not prove a floor under this share of its error;
 #: by whether it is parametric.
-LOWEST_SHARE = {True: 0.3, False: 0.8}
+LOWEST_SHARE = {True: 0.3, False: 0.85}
 #: Tames the ratio of typical validation to training residuals; 1 is exact for a linear model.
 TYPICAL_POWER = 1.3
 

@@ -9,7 +9,7 @@ from functools import partial
 import ipywidgets as widgets
 from sklearn import config_context, get_config
 
-from bvwidget.charts.panel import PATH, Content, Panel, Stage
+from bvwidget.charts.panel import Content, Panel, Stage
 from bvwidget.charts.transitions import next_frame, next_improvement
 from bvwidget.charts.view import View
 from bvwidget.core.candidate import Candidate
@@ -57,7 +57,7 @@ class Refresher:
         stopped_at, self._stopped_at = self._stopped_at, None
         if view is stopped_at:
             for panel, box in active:
-                if panel.place == PATH:  # its steps so far stay in reach
+                if panel.name == "path":  # its steps so far stay in reach
                     box.follow(panel)
                     box.show(panel.content(view))
             return
@@ -72,7 +72,7 @@ class Refresher:
             self._fading.daemon = True
             self._fading.start()
         if view.improving:  # a slow model's curves would hold up the next step
-            active = [(panel, box) for panel, box in active if panel.place == PATH]
+            active = [(panel, box) for panel, box in active if panel.name == "path"]
         charts = [
             (panel, box, Stage.DRAFT) for panel, box in active if panel.draft or not panel.is_advice
         ]
