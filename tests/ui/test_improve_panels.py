@@ -46,7 +46,7 @@ def test_stop_ends_improve_and_keeps_the_model(explore):
     one(explorer, "bv-stop").click()
     gate.open.set()
     assert explorer.wait(60) and isinstance(explorer.evaluator.options.model, Mean)
-    assert "stopped early" in text(explorer) and "Trying" not in text(explorer)
+    assert "Stopped." in text(explorer) and "Trying" not in text(explorer)
 
 
 def test_a_click_on_the_models_switches_and_the_users_own_stays_among_them(explore):
