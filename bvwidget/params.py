@@ -167,6 +167,7 @@ def _with_model(
     if strange := [n for n in changes if n not in COMMON and space.find(n) is None]:
         knobs = (k for family in FAMILIES.values() for k in family.knobs(problem.data, base.rows))
         known = {knob.name for knob in knobs}
+        known |= {name for family in FAMILIES.values() for name in family.other_names()}
         left_over = [name for name in strange if name in known or old.find(name)]
         changes = {name: value for name, value in changes.items() if name not in left_over}
     return base, changes

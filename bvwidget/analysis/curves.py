@@ -12,7 +12,7 @@ import pandas as pd
 from bvwidget.core.candidate import COMMON, Candidate
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Scores
-from bvwidget.core.evaluation.status import OK, PENDING, Status
+from bvwidget.core.evaluation.status import OK, PENDING, Fitting, Status
 from bvwidget.core.knob import whole
 from bvwidget.core.metrics import Metric
 from bvwidget.core.problem import Problem
@@ -30,6 +30,10 @@ class Curve:
     points: list[tuple]
     numbers: np.ndarray
     statuses: list[Status]
+
+    @property
+    def is_pending(self) -> bool:
+        return any(status is PENDING for status in self.statuses)
 
     @property
     def train(self) -> np.ndarray:
@@ -60,12 +64,12 @@ def sweep(
     problem: Problem,
     base: Candidate,
     axes: Mapping[str, Sequence[Any]],
-    fit: bool = True,
+    fit: Fitting = Fitting.ALL,
     fixed: Mapping[str, Any] | None = None,
 ) -> Curve:
     """Errors at every combination of values; the first axis varies slowest.
 
-    Without `fit`, the points that are not ready yet are pending. `fixed` params are set at
+    Points that `fit` leaves unfinished are pending. `fixed` params are set at
     every point.
     """
     points = list(product(*axes.values()))
@@ -97,7 +101,7 @@ def learning_curve(
     sizes: Iterable[int] | None = None,
     repeats: int | None = None,
     shuffle: bool = True,
-    fit: bool = True,
+    fit: Fitting = Fitting.ALL,
 ) -> Curve:
     """Errors against training rows, averaged over `repeats` subsets of each split."""
     sizes, splitting = values_of(candidate, "rows", sizes), problem.splitting_of(candidate)
@@ -143,6 +147,13 @@ def _summarise(
     """Average over draws, then over splits. `shape` is (points, draws, splits)."""
     errors = scores.errors.reshape(2, *shape)
     points, draws = shape[:2]
+    pending = np.zeros(scores.errors.shape[1:], dtype=bool)
+    for place, status in scores.statuses.items():
+        pending[place] = status is PENDING
+    unfinished = pending.reshape(shape).any(axis=(0, 1))
+    is_rough = unfinished.any() and not unfinished.all()
+    if is_rough:  # every point is of the same splits
+        errors = np.where(unfinished, np.nan, errors)
     sizes = np.array([(len(split.train), len(split.validation)) for split in plan.splits])
     train_rows, validation_rows = sizes.reshape(-1, errors[0, 0].size, 2).sum(axis=1).T
     by_split = errors[:, :, 0] if draws == 1 else mean_and_se(errors.swapaxes(2, 3), 0)[0]
@@ -154,8 +165,7 @@ def _summarise(
         point = (i * len(plan.splits) + j) // errors[0, 0].size
         if status.code > statuses[point].code:
             statuses[point] = status
-    numbers[[status is PENDING for status in statuses]] = np.nan
-    return numbers, statuses
+    return numbers, [PENDING] * points if is_rough else statuses
 
 
 def _checked(curve: Curve) -> Curve:

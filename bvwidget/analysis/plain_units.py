@@ -3,14 +3,17 @@
 import numpy as np
 
 from bvwidget.core.candidate import Candidate, SearchSpace
+from bvwidget.core.evaluation.status import Fitting
 from bvwidget.core.metrics import MSE
 from bvwidget.core.problem import Problem, memoized
 
 
-def miss_and_r2(problem: Problem, candidate: Candidate, fit: bool = True) -> tuple[float, float]:
+def miss_and_r2(
+    problem: Problem, candidate: Candidate, fit: Fitting = Fitting.ALL
+) -> tuple[float, float]:
     """The root of the mean squared error, and the share of the variance that it leaves out.
 
-    Both are NaN if a split has failed or, without `fit`, is not ready.
+    Both are NaN if a split has failed or is pending.
     """
     squared = problem.engine.score(problem.plan(candidate), [candidate], MSE, fit).errors[1, 0]
     # Where RMSE is on screen, it is a mean over the splits, and the two must agree.

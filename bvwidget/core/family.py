@@ -53,9 +53,9 @@ class Family(ABC):
         """The knobs, with the values of the `knobs` option."""
         knobs = {knob.name: knob for knob in self.knobs(data, rows)}
         for name, values in (chosen or {}).items():
-            if name not in knobs:
-                raise unknown("knob", name, knobs)
-            knobs[name] = knobs[name].over(values)
+            if (knob := knobs.get(name) or self.other_knob(name)) is None:
+                raise unknown("knob", name, [*knobs, *self.other_names()])
+            knobs[name] = knob.over(values)
         return knobs
 
     def other_knob(self, name: str) -> Knob | None:

@@ -37,6 +37,10 @@ class Knob:
     dilution: int = 0
     #: The names of the remedies that lower and raise it, if not "lower …" and "higher …".
     moves: tuple[str, str] | None = None
+    #: Whether the fit for its highest value holds those for all the others.
+    is_nested: bool = False
+    #: Whether it is the time that training has had, so that Play shows it as a film.
+    is_time: bool = False
 
     @property
     def default(self) -> Any:

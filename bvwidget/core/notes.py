@@ -80,6 +80,15 @@ def on_splits(splitting: Splitting, is_resealed: bool) -> list[str]:
     return notes
 
 
+def on_repeats(usual: Splitting, used: Splitting) -> list[str]:
+    if used.folds == usual.folds:
+        return []
+    return [
+        f"To answer sooner, this model is validated on the first {len(used.splits)} of the "
+        f"{len(usual.splits)} splits. The split picker offers them all."
+    ]
+
+
 def rare_classes(target: Target, rows: np.ndarray) -> list[str]:
     if not target.has_classes:
         return []

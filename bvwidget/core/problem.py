@@ -29,6 +29,8 @@ from bvwidget.core.splitting.splitting import Plan, Splitting
 
 F = TypeVar("F", bound=Callable)
 T = TypeVar("T")
+#: The points of a learning curve.
+SIZES, SLOW_SIZES = 10, 6
 
 
 def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:
@@ -124,7 +126,8 @@ class Problem:
             max_rows = family.max_rows(self.data) if self.families_sample else None
             splitting = self._splitting(family, max_rows)
             most = splitting.most
-            rows = Knob("rows", "training rows", splitting.sizes(), 0, whole(1, most), most)
+            sizes = splitting.sizes(SLOW_SIZES if family.is_slow else SIZES)
+            rows = Knob("rows", "training rows", sizes, 0, whole(1, most), most)
             chosen = family.chosen_knobs(self.data, most, knobs)
             return SearchSpace(
                 family, chosen, rows, features, max_rows, family.takes_raw(self.table)
@@ -168,6 +171,7 @@ class Problem:
             *candidate.family.notes(candidate.params, inputs),
             *notes.on_rows(self.groups, sample, len(unsealed), len(self.options.edits)),
             *notes.on_splits(self.splitting, self.is_resealed),
+            *notes.on_repeats(self.splitting, self.splitting_of(candidate)),
             *notes.rare_classes(self.target, unsealed),
             *self.scoring.notes,
             *pooling.notes(self.metric, self.splitting_of(candidate).splits, self.target),

@@ -55,6 +55,13 @@ class Solver:
         """Whether a whole grid of settings takes no more than a second or two."""
         return False
 
+    def is_local(self, rows: int) -> bool:
+        """Whether its fits are best made in this process, whatever others there are."""
+        return self.is_quick(rows)
+
+    def prepare(self, jobs: Sequence[tuple[Split, Settings]]) -> None:
+        """Local fits that are about to be asked for, in case they are cheaper all together."""
+
     def subsets(self, rows: int) -> int:
         """How many random subsets a point of the learning curve can afford."""
         return 5 if rows <= 1_000 else 1

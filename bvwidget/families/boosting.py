@@ -29,8 +29,8 @@ class Boosting(Family):
     is_slow = True
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
-        leaves = (2, 3, 4, 6, 8, 16, 32) if rows > 200 else (2, 3, 4, 8, 16)
-        rounds: tuple[int, ...] = (2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500)
+        leaves = (2, 4, 8, 16, 32) if rows > 200 else (2, 3, 4, 8)
+        rounds: tuple[int, ...] = (2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300)
         # Each round grows a tree for each class, and each tree looks at every column.
         work = _trees_a_round(data) * len(data.features)
         if work > 400:
@@ -42,6 +42,7 @@ class Boosting(Family):
                 leaves,
                 +1,
                 whole(2, 100_000),
+                start=8 if rows > 1_000 else 4,
                 moves=("fewer leaves", "more leaves"),
             ),
             Knob(
@@ -52,6 +53,7 @@ class Boosting(Family):
                 whole(1, 100_000),
                 start=100 if work <= 400 else ...,
                 moves=("fewer rounds", "more rounds"),
+                is_nested=True,
             ),
         ]
 

@@ -7,11 +7,12 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.evaluation.status import OK
 from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, counts_up_to, whole
+from bvwidget.core.knob import Knob, whole
 from bvwidget.core.prediction import Prediction, of_classes
 from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.boosting import trees_may_win
+from bvwidget.families.tree import as_grown, unchecked
 
 TREES, LEAF = 60, 2
 #: Each split of a tree looks at half of the columns, but at no more than this many.
@@ -23,7 +24,8 @@ class Forest(Family):
     is_slow = True
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
-        leaves, trees = counts_up_to(min(rows // 3, 100)), (1, 2, 3, 5, 10, 20, 30, TREES, 100)
+        leaves = tuple(n for n in (1, 2, 5, 10, 20, 50, 100) if n <= max(2, rows // 3))
+        trees = 1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, TREES, 80, 100
         return [
             Knob(
                 "leaf",
@@ -32,7 +34,6 @@ class Forest(Family):
                 -1,
                 whole(1),
                 start=LEAF,
-                dilution=+1,
                 moves=("smaller leaves", "larger leaves"),
             ),
             # More trees average away variance, and fit no more closely.
@@ -44,6 +45,7 @@ class Forest(Family):
                 whole(1, 10_000),
                 TREES,
                 moves=("fewer trees", "more trees"),
+                is_nested=True,
             ),
         ]
 
@@ -77,18 +79,25 @@ class GrowingSolver(Solver):
 
     def fit(self, split: Split, settings: Settings) -> Models:
         sizes, classes = [params["trees"] for params in settings], len(self.target.classes)
-        forest = self.fitted(split, max(settings, key=lambda params: params["trees"]))
+        forest = self.steps(max(settings, key=lambda params: params["trees"]))[-1][1]
+        X, y = as_grown(self.inputs.encoded(split, "train")), self.y[split.train]
+        # As the forest would grow them, less its checks, which cost more than small trees do.
+        kind, rng = type(forest.estimator), np.random.RandomState(forest.random_state)
+        own = {name: getattr(forest, name) for name in ("min_samples_leaf", "max_features")}
+        seeds = [rng.randint(np.iinfo(np.int32).max) for _ in range(forest.n_estimators)]
+        with unchecked():
+            trees = [kind(**own, random_state=seed).fit(X, y, check_input=False) for seed in seeds]
 
         def predict(X: np.ndarray) -> Prediction:
-            X, total, means = np.ascontiguousarray(X, dtype=np.float32), 0.0, {}
-            for size, tree in enumerate(forest.estimators_, 1):
+            X, total, means = as_grown(X), 0.0, {}
+            for size, tree in enumerate(trees, 1):
                 total += (tree.predict_proba if classes else tree.predict)(X, check_input=False)
                 if size in sizes:
                     means[size] = total / size
             answers = np.array([means[size] for size in sizes])
             if not classes:
                 return Prediction(answers)
-            seen = forest.classes_
+            seen = trees[0].classes_
             return of_classes(seen[answers.argmax(axis=2)], answers, seen, classes)
 
         return Models(predict, [OK] * len(sizes))

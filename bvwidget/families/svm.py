@@ -29,8 +29,9 @@ class SupportVectors(Family):
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         reach = np.sqrt(data.variances(data.features, scaled=data.scaling != "none").sum())
+        costs = tuple(C for C in steps_around(3, 5) if _highest_cost(data) >= C)
         return [
-            Knob("C", "C", steps_around(3, 5), +1, positive, dilution=-1),
+            Knob("C", "C", costs, +1, positive, start=3.0, dilution=-1),
             Knob("sigma", "σ", steps_around(0.8 * reach, 4), -1, positive),
         ]
 
@@ -42,6 +43,14 @@ class SupportVectors(Family):
 
     def other_knob(self, name: str) -> Knob | None:
         return Knob(name, "class weight", (None, "balanced")) if name == "class_weight" else None
+
+    def other_names(self) -> list[str]:
+        return ["class_weight"]
+
+    def notes(self, params: Params, inputs: Inputs) -> list[str]:
+        if (highest := _highest_cost(inputs.data)) == np.inf:
+            return []
+        return [f"To answer sooner, C stops at {highest:g}. knobs= can go further."]
 
     def solver(self, inputs: Inputs) -> Solver:
         return KernelSolver(self, inputs)
@@ -55,6 +64,13 @@ class SupportVectors(Family):
     def is_rival(self, inputs: Inputs, rows: int) -> bool:
         """It follows a smooth surface across a few columns, as no additive model can."""
         return 2 <= inputs.width <= 5 and rows <= 1_000 and not inputs.data.target.has_classes
+
+
+def _highest_cost(data: Data) -> float:
+    """The time of a fit to many rows grows about as C does, the more so for a numeric target."""
+    if len(data.target.rows) <= 300:
+        return np.inf
+    return 100 if data.target.has_classes else 30
 
 
 def _machine(data: Data, params: Params, **settings: object) -> SVC | SVR:

@@ -1,12 +1,21 @@
 """A decision tree."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from bvwidget.core.data.prepared import Data
+from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.evaluation.status import OK
 from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, whole
+from bvwidget.core.prediction import Prediction, of_classes
+from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.splitting.splits import Split
 
 
 class Tree(Family):
@@ -20,5 +29,47 @@ class Tree(Family):
         kind = DecisionTreeClassifier if inputs.data.target.has_classes else DecisionTreeRegressor
         return [("model", kind(max_depth=params["depth"], random_state=inputs.data.seed))]
 
+    def solver(self, inputs: Inputs) -> Solver:
+        return TreeSolver(self, inputs)
+
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"depth": [d for d in knobs["depth"].values if d < 6 or d % 2 == 0]}]
+
+
+def as_grown(X: np.ndarray) -> np.ndarray:
+    """Rows as a tree takes them without checking."""
+    with np.errstate(over="ignore"):
+        X = np.ascontiguousarray(X, dtype=np.float32)
+    if not np.isfinite(X).all():
+        raise InputError("a value is too large for a tree, which works in float32. Rescale it.")
+    return X
+
+
+def unchecked() -> AbstractContextManager:
+    """Our knobs have checked the values."""
+    return config_context(skip_parameter_validation=True)
+
+
+class TreeSolver(Solver):
+    """The rows are made ready once for all the depths. No depth can stand for another, as ties
+    between columns are broken differently at each."""
+
+    shares = ("depth",)
+
+    def fit(self, split: Split, settings: Settings) -> Models:
+        X, y = as_grown(self.inputs.encoded(split, "train")), self.y[split.train]
+        trees, classes = [], len(self.target.classes)
+        with unchecked():
+            for params in settings:
+                checkpoint()
+                trees.append(self.steps(params)[-1][1].fit(X, y, check_input=False))
+
+        def predict(X: np.ndarray) -> Prediction:
+            X = as_grown(X)
+            if not classes:
+                return Prediction(np.array([tree.predict(X, check_input=False) for tree in trees]))
+            shares = np.array([tree.predict_proba(X, check_input=False) for tree in trees])
+            seen = trees[0].classes_
+            return of_classes(seen[shares.argmax(axis=2)], shares, seen, classes)
+
+        return Models(predict, [OK] * len(trees))

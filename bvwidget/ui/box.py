@@ -38,14 +38,14 @@ class PanelBox(widgets.VBox):
         self._chart: Chart | None = None
         self._sheet: SheetView | None = None
         self._controls: Group | None = None
-        self.is_stale, self._retired = True, False
+        self.is_stale, self._retired, self._is_final = True, False, False
         #: What is on show, if anything yet.
         self.content: Content | None = None
 
     def follow(self, panel: Panel) -> None:
         """Bring the panel's own controls up to date. What is on show is now stale."""
         self._panel = panel
-        if self._retired:
+        if self._retired or (self.content is None and self._heading.value):
             self.content, self._heading.value = None, _heading("Computing…")
             flag(self, "bv-failed", False)
         if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
@@ -61,7 +61,7 @@ class PanelBox(widgets.VBox):
         if self._enlarge is not None:
             assign(self._enlarge, description="⤡" if enlarged else "⤢")
 
-    def show(self, content: Content) -> None:
+    def show(self, content: Content, is_final: bool = True) -> None:
         if isinstance(content, Plot):
             new, self._chart = (
                 self._chart is None,
@@ -71,6 +71,7 @@ class PanelBox(widgets.VBox):
             for tool in "drag", "add", "remove":
                 flag(self, f"bv-tool-{tool}", content.tool == tool)
             if new:
+                self._add(self._chart.style)
                 self._add(self._chart.widget)
         elif isinstance(content, Sheet):
             if self._sheet is None:
@@ -82,7 +83,15 @@ class PanelBox(widgets.VBox):
         self.content, self._heading.value = content, _heading(content)
         flag(self, "bv-failed", isinstance(content, str))
         self.is_stale = self._retired = False
+        self._is_final = is_final
         flag(self, "bv-retired", False)
+        self.fade_if_stale()
+
+    def abandon(self) -> None:
+        """Its work has been stopped, so nothing that is unfinished may look otherwise."""
+        if self.content is None:
+            self._heading.value = _heading("Stopped before this was computed.")
+        self.is_stale |= not self._is_final
         self.fade_if_stale()
 
     def retire(self) -> None:

@@ -32,7 +32,11 @@ def assign(widget: widgets.Widget, **traits: Any) -> None:
 def _same(old: Any, new: Any) -> bool:
     if isinstance(old, np.ndarray):
         new = np.asarray(new)
-        return old.size == new.size and old.tobytes() == new.tobytes()
+        return (
+            old.size == new.size
+            and old.shape[1:] == new.shape[1:]
+            and old.tobytes() == new.tobytes()
+        )
     return not isinstance(new, np.ndarray) and old == new
 
 

@@ -17,6 +17,8 @@ from bvwidget.core.evaluation.status import OK, PENDING
 from bvwidget.core.formatting import number, show
 
 SIDES = np.array([TRAIN, VALIDATION])
+#: The opacity of a curve that is not yet of all the splits.
+ROUGH = 0.5
 
 
 def error_plot(
@@ -51,24 +53,26 @@ def error_plot(
     layers: dict[str, Layer] = {
         "now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5),
         **(forecast.layers(scale) if knob.name == "rows" else {}),
-        **_bands(curve, places, ordered, scale),
+        **_bands(curve, places, ordered & (not curve.is_pending), scale),
         **(ghost.layers(scale) if ghost else {}),
-        **_lines(places, shown, ordered),
+        **_lines(places, shown, ordered, ROUGH if curve.is_pending else 1.0),
         **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
-        "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
         **_best(places, heights, best),
         "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
         "here": Points([places[now]] * here.sum(), shown[now, here], SIDES[here].tolist(), size=9),
+        "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
     }
 
-    errors = (
-        ["…", "…"] if curve.statuses[now] is PENDING else list(map(number, curve.numbers[now, :2]))
-    )
+    errors = list(map(number, curve.numbers[now, :2]))
+    if curve.statuses[now] is PENDING:
+        errors = ["…", "…"]
     legend = [
         Key("╍", f"train {errors[0]}", TRAIN),
         Key("━", f"validation {'?' if view.guess else errors[1]}", VALIDATION),
     ]
     remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
+    if curve.is_pending:
+        remarks.insert(0, Key("◌", "rough", INK))
     if marked.any():
         worst = max(
             s.code for s, is_marked in zip(curve.statuses, marked, strict=True) if is_marked
@@ -110,14 +114,16 @@ def _bands(
     return layers
 
 
-def _lines(places: np.ndarray, shown: np.ndarray, ordered: np.ndarray) -> dict[str, Layer]:
+def _lines(
+    places: np.ndarray, shown: np.ndarray, ordered: np.ndarray, opacity: float
+) -> dict[str, Layer]:
     joined = np.where(ordered[:, None], shown, np.nan)
     # A point with no neighbour on its line would not show.
     gap = np.pad(np.isnan(joined), ((1, 1), (0, 0)), constant_values=True)
     point, sides = np.nonzero((gap[1:-1] | (gap[:-2] & gap[2:])) & ~np.isnan(shown))
     return {
-        "train": Line(places, joined[:, 0], TRAIN, "dashed"),
-        "validation": Line(places, joined[:, 1], VALIDATION),
+        "train": Line(places, joined[:, 0], TRAIN, "dashed", opacity=opacity),
+        "validation": Line(places, joined[:, 1], VALIDATION, opacity=opacity),
         "lone": Points(places[point], shown[point, sides], SIDES[sides].tolist(), size=6),
     }
 

@@ -11,6 +11,7 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Plot, Points, Raster
 from bvwidget.charts.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.charts.view import View
+from bvwidget.core.evaluation.status import Fitting
 from bvwidget.core.formatting import number, show
 
 #: The shades run from the lowest error to at most this many times it.
@@ -20,10 +21,11 @@ MOST_SHADED = 6
 def panels(view: View) -> list[Panel]:
     if len(view.candidate.knobs) < 2:
         return []
-    return [Panel("map", plot, "Bias and variance", partial(plot, fit=False), spoils=True)]
+    early = partial(plot, fit=Fitting.NONE), partial(plot, fit=Fitting.ROUGH)
+    return [Panel("map", plot, "Bias and variance", *early, spoils=True)]
 
 
-def plot(view: View, fit: bool = True) -> Plot:
+def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
     *firsts, last = view.candidate.knobs
     up, across = view.knob(view.focus if view.focus in firsts else firsts[0]), view.knob(last)
     curve = sweep(
@@ -59,6 +61,6 @@ def plot(view: View, fit: bool = True) -> Plot:
         Key("●", "now", VALIDATION),
     ]
     x, y = knob_axis(across, room=1.5), upright(up.label, [short(value) for value in up.values])
-    return Plot(
-        "Map of validation error", x, y, layers, legend, Cells(len(up.values), tips, changes)
-    )
+    remarks = [Key("◌", "rough", INK)] if curve.is_pending else []
+    cells = Cells(len(up.values), tips, changes)
+    return Plot("Map of validation error", x, y, layers, legend, cells, remarks)

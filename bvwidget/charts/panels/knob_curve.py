@@ -12,17 +12,24 @@ from bvwidget.charts.curve.plot import error_plot
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Plot
 from bvwidget.charts.view import View
+from bvwidget.core.evaluation.status import Fitting
 from bvwidget.core.knob import Knob
 
 
 def panels(view: View) -> list[Panel]:
     return [
-        Panel(name, partial(plot, name), "Curves", partial(plot, name, fit=False))
+        Panel(
+            name,
+            partial(plot, name),
+            "Curves",
+            partial(plot, name, fit=Fitting.NONE),
+            partial(plot, name, fit=Fitting.ROUGH),
+        )
         for name in view.candidate.knobs
     ]
 
 
-def plot(name: str, view: View, fit: bool = True) -> Plot:
+def plot(name: str, view: View, fit: Fitting = Fitting.ALL) -> Plot:
     knob = view.knob(name)
     curve = sweep(view.problem, view.candidate, {name: knob.values}, fit)
     places = np.arange(len(knob.values))
@@ -40,7 +47,7 @@ def plot(name: str, view: View, fit: bool = True) -> Plot:
     )
 
 
-def _ghost(view: View, knob: Knob, fit: bool) -> Ghost | None:
+def _ghost(view: View, knob: Knob, fit: Fitting) -> Ghost | None:
     """The pinned curve of this knob or, for another model, its errors as level lines."""
     pinned = pinned_view(view)
     if pinned is None:

@@ -13,6 +13,7 @@ from bvwidget.charts.curve.plot import error_plot
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Plot
 from bvwidget.charts.view import View
+from bvwidget.core.evaluation.status import Fitting
 from bvwidget.core.formatting import number
 from bvwidget.params import change
 
@@ -21,8 +22,9 @@ FACTORS = 2, 4
 
 
 def panels(view: View) -> list[Panel]:
-    pending = partial(plot, with_forecast=False, fit=False)
-    return [Panel("learning", plot, "Curves", pending, is_advice=True, draft=_draft)]
+    pending = partial(plot, with_forecast=False, fit=Fitting.NONE)
+    rough = partial(plot, with_forecast=False, fit=Fitting.ROUGH)
+    return [Panel("learning", plot, "Curves", pending, rough, is_advice=True, draft=_draft)]
 
 
 def _draft(view: View) -> Plot:
@@ -31,7 +33,7 @@ def _draft(view: View) -> Plot:
     return plot(view, has_rivals_ready(problem, candidate) and problem.is_quick(candidate))
 
 
-def plot(view: View, with_forecast: bool = True, fit: bool = True) -> Plot:
+def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> Plot:
     sizes = view.knob("rows").values
     curve = learning_curve(view.problem, view.candidate, sizes, fit=fit)
     x, places = _rows_axis(sizes[0], FACTORS[-1] * sizes[-1]), _place(np.array(sizes))
@@ -46,7 +48,7 @@ def plot(view: View, with_forecast: bool = True, fit: bool = True) -> Plot:
     )
 
 
-def _ghost(view: View, fit: bool) -> Ghost | None:
+def _ghost(view: View, fit: Fitting) -> Ghost | None:
     pinned = pinned_view(view)
     if pinned is None:
         return None

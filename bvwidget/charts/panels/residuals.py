@@ -11,16 +11,17 @@ from bvwidget.charts.plot import Key, Layer, Line, Plot
 from bvwidget.charts.scatter import known_values, shown_rows
 from bvwidget.charts.theme import GREY, VALIDATION
 from bvwidget.charts.view import View
+from bvwidget.core.evaluation.status import Fitting
 from bvwidget.core.formatting import number, rounded
 
 
 def panels(view: View) -> list[Panel]:
     if view.problem.target.has_classes:
         return []
-    return [Panel("residuals", plot, MODEL, partial(plot, fit=False))]
+    return [Panel("residuals", plot, MODEL, partial(plot, fit=Fitting.NONE))]
 
 
-def plot(view: View, fit: bool = True) -> Plot:
+def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
     shown, target = shown_rows(view), view.problem.target
     residuals = shown.predicted.y - shown.predicted.values
     actual = known_values(view, target.values)
@@ -36,7 +37,7 @@ def plot(view: View, fit: bool = True) -> Plot:
     return Plot("Residuals", x, y, layers, shown.legend(), remarks=_in_plain_units(view, fit))
 
 
-def _in_plain_units(view: View, fit: bool) -> list[Key]:
+def _in_plain_units(view: View, fit: Fitting) -> list[Key]:
     if view.guess:
         return []
     miss, r2 = miss_and_r2(view.problem, view.candidate, fit)

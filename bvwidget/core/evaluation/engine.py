@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeVar
@@ -11,16 +12,17 @@ import numpy as np
 from bvwidget.core.candidate import Candidate, Setup
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.decision import Decision, decide
+from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.fitting import Fit, fit_and_predict, fit_batch
 from bvwidget.core.evaluation.pooling import needs_pooling, pooled_errors
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.runner import Runner
-from bvwidget.core.evaluation.status import PENDING, UNDEFINED, Status
+from bvwidget.core.evaluation.status import PENDING, UNDEFINED, Fitting, Status
 from bvwidget.core.evaluation.swapping import Swaps, fit_and_swap
 from bvwidget.core.metrics import Metric
 from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.solver import Solver
+from bvwidget.core.solver import Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.core.splitting.splitting import Plan
 
@@ -67,10 +69,10 @@ class Engine:
         plan: Plan,
         candidates: Sequence[Candidate],
         metric: Metric,
-        fit: bool = True,
+        fit: Fitting = Fitting.ALL,
         passes: int | None = 1,
     ) -> Scores:
-        """Without `fit`, what is not ready yet is NaN and pending, and nothing is kept.
+        """What `fit` leaves out, and is not ready yet, is NaN and pending.
 
         The plan goes through a problem's splits `passes` times, and each pass is pooled if the
         metric needs that. None is for a plan of only some of them, which is never pooled.
@@ -81,14 +83,14 @@ class Engine:
             return scores
         shape = 2, len(candidates), len(plan.splits)
         scores = Scores(np.full(shape, np.nan), np.full(shape, np.nan), {})
-        if metric.is_squared and fit:
+        if metric.is_squared and fit is Fitting.ALL:
             for members in _by_setup(candidates, range(len(candidates))).values():
                 self._score_without_predicting(plan, candidates, members, metric, scores)
         if passes and self.pools(plan.splits[: len(plan.splits) // passes], metric):
-            self._score_pooled(plan, passes, candidates, keys, metric, scores, fit)
+            self._score_pooled(plan, passes, candidates, keys, metric, scores, fit is Fitting.ALL)
         else:
             self._score_predictions(plan, candidates, keys, metric, scores, fit)
-        if fit and all(status.is_lasting for status in scores.statuses.values()):
+        if fit is Fitting.ALL and all(status.is_lasting for status in scores.statuses.values()):
             size = 2 * scores.errors.nbytes + 400 * (len(candidates) + 2)
             self.results.put((plan.key, keys, metric), scores, size)
         return scores
@@ -118,6 +120,7 @@ class Engine:
         def compute() -> Prediction:
             solver = self.solver(candidate.setup)
             jobs = [(split, ([candidate.params], points)) for split in splits]
+            _prepare(solver, [(split, [candidate.params]) for split in splits])
             found = dict(self._runner.run(fit_and_predict, candidate.setup, solver, jobs))
             return join([found[i] for i in range(len(jobs))], axis=0)
 
@@ -197,7 +200,7 @@ class Engine:
         keys: tuple,
         metric: Metric,
         scores: Scores,
-        fit: bool,
+        fit: Fitting,
     ) -> None:
         def key(i: int, j: int) -> Hashable:
             return plan.splits[j].key, keys[i], metric, plan.single
@@ -207,12 +210,12 @@ class Engine:
             if not cell[4].is_ok:
                 scores.statuses[i, j] = cell[4]
 
-        wanted = []
+        wanted, rounds = [], _rounds(plan.splits) if fit is Fitting.ROUGH else []
         for i, j in np.argwhere(np.isnan(scores.errors[0])).tolist():
             cell = self.results.get(key(i, j))
             if cell is not None:
                 record(i, j, cell)
-            elif fit:
+            elif fit is Fitting.ALL or (fit is Fitting.ROUGH and rounds[j] == 0):
                 wanted.append((i, j))
             else:
                 scores.statuses[i, j] = PENDING
@@ -306,6 +309,7 @@ class Engine:
                 kept[j][i] = fit
         for j, found in kept.items():
             yield j, list(found), list(found.values())
+        rounds = _rounds(splits) if missing else []
         for setup, members in _by_setup(candidates, missing).items():
             solver = self.solver(setup)
             # By work that is shared and split, and then by fit: several thresholds need only one.
@@ -318,7 +322,10 @@ class Engine:
             for (_, j), batch in batches.items():
                 twins, step = list(batch.values()), max(1, BATCH_CELLS // self._size(splits[j]))
                 jobs += [(j, twins[start : start + step]) for start in range(0, len(twins), step)]
+            # Split by split, so that a curve is soon whole, and then grows more precise.
+            jobs.sort(key=lambda job: rounds[job[0]])
             calls = [(splits[j], ([candidates[t[0]].params for t in twins],)) for j, twins in jobs]
+            _prepare(solver, [(split, arguments[0]) for split, arguments in calls])
             for done, fits in self._runner.run(fit_batch, setup, solver, calls):
                 j, twins = jobs[done]
                 cells, pairs = self._size(splits[j]), list(zip(twins, fits, strict=True))
@@ -332,6 +339,20 @@ class Engine:
     def _size(self, split: Split) -> int:
         """How many numbers a fit's predictions are."""
         return max(1, len(self.data.target.classes)) * (len(split.train) + len(split.validation))
+
+
+def _prepare(solver: Solver, jobs: list[tuple[Split, Settings]]) -> None:
+    if solver.is_local(max(len(split.train) for split, _ in jobs)):
+        # What fails here fails again in the fit that it belongs to.
+        with solver.running(), suppress(InputError, MemoryError):
+            solver.prepare(jobs)
+
+
+def _rounds(splits: Sequence[Split]) -> list[int]:
+    """The place of each one's whole split among them."""
+    places: dict[Hashable, int] = {}
+    wholes = (split.key if split.whole is None else split.whole for split in splits)
+    return [places.setdefault(whole, len(places)) for whole in wholes]
 
 
 def _by_setup(candidates: Sequence[Candidate], chosen: Iterable[int]) -> dict[Setup, list[int]]:

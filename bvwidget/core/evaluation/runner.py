@@ -1,8 +1,12 @@
-"""Where fits run: on this thread, or wherever joblib is told to send them."""
+"""Where fits run: on this thread and the crew, or wherever joblib is told to send them."""
 
+import time
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
+from itertools import count
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
@@ -13,12 +17,18 @@ from bvwidget.core.candidate import Setup
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError, reason
 from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.evaluation.crew import CREW, Parcel, unpacked
 from bvwidget.core.evaluation.progress import Cancelled, checkpoint
 from bvwidget.core.solver import Solver
 from bvwidget.core.splitting.splits import Split
 
 #: A split, and the arguments that follow it.
 Job = tuple[Split, tuple[Any, ...]]
+#: Seconds from which a fit is worth sending to the crew.
+SLOW_FIT = 0.002
+#: Larger tables are not copied to the crew.
+MOST_SENT_BYTES = 200 * 2**20
+_tokens = count()
 
 
 def present_backend() -> Callable[[], AbstractContextManager] | None:
@@ -40,6 +50,9 @@ class Runner:
     def __init__(self, data: Data, n_jobs: int | None) -> None:
         self._data, self._n_jobs = data, n_jobs
         self._on_cluster: dict[Hashable, Any] = {}
+        self._parcels: dict[bool, Parcel] = {}
+        #: What the crew knows a family's solvers by; None where it cannot run them.
+        self._tokens: dict[Hashable, int | None] = {}
 
     def run(
         self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job]
@@ -47,12 +60,12 @@ class Runner:
         """Yield each job's position and `work(setup, solver, split, *arguments)`, as they end."""
         backend, configured = get_active_backend()
         client, n_jobs = getattr(backend, "client", None), self._n_jobs or configured
-        alone = client is None and (n_jobs in (None, 1) or len(jobs) == 1)
-        if not jobs or alone or solver.is_quick(max(len(split.train) for split, _ in jobs)):
+        if not jobs:
+            return
+        is_local = solver.is_local(max(len(split.train) for split, _ in jobs))
+        if is_local or (client is None and (n_jobs in (None, 1) or len(jobs) == 1)):
             with solver.running():
-                for i, (split, arguments) in enumerate(jobs):
-                    checkpoint(i / len(jobs))
-                    yield i, work(setup, solver, split, *arguments)
+                yield from self._here(work, setup, solver, jobs, not is_local and n_jobs is None)
             return
 
         checkpoint()
@@ -68,6 +81,54 @@ class Runner:
 
     def forget(self) -> None:
         self._on_cluster.clear()
+        self._parcels.clear()
+
+    def _here(
+        self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job], helped: bool
+    ) -> Iterator[tuple[int, Any]]:
+        """On this thread and, while the fits are slow, on whichever workers are ready."""
+        waiting, sent = deque(range(len(jobs))), dict[Future, int]()
+        hands = CREW.hands(0) if helped and self._tokens.get(setup) is not None else 0
+        try:
+            while waiting or sent:
+                checkpoint(1 - (len(waiting) + len(sent)) / len(jobs))
+                # A worker has one job in reserve, as this thread is too busy to hand it the next.
+                while len(sent) < min(2 * hands, hands * (len(waiting) - 1)):
+                    if (future := self._send(work, setup, solver, jobs[waiting[0]])) is None:
+                        hands = 0
+                    else:
+                        sent[future] = waiting.popleft()
+                if waiting:
+                    i, began, used = waiting.popleft(), time.perf_counter(), time.process_time()
+                    result = work(setup, solver, jobs[i][0], *jobs[i][1])
+                    seconds, used = time.perf_counter() - began, time.process_time() - used
+                    # A model that waits, or that has threads of its own, gains nothing.
+                    if helped and used >= SLOW_FIT and used < 1.5 * seconds:
+                        self._tokens.setdefault(setup, next(_tokens))
+                        hands = CREW.hands(used)
+                    yield i, result
+                for future in wait(sent, 0 if waiting else 0.1, FIRST_COMPLETED).done:
+                    if future.exception() is None:
+                        yield sent.pop(future), future.result()
+                    else:  # the fault may be the worker's, so it is met here or not at all
+                        self._tokens[setup] = None
+                        waiting.append(sent.pop(future))
+        finally:
+            for future in sent:
+                future.cancel()
+
+    def _send(self, work: Callable, setup: Setup, solver: Solver, job: Job) -> Future | None:
+        token, raw = self._tokens.get(setup), solver.inputs.is_raw
+        if token is None or self._data.table.values.nbytes > MOST_SENT_BYTES:
+            return None
+        try:
+            if raw not in self._parcels:
+                self._parcels[raw] = Parcel(self._data.for_workers(raw))
+        except Exception:  # the disk is full, or a cell holds what cannot be pickled
+            self._tokens[setup] = None
+            return None
+        where = self._parcels[raw].path, token
+        return CREW.submit(_on_crew, get_config(), work, setup, where, *job)
 
     def _reporting_failure(self, results: Iterator) -> Iterator:
         try:
@@ -118,6 +179,26 @@ class Runner:
                 checkpoint(done / len(jobs))
         finally:
             client.cancel(futures)
+
+
+@lru_cache(maxsize=2)
+def _solvers(where: tuple[str, int]) -> list[Solver]:
+    """A place for one in a worker, so that what it learns of a split serves the next job."""
+    return []
+
+
+def _on_crew(
+    config: dict[str, Any],
+    work: Callable,
+    setup: Setup,
+    where: tuple[str, int],
+    split: Split,
+    arguments: tuple,
+) -> Any:
+    with config_context(**config):
+        if not (kept := _solvers(where)):
+            kept.append(setup.solver(unpacked(where[0]), Cache(2**26)))
+        return work(setup, kept[0], split, *arguments)
 
 
 def _remote(

@@ -1,9 +1,18 @@
 """How a fit, or a point of a curve, turned out."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 
 from bvwidget.core.errors import reason
+
+
+class Fitting(Enum):
+    """How many of the missing fits are made."""
+
+    NONE = auto()
+    #: Those of the first split.
+    ROUGH = auto()
+    ALL = auto()
 
 
 class Code(IntEnum):
@@ -23,7 +32,7 @@ _MESSAGES = {
     Code.NOT_CONVERGED: "The fit did not converge.",
     Code.SEPARABLE: "At λ = 0 some or all rows are separable, so the widest margin is taken.",
     Code.FAILED: "The fit failed: ",
-    Code.PENDING: "Not computed yet.",
+    Code.PENDING: "Not final: some splits are still to come.",
 }
 
 

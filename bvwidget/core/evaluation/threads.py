@@ -1,19 +1,22 @@
 """Thread limits while our own families fit.
 
 NumPy and SciPy each bring a thread pool, and on matrices of this size the two only get in each
-other's way. The limit is process-wide, so the last thread to leave restores it.
+other's way. The limit on BLAS holds for the whole process, and only the thread that set it can
+lift it. So a thread that finds it set leaves it alone.
 """
 
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 _lock = threading.Lock()
-_inside: list[None] = []
-_limit = ExitStack()
+_holders: set[threading.Thread] = set()
+#: Each library's threads before a background thread limited it.
+_before: dict[Any, int] = {}
 
 
 @cache
@@ -28,14 +31,31 @@ def one_openmp_thread() -> AbstractContextManager:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    with _lock:
-        if not _inside:
-            _limit.enter_context(_pools("blas").limit(limits=1))
-        _inside.append(None)
-    try:
+    me = threading.current_thread()
+    with ExitStack() as stack:
+        if me not in _holders:
+            with _lock:
+                now = {library: library.num_threads for library in _pools("blas").lib_controllers}
+                if not _holders and max(now.values(), default=1) > 1:
+                    _holders.add(me)
+                    stack.callback(_holders.remove, me)
+                    stack.enter_context(_pools("blas").limit(limits=1))
+                    _before.update({} if me is threading.main_thread() else now)
         yield
-    finally:
-        with _lock:
-            _inside.pop()
-            if not _inside:
-                _limit.close()
+
+
+def mend_blas_threads() -> None:
+    """For when the user's code is at rest.
+
+    A fit of theirs that began under our limit took it for the normal state, and has put it back.
+    """
+    with _lock:
+        if not _holders and _before:
+            stuck = [library for library, n in _before.items() if library.num_threads == 1 < n]
+            for library in stuck:
+                one = _pools("blas").select(filepath=library.filepath)
+                # On a thread that ends, since no other could change what a live one has set.
+                setter = threading.Thread(target=one.limit, kwargs={"limits": _before[library]})
+                setter.start()
+                setter.join()
+            _before.clear()

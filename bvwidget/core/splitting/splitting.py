@@ -10,7 +10,6 @@ from bvwidget.core.data.target import Target
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.splitting.splits import Folds, Split, mixed
 
-SIZES = 10
 #: The smallest default size is this share of the largest.
 SMALLEST_SHARE = 1 / 20
 
@@ -64,7 +63,9 @@ class Splitting:
         if max_rows is None or len(self.rows) <= max_rows:
             return self
         size = 8 * max_rows * (1 + len(self.splits) * self.draws)
-        return self.cache.remember(("sample", max_rows), lambda: self._sampled(max_rows), size)
+        return self.cache.remember(
+            ("sample", max_rows, len(self.splits)), lambda: self._sampled(max_rows), size
+        )
 
     def _sampled(self, max_rows: int) -> "Splitting":
         rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
@@ -83,11 +84,11 @@ class Splitting:
         rows = np.sort(mixed(self.rows, self.target, rng)[:max_rows])
         return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)
 
-    def sizes(self) -> tuple[int, ...]:
+    def sizes(self, count: int) -> tuple[int, ...]:
         """Default numbers of rows: evenly spaced on a log scale, with room for each class twice."""
         fewest = max(2 * len(self.target.classes), min(5, self.most // 4), 2)
         low = min(max(fewest, self.most * SMALLEST_SHARE), self.most)
-        steps = (low * (self.most / low) ** (i / (SIZES - 1)) for i in range(SIZES - 1))
+        steps = (low * (self.most / low) ** (i / (count - 1)) for i in range(count - 1))
         return tuple(sorted({int(float(f"{size:.2g}")) for size in steps} | {self.most}))
 
     def plan(self, sizes: Sequence[int], draws: int = 1, shuffle: bool = True) -> Plan:

@@ -14,6 +14,7 @@ from bvwidget.charts.plot import Axis, Cells, Plot, RowTips
 from bvwidget.charts.theme import GREY
 from bvwidget.ui.drawing.marks import Mark, marks_of
 from bvwidget.ui.drawing.pointer import Pointer
+from bvwidget.ui.drawing.strokes import style_of
 from bvwidget.ui.widget_tree import assign, close_tree, styled
 
 #: The width of a character of a tick label.
@@ -39,12 +40,21 @@ class Chart:
             "bv-chart",
             "bv-body",
         )
+        self._name = f"bv-chart-{self.widget.model_id}"
+        self.widget.add_class(self._name)
+        #: It must be on the page for as long as the figure is.
+        self.style = styled(widgets.HTML(), "bv-style")
         if self.widget.has_trait("display_toolbar"):  # it covers the title, and blocks clicks
             self.widget.display_toolbar = False
 
     def draw(self, plot: Plot) -> None:
         self._draw_axes(plot.x, plot.y)
         wanted, before = marks_of(plot, self._scale), self._marks
+        rules = (
+            style_of(mark.strokes, f".{self._name} g.mark:nth-of-type({place})", self._scale)
+            for place, mark in enumerate(wanted.values(), 1)
+        )
+        self.style.value = f"<style>{''.join(rules)}</style>"
         self._marks = {key: self._mark(before.get(key), mark) for key, mark in wanted.items()}
         self._tips = {self._marks[key]: mark.tips for key, mark in wanted.items()}
         self._cells = plot.cells
@@ -59,7 +69,7 @@ class Chart:
             close_tree(before[key], keep=[*self._scales.values(), self._tip])
 
     def close(self) -> None:
-        close_tree([self.widget, self._tip, self._grid, self._spare_image])
+        close_tree([self.widget, self.style, self._tip, self._grid, self._spare_image])
 
     def _draw_axes(self, x: Axis, y: Axis) -> None:
         longest = max(map(len, tick_names(y)), default=0)

@@ -16,18 +16,24 @@ from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import explain, reason
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.core.evaluation.runner import present_backend
+from bvwidget.core.evaluation.threads import mend_blas_threads
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import styled
+from bvwidget.ui.work.cells import stop_on_rerun
 from bvwidget.ui.work.lookahead import look_ahead
 from bvwidget.ui.work.worker import PATIENCE, Job, Ticket, Worker
 
 #: Seconds between two drawings of a panel that is filling in.
 INTERVAL = 0.2
-#: Seconds that Play stays on each value, at least.
-FRAME = 0.5
+#: Seconds that Play stays on each value, at least; and on each frame of a training.
+FRAME, FILM_FRAME = 0.5, 1 / 14
+#: The panels that follow a training, beside its own curve.
+FILMED = "fit", "residuals", "confusion"
+#: Rough curves that took fewer seconds than this are not shown: the final ones are close behind.
+WORTH_SHOWING = 0.04
 #: Seconds after which panels that are out of date fade.
 FADE = 0.15
 GO_ON = "Faded charts are out of date; move any control to go on."
@@ -49,6 +55,7 @@ class Refresher:
         self._progress = widgets.FloatProgress(max=1)
         stop = styled(widgets.Button(description="Stop"), "bv-stop")
         stop.on_click(lambda _: self.stop())
+        stop_on_rerun(self, Refresher.stop)
         self.widget = styled(widgets.HBox([self._progress, stop]), "bv-working")
 
     def refresh(self) -> None:
@@ -71,17 +78,27 @@ class Refresher:
             self._fading = threading.Timer(FADE, self._fade)
             self._fading.daemon = True
             self._fading.start()
-        if view.improving:  # a slow model's curves would hold up the next step
+        is_film = view.playing and view.knob(view.focus).is_time
+        # Other curves would hold up the next step, or the next frame.
+        if view.improving:
             active = [(panel, box) for panel, box in active if panel.name == "path"]
-        charts = [
-            (panel, box, Stage.DRAFT) for panel, box in active if panel.draft or not panel.is_advice
-        ]
-        advice = [(panel, box, Stage.FINAL) for panel, box in active if panel.is_advice]
+        elif is_film:
+            active = [(p, box) for p, box in active if p.name == view.focus or p.name in FILMED]
+        charts = [(panel, box) for panel, box in active if panel.draft or not panel.is_advice]
+        advice = [(panel, box) for panel, box in active if panel.is_advice]
 
         def job(ticket: Ticket) -> None:
-            due = time.monotonic() + FRAME
-            for panel, box, stage in charts + advice:
-                self._redraw(panel, view, stage, box, ticket)
+            due = time.monotonic() + (FILM_FRAME if is_film else FRAME)
+            # A film's curve comes first: its fits hold every frame.
+            first = [c for c in charts if c[0].name == view.focus] if is_film else charts[:1]
+            for panel, box in first:
+                self._redraw(panel, view, Stage.DRAFT, box, ticket)
+            if not is_film and not view.problem.is_quick(view.candidate):
+                self._sketch([c for c in charts if c[0].rough and c not in first], view, ticket)
+            for panel, box in (chart for chart in charts if chart not in first):
+                self._redraw(panel, view, Stage.DRAFT, box, ticket)
+            for panel, box in advice:
+                self._redraw(panel, view, Stage.FINAL, box, ticket)
             if view.improving:
                 self._go_to(next_improvement, view, ticket)
             elif (search := self._search) is not None:
@@ -95,7 +112,7 @@ class Refresher:
     def search(self, find: Callable[[View], Candidate]) -> None:
         """Go to a setting that takes work to find. Any other change of setting overrules it."""
         with self._state.lock:
-            self._search = self._state.view.candidate, find
+            self._search, self._state.message = (self._state.view.candidate, find), ""
             self.refresh()
 
     def _go_to(self, find: Callable[[View], View], view: View, ticket: Ticket) -> None:
@@ -115,6 +132,8 @@ class Refresher:
                     self._stopped_at = self._state.view.halted()
                     self._state.show(self._stopped_at)
                 self._state.message = f"{sentence} {GO_ON}"
+                for _, box in self._board.active():
+                    box.abandon()
                 self._set_busy(False)
 
     def wait(self, timeout: float | None) -> bool:
@@ -126,6 +145,7 @@ class Refresher:
             if resting:
                 self._worker.cancel()
         self._worker.join(PATIENCE if resting and timeout != 0 else 0)
+        mend_blas_threads()
         return True
 
     def close(self) -> None:
@@ -134,6 +154,7 @@ class Refresher:
             self._cancel_fading()
             self.idle.set()
         self._worker.join()
+        mend_blas_threads()
 
     def _fade(self) -> None:
         with self._state.lock:
@@ -187,24 +208,39 @@ class Refresher:
         self._on_busy(busy)
         (self.idle.clear if busy else self.idle.set)()
 
+    def _sketch(self, charts: list[tuple[Panel, PanelBox]], view: View, ticket: Ticket) -> None:
+        """Every curve from end to end, on the first split."""
+        due, unshown = time.monotonic() + WORTH_SHOWING, []
+        for panel, box in charts:
+            unshown.append((self._computed(panel, view, Stage.ROUGH, box, ticket), box))
+            while unshown and time.monotonic() > due:
+                self._publish(*unshown.pop(), ticket, is_final=False)
+
     def _redraw(
         self, panel: Panel, view: View, stage: Stage, box: PanelBox, ticket: Ticket
     ) -> None:
-        def publish(content: Content) -> None:
-            with self._state.lock:
-                ticket.check()
-                try:
-                    box.show(content)
-                except Exception as error:
-                    box.show(explain(error))
+        self._publish(self._computed(panel, view, stage, box, ticket), box, ticket)
 
+    def _computed(
+        self, panel: Panel, view: View, stage: Stage, box: PanelBox, ticket: Ticket
+    ) -> Content:
         def fill_in() -> None:
             if panel.pending:
-                publish(panel.content(view, Stage.PENDING))
+                self._publish(panel.content(view, Stage.PENDING), box, ticket, is_final=False)
 
         ticket.check()
         with watched(self._watcher(ticket, fill_in)):
-            publish(panel.content(view, stage))
+            return panel.content(view, stage)
+
+    def _publish(
+        self, content: Content, box: PanelBox, ticket: Ticket, is_final: bool = True
+    ) -> None:
+        with self._state.lock:
+            ticket.check()
+            try:
+                box.show(content, is_final)
+            except Exception as error:
+                box.show(explain(error))
 
     def _watcher(
         self, ticket: Ticket, fill_in: Callable[[], None]

@@ -1,0 +1,5 @@
+"""A multi-layer perceptron, trained by full-batch Adam."""
+
+from bvwidget.families.neural.family import Network
+
+__all__ = ["Network"]

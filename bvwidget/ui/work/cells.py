@@ -1,0 +1,43 @@
+"""What running a notebook's cell means for work in the background."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from IPython.core.getipython import get_ipython
+
+from bvwidget.core.evaluation.threads import mend_blas_threads
+
+#: For each owner of work: the cell that made it, and how to stop it.
+_made: WeakKeyDictionary[Any, tuple[Hashable, Callable[[Any], None]]] = WeakKeyDictionary()
+
+
+def stop_on_rerun(owner: Any, stop: Callable[[Any], None]) -> None:
+    """Running the present cell again takes its output away, and with it the Stop button."""
+    shell = get_ipython()
+    if shell is None:
+        return
+    for event, callback in ("pre_run_cell", _before), ("post_run_cell", _after):
+        if callback not in shell.events.callbacks[event]:
+            shell.events.register(event, callback)
+    if (cell := _running(shell)) is not None:
+        _made[owner] = cell, stop
+
+
+def _running(shell: Any) -> Hashable:
+    """The cell's ID or, where the front end sends none, its code."""
+    request = shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
+    return request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
+
+
+def _before(*_: Any) -> None:
+    mend_blas_threads()
+    again = _running(get_ipython())
+    for owner, (cell, stop) in list(_made.items()):
+        if cell == again:
+            del _made[owner]
+            stop(owner)
+
+
+def _after(*_: Any) -> None:
+    mend_blas_threads()
