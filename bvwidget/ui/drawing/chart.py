@@ -50,10 +50,8 @@ class Chart:
     def draw(self, plot: Plot) -> None:
         self._draw_axes(plot.x, plot.y)
         wanted, before = marks_of(plot, self._scale), self._marks
-        rules = (
-            style_of(mark.strokes, f".{self._name} g.mark:nth-of-type({place})", self._scale)
-            for place, mark in enumerate(wanted.values(), 1)
-        )
+        stroked = (mark for mark in wanted.values() if mark.strokes)
+        rules = (style_of(m.strokes, m.traits, self._name, self._scale) for m in stroked)
         self.style.value = f"<style>{''.join(rules)}</style>"
         self._marks = {key: self._mark(before.get(key), mark) for key, mark in wanted.items()}
         self._tips = {self._marks[key]: mark.tips for key, mark in wanted.items()}

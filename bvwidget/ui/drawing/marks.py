@@ -35,7 +35,8 @@ def marks_of(plot: Plot, scale: float) -> dict[tuple[str, type], Mark]:
         if is_stroked:
             strokes = [stroke for _, layer in layers for stroke in strokes_of(cast(Line, layer))]
             if strokes:
-                marks[f"lines {next(runs)}"] = Mark(bq.Lines, traits_of(strokes), strokes=strokes)
+                run = next(runs)
+                marks[f"lines {run}"] = Mark(bq.Lines, traits_of(strokes, run), strokes=strokes)
         else:
             marks |= {name: _mark(layer, plot, scale) for name, layer in layers}
     labels = {name: _mark(layer, plot, scale) for name, layer in texts.items()}

@@ -3,7 +3,7 @@
 bqplot gives all the lines of a mark one width and one dash, so a style sheet gives each its own.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,7 +46,8 @@ def strokes_of(layer: Line | Band | Points) -> Iterator[Stroke]:
                 )
 
 
-def traits_of(strokes: Sequence[Stroke]) -> dict[str, Any]:
+def traits_of(strokes: Sequence[Stroke], number: int) -> dict[str, Any]:
+    """Marks have no name in the page, so their overruled widths tell those of a chart apart."""
     # bqplot logs an error for a line that ends in a gap, so gaps lead, and an empty line is hidden.
     ends = [np.flatnonzero(~np.isnan(stroke.y)).max(initial=-1) + 1 for stroke in strokes]
     x, y = np.zeros((2, len(strokes), max(2, *ends)))
@@ -58,6 +59,7 @@ def traits_of(strokes: Sequence[Stroke]) -> dict[str, Any]:
     return {
         "x": x,
         "y": y,
+        "stroke_width": round(2.01 + number / 100, 2),
         "colors": colours,
         "opacities": [s.opacity if end else 0.0 for s, end in zip(strokes, ends, strict=True)],
         "fill": "inside" if any(stroke.fill for stroke in strokes) else "none",
@@ -66,10 +68,11 @@ def traits_of(strokes: Sequence[Stroke]) -> dict[str, Any]:
     }
 
 
-def style_of(strokes: Sequence[Stroke], mark: str, scale: float) -> str:
-    """Rules for the mark that a CSS selector picks."""
+def style_of(strokes: Sequence[Stroke], traits: Mapping[str, Any], chart: str, scale: float) -> str:
+    """Rules for one mark of the chart that has this CSS class."""
+    path = f'path.line[style*="stroke-width: {traits["stroke_width"]}"]'
     return "".join(
-        f"{mark} .curve:nth-of-type({place}) path.line {{ stroke-dasharray: {DASHES[s.dash]} "
+        f".{chart} .curve:nth-of-type({place}) {path} {{ stroke-dasharray: {DASHES[s.dash]} "
         f"!important; stroke-width: {s.width * scale:g}px !important }}"
         for place, s in enumerate(strokes, 1)
     )
