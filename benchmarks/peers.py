@@ -63,9 +63,10 @@ def scores(*pairs):
 def three_curves(seed):
     for shape, target in zip(SHAPES, (100, 40, 20, 60), strict=True):
         yield _three_curves(*shape, seed, target)
+    yield _three_curves(110_000, 1, 12, seed, 60, listed=True)
 
 
-def _three_curves(rows, columns, top, seed, target):
+def _three_curves(rows, columns, top, seed, target, listed=False):
     X, y = regression(rows, columns, seed)
     splits = Evaluator(X, y, cv=5, test_size=0).splits
     degrees, degree = list(range(1, top + 1)), (top + 1) // 2
@@ -89,6 +90,7 @@ def _three_curves(rows, columns, top, seed, target):
         )
 
     work = f"Three ridge curves, {rows:,} × {columns}, degrees 1–{top}"
+    work += ", `cv` a list" if listed else ""
     return row(work, "`validation_curve` twice + `learning_curve`", ours, theirs, target)
 
 
@@ -229,7 +231,8 @@ def _svm_grid(rows, seed):
     Cs, sigmas = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30], [0.3, 1, 3, 10]
 
     def ours():
-        return errors(Evaluator(X, y, cv=5, test_size=0, model="svm").grid(C=Cs, sigma=sigmas))
+        ev = Evaluator(X, y, cv=5, test_size=0, model="svm", n_jobs=1)
+        return errors(ev.grid(C=Cs, sigma=sigmas))
 
     def theirs():
         grid = {"svc__C": Cs, "svc__gamma": [1 / (2 * sigma**2) for sigma in sigmas]}
@@ -252,27 +255,35 @@ def other_curves(seed):
         yield _curve("Neighbours", "knn", "k", "n_neighbors", rows, seed, 3)
         yield _curve("Boosting", "boosting", "rounds", "max_iter", rows, seed, 3)
         yield _curve("Tree", "tree", "depth", "max_depth", rows, seed, 1)
-    yield _curve("Network", "neural", "lam", "regressor__alpha", 300, seed, 1)
+        yield _curve("Forest", "forest", "trees", "n_estimators", rows, seed, 3)
+    for rows in 50, 200:
+        yield _curve("Network", "neural", "lam", "regressor__alpha", rows, seed, 5)
+        yield _curve("Network", "neural", "epochs", "regressor__max_iter", rows, seed, 10)
     depth = "randomforestregressor__max_depth"
-    yield _curve("Own pipeline", forest, depth, depth, 1_000, seed, 1)
+    for cores in 1, 2:
+        yield _curve("Own pipeline", forest, depth, depth, 1_000, seed, 1, cores)
+    yield _curve("Tree", "tree", "depth", "max_depth", 3_000, seed, 1, cores=2)
 
 
-def _curve(label, model, knob, parameter, rows, seed, target):
+def _curve(label, model, knob, parameter, rows, seed, target, cores=1):
     X, y = regression(rows, 4, seed)
     options = {"cv": 5, "test_size": 0, "metric": "mse", "model": model}
+    options["n_jobs"] = 1 if cores == 1 else None
     ev = Evaluator(X, y, **options)
     values = [value for value in ev.knobs[knob] if value]
-    bare = Pipeline([step for step in ev.estimator().steps if step[0] in ("scale", "model")])
+    most = {knob: max(values)} if knob == "epochs" else {}  # so that none of its fits stops early
+    bare = Pipeline([step for step in ev.estimator(**most).steps if step[0] in ("scale", "model")])
 
     def ours():
         return errors(Evaluator(X, y, **options).validation_curve(knob, values))
 
     def theirs():
-        sweep = {"param_name": f"model__{parameter}", "param_range": values}
+        sweep = {"param_name": f"model__{parameter}", "param_range": values, "n_jobs": cores}
         return scores(validation_curve(bare, X, y, cv=ev.splits, scoring=MSE, **sweep))
 
     work = f"{label}, curve over {knob.rpartition('__')[2]}, {rows:,} rows"
-    return row(work, "`validation_curve`", ours, theirs, target, rounds=1)
+    work += f", {cores} cores" if cores > 1 else ""
+    return row(work, "`validation_curve`", ours, theirs, target, rounds=1 if cores == 1 else 6)
 
 
 RACES = [three_curves, whole_grid, raw_table, logistic_curve, logistic_path, svm_grid, other_curves]

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 import warnings
 from pathlib import Path
 
@@ -34,6 +35,10 @@ class Mean(RegressorMixin, BaseEstimator):
             if self.level >= 3:
                 self.gate.reached.set()
                 self.gate.open.wait(60)
+        if self.fault == "slow":
+            end = time.process_time() + 0.01
+            while time.process_time() < end:
+                pass
         if self.fault == "warn":
             warnings.warn("from a fit", UserWarning, stacklevel=1)
         if self.fault == "raise":

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bvwidget.analysis.curves import mean_errors
 from bvwidget.analysis.irreducible import asymptotic_error
-from bvwidget.analysis.paired import mean_errors
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.resampling import bayes_error, fresh, resamples
 from bvwidget.core.candidate import Candidate

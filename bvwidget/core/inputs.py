@@ -15,6 +15,7 @@ from bvwidget.core.data.cleaning import clean
 from bvwidget.core.data.encoding import Encoding, median, most_encoded
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features
+from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.formatting import listing
 from bvwidget.core.splitting.splits import Split
@@ -99,6 +100,21 @@ class Inputs:
             return [("scale", StandardScaler())]
         numbers = ("numbers", StandardScaler(), slice(0, len(self.numbers)))
         return [("scale", ColumnTransformer([numbers], remainder="passthrough"))]
+
+    def scaled(self, split: Split) -> Callable[[np.ndarray], np.ndarray]:
+        """What `scaler` does once it is fitted to the split, to the last bit."""
+
+        def learn() -> tuple[np.ndarray, np.ndarray]:
+            X, count = self.encoded(split, "train"), len(self.numbers)
+            mean, unit = np.zeros(X.shape[1]), np.ones(X.shape[1])
+            if self.scaler():
+                with foreign_code():
+                    fitted = StandardScaler().fit(X[:, :count])
+                mean[:count], unit[:count] = fitted.mean_, fitted.scale_
+            return mean, unit
+
+        mean, unit = self.cache.remember(("scaling", split.key), learn)
+        return lambda X: (X - mean) / unit
 
     def notes(self) -> list[str]:
         many = [c for c in self.categories if c.distinct >= self._most]

@@ -108,15 +108,6 @@ class Solver:
             model.fit(X, self.y[split.train], **arguments)
         return model
 
-    def before_model(self, split: Split, params: Mapping[str, Any]) -> tuple[Callable, np.ndarray]:
-        """All steps but the last, fitted: as a function, and applied to the training rows."""
-        X, steps = self.inputs.encoded(split, "train"), self.steps(params)[:-1]
-        if not steps:
-            return np.asarray, X
-        pipeline = Pipeline(steps)
-        with foreign_code():
-            return pipeline.transform, pipeline.fit_transform(X)
-
     def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
         """Mean squared errors by side, setting and split, if they can be had without predicting.
 

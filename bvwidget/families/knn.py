@@ -6,12 +6,16 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, Nearest
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import OK
+from bvwidget.core.evaluation.threads import one_openmp_thread
 from bvwidget.core.family import Family, Params
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.knob import Knob, counts_up_to, whole
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
+
+#: With fewer training rows than this, more threads only slow a search down.
+THREADED_ROWS = 5_000
 
 
 class Neighbours(Family):
@@ -52,7 +56,8 @@ class NeighbourSolver(Solver):
         ks = [params["k"] for params in settings]
         if max(ks) > len(split.train):
             raise InputError(f"k = {max(ks)} needs more than {len(split.train)} training rows.")
-        prepare, X = self.before_model(split, settings[0])
+        prepare = self.inputs.scaled(split)
+        X = prepare(self.inputs.encoded(split, "train"))
         index = NearestNeighbors(algorithm=_algorithm(self.inputs)).fit(X)
         y, classes = self.y[split.train], len(self.target.classes)
 
@@ -74,4 +79,8 @@ class NeighbourSolver(Solver):
                     answer[tied] = average(index.kneighbors(rows[tied], k, return_distance=False))
             return Prediction(answers.argmax(axis=2), answers) if classes else Prediction(answers)
 
-        return Models(predict, [OK] * len(ks))
+        def on_one_thread(rows: np.ndarray) -> Prediction:
+            with one_openmp_thread():
+                return predict(rows)
+
+        return Models(on_one_thread if len(X) < THREADED_ROWS else predict, [OK] * len(ks))

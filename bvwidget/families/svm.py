@@ -94,7 +94,8 @@ class KernelSolver(Solver):
     shares = ("C",)
 
     def fit(self, split: Split, settings: Settings) -> Models:
-        prepare, X = self.before_model(split, settings[0])
+        prepare = self.inputs.scaled(split)
+        X = prepare(self.inputs.encoded(split, "train"))
         y, gamma = self.y[split.train], _gamma(settings[0])
         if not self.target.has_classes:
             level, unit = y.mean(), y.std() or 1

@@ -1,9 +1,12 @@
 import threading
 import warnings
 
+import ipywidgets as widgets
 import numpy as np
 
+from bvwidget.families.neural import adam
 from bvwidget.families.polynomial.logistic import LogisticSolver
+from bvwidget.ui.box import PanelBox
 from bvwidget.ui.work import lookahead, refresh
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
@@ -107,3 +110,37 @@ def test_waiting_ends_the_look_ahead(explore, monkeypatch):
     monkeypatch.setattr(refresh, "PATIENCE", 60)
     filters = list(warnings.filters)
     assert explore()._refresher._worker._thread is None and warnings.filters == filters
+
+
+def test_every_curve_is_whole_and_marked_as_rough_before_any_is_final(explore, monkeypatch):
+    monkeypatch.setattr(refresh, "WORTH_SHOWING", 0)
+    shown, show = [], PanelBox.show
+    monkeypatch.setattr(PanelBox, "show", lambda box, *a: shown.append(a[0]) or show(box, *a))
+    explore(*wave(), model="svm")
+    curves = [plot for plot in shown if "validation" in getattr(plot, "layers", ()) and plot.cells]
+    rough, final = curves[:3], curves[-1]
+    assert len({plot.title for plot in rough}) == 3
+    for plot in rough:
+        assert np.isfinite(plot.layers["validation"].y).all() and plot.remarks[0].text == "rough"
+        assert not len(plot.layers["best"].x) and plot.layers["validation"].opacity < 1
+    assert "rough" not in [key.text for key in final.remarks]
+
+
+def test_play_runs_a_training_without_training_again(explore, monkeypatch):
+    monkeypatch.setattr(refresh, "FILM_FRAME", 0)
+    explorer = explore(model="neural", panels=["fit", "epochs"])
+    frames, show = [], PanelBox.show
+    monkeypatch.setattr(PanelBox, "show", lambda box, *a: frames.append(a[0]) or show(box, *a))
+    monkeypatch.setattr(adam, "train", None)
+    press(explorer, "play")
+    fits = {tuple(plot.layers["model"].y) for plot in frames if "model" in plot.layers}
+    assert len(fits) == len(explorer.evaluator.knobs["epochs"])
+    assert explorer.params["epochs"] == 1_000
+
+
+def test_a_slider_step_sends_few_messages(explore, monkeypatch):
+    explorer, sent = explore(degree=3, lam=0.01), []
+    monkeypatch.setattr(refresh, "FADE", 60)
+    monkeypatch.setattr(widgets.Widget, "send_state", lambda *_, **__: sent.append(1))
+    explorer.update(lam=0.02)
+    assert explorer.wait(60) and 5 < len(sent) <= 16

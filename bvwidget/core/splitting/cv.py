@@ -44,13 +44,13 @@ def read_positions(given: Any, size: int, argument: str) -> np.ndarray:
         return np.flatnonzero(rows)
     if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
         raise InputError(f"{argument} must hold lists of row positions; got {given!r:.80}.")
-    outside = rows[(rows < 0) | (rows >= size)]
-    if len(outside):
+    if rows.size and not 0 <= rows.min() <= rows.max() < size:
+        outside = rows[(rows < 0) | (rows >= size)]
         raise InputError(
             f"{argument} names row {outside[0]}, but X has rows 0 to {size - 1}. "
             "Give positions, not index labels."
         )
-    return rows.astype(np.intp)
+    return rows.astype(np.intp, copy=False)
 
 
 def share_name(validation: float, test_rows: int, rows: int) -> str:

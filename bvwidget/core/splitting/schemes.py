@@ -82,7 +82,11 @@ class Unsealed(Pool):
         return mixed(train, self.target, self.rng), np.sort(validation)
 
     def among(self, pairs: Pairs) -> Pairs:
-        return [(a[np.isin(a, self.rows)], b[np.isin(b, self.rows)]) for a, b in pairs]
+        if len(self.rows) == len(self.target.values):
+            return pairs
+        is_in = np.zeros(len(self.target.values), dtype=bool)
+        is_in[self.rows] = True
+        return [(a[is_in[a]], b[is_in[b]]) for a, b in pairs]
 
     def splitting(self, pairs: Pairs, description: str, ours: bool) -> Splitting:
         if not pairs or not all(len(train) and len(validation) for train, validation in pairs):
@@ -207,8 +211,8 @@ class Listed(Scheme):
         return pool.rows[:0]
 
     def _split(self, pool: Unsealed) -> Splitting:
-        sealed = [side[np.isin(side, pool.test)] for pair in self.pairs for side in pair]
-        if len(shared := np.concatenate(sealed)):
+        sides = [side for pair in self.pairs for side in pair] if len(pool.test) else [pool.test]
+        if len(shared := np.concatenate([side[np.isin(side, pool.test)] for side in sides])):
             raise InputError(
                 f"Row {shared.min()} is in both cv and test_rows. Test rows must stay out of "
                 "every split: take them out of cv."
@@ -217,7 +221,9 @@ class Listed(Scheme):
         splitting = pool.splitting(pairs, f"{count(len(pairs), 'split')} as given", ours=False)
         if len(pairs) == 1:
             return replace(splitting, rows=pairs[0][0])
-        trained = np.bincount(np.concatenate([train for train, _ in pairs]))
+        trained = np.zeros(len(pool.target.values), dtype=bool)
+        for train, _ in pairs:
+            trained[train] = True
         return replace(splitting, rows=np.flatnonzero(trained))
 
 

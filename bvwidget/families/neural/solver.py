@@ -49,8 +49,7 @@ class Rows:
 
     X: np.ndarray
     Y: np.ndarray
-    mean: np.ndarray
-    unit: np.ndarray
+    scaled: Callable[[np.ndarray], np.ndarray]
     #: The classes that they hold, or the mean and the spread of a numeric target.
     about_y: np.ndarray
 
@@ -98,7 +97,7 @@ class NetworkSolver(Solver):
 
     def _predictor(self, rows: Rows, network: Network, weights: np.ndarray) -> Callable:
         def predict(X: np.ndarray) -> Prediction:
-            X, units = (X - rows.mean) / rows.unit, rows.units(network)
+            X, units = rows.scaled(X), rows.units(network)
             step = max(1, 10 * BATCH_CELLS // (max(1, len(X)) * max(units[1:])))
             some = (weights[i : i + step] for i in range(0, len(weights), step))
             with np.errstate(all="ignore"):
@@ -115,10 +114,7 @@ class NetworkSolver(Solver):
     def _rows(self, split: Split) -> Rows:
         def make() -> Rows:
             X, y = self.inputs.encoded(split, "train"), self.y[split.train]
-            mean, unit = np.zeros(X.shape[1]), np.ones(X.shape[1])
-            scaled = slice(0 if self.inputs.data.scaling == "none" else len(self.inputs.numbers))
-            mean[scaled] = X[:, scaled].mean(axis=0)
-            unit[scaled] = spread(X[:, scaled].var(axis=0), mean[scaled], len(X))
+            scaled = self.inputs.scaled(split)
             if self.target.has_classes:
                 about_y = np.unique(y)
                 Y = y[:, None] == (about_y if len(about_y) > 2 else about_y[-1:])
@@ -126,7 +122,7 @@ class NetworkSolver(Solver):
                 level = y.mean(keepdims=True)
                 about_y = np.r_[level, spread(y.var(keepdims=True), level, len(y))]
                 Y = (y[:, None] - level) / about_y[1]
-            return Rows((X - mean) / unit, Y.astype(float), mean, unit, about_y)
+            return Rows(scaled(X), Y.astype(float), scaled, about_y)
 
         return self.inputs.cache.remember(("rows", split.key), make)
 
