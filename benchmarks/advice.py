@@ -32,6 +32,8 @@ def truth(problem):
 
 def polynomial_error(problem, ev, params, seed):
     """The median true error over fresh training sets, the same ones for any params."""
+    if params.keys() & {"model", "transform"}:
+        return other_error(problem, ev, params, seed)
     rng, columns = np.random.default_rng(seed), list(params.get("features", range(problem.world.d)))
     errors, cut = [], logit(params.get("threshold", 0.5)) * (1 if ev.problem.positive else -1)
     for _ in range(7):
@@ -43,15 +45,31 @@ def polynomial_error(problem, ev, params, seed):
     return np.median(errors)
 
 
-def assess(problem, model, params, true_error):
-    """One row of results, and a row for each remedy. Each method is timed on a new Evaluator."""
+def other_error(problem, ev, params, seed):
+    """The same for any model, by scikit-learn."""
+    rng, errors = np.random.default_rng(seed), []
+    for _ in range(7):
+        X, y = problem.world.draw(rng, round(0.8 * len(problem.y)))
+        if params.get("transform") and y.min() <= 0:
+            continue
+        model = ev.estimator(**params).fit(X, y)
+        shift = 0 if problem.task == "regression" else 0.5
+        errors.append(problem.world.error(lambda X, m=model, s=shift: m.predict(X) - s))
+    return np.median(errors)
+
+
+def assess(problem, model, params, true_error, is_timed):
+    """One row of results, and a row for each remedy. One problem in nine is timed, each method on
+    a new Evaluator."""
     metric = "mse" if problem.task == "regression" else "error"
     row, answers = {"truth": truth(problem), "model": model, "rows": len(problem.y)}, {}
     for method in METHODS:
-        start = time.perf_counter()
-        ev = Evaluator(problem.X, problem.y, task=problem.task, model=model, metric=metric)
+        start = time.process_time()
+        if is_timed or not answers:
+            options = {"task": problem.task, "model": model, "metric": metric, "n_jobs": 1}
+            ev = Evaluator(problem.X, problem.y, **options)
         answers[method] = getattr(ev, method)(**params)
-        row[method] = time.perf_counter() - start
+        row[method] = time.process_time() - start if is_timed else np.nan
     ahead = answers["forecast"]
     row |= {
         "verdict": answers["diagnose"].verdict,
@@ -72,7 +90,13 @@ def assess(problem, model, params, true_error):
 def known_problems(count, seed):
     for i, p in enumerate(known_truth.problems(count, seed)):
         params = {"degree": p.degree, "lam": p.lam}
-        yield assess(p, "polynomial", params, lambda ev, q, p=p, i=i: polynomial_error(p, ev, q, i))
+        yield assess(
+            p,
+            "polynomial",
+            params,
+            lambda ev, q, p=p, i=i: polynomial_error(p, ev, q, i),
+            i % 9 == 0,
+        )
 
 
 def other_problems(count, seed):
@@ -82,7 +106,7 @@ def other_problems(count, seed):
         def true_error(ev, params, p=p, i=i):
             return worlds.true_scores(ev, p.world, params, round(0.8 * len(p.y)), i)[0]
 
-        yield assess(p, p.model, p.params, true_error)
+        yield assess(p, p.model, p.params, true_error, i % 9 == 0)
 
 
 def figures(results, remedies):

@@ -41,7 +41,7 @@ def autogluon(python, data, target, test, task):
 def ours(data, target, test, task, apply):
     start = time.process_time()
     metric = "rmse" if task == "regression" else "log_loss"
-    ev = Evaluator(data, target, test_rows=test, task=task, metric=metric)
+    ev = Evaluator(data, target, test_rows=test, task=task, metric=metric, n_jobs=1)
     params = ev.improve().params
     found = {"seconds": time.process_time() - start, "model": params["model"]}
     found |= {"improve": ev.test_error(**params), "start": ev.test_error()}

@@ -20,7 +20,7 @@ def misses(package, item, target, task, drop):
     data = load(package, item, target, task, drop)[0]
     metric = "rmse" if task == "regression" else "log_loss"
     half, whole = (
-        Evaluator(rows, target, task=task, metric=metric, test_size=0)
+        Evaluator(rows, target, task=task, metric=metric, test_size=0, n_jobs=1)
         for rows in (data[: len(data) // 2], data)
     )
     for model in MODELS:

@@ -73,7 +73,7 @@ def _three_curves(rows, columns, top, seed, target, listed=False):
     sizes = (np.linspace(0.1, 1, 10) * len(splits[0][0])).astype(int)
 
     def ours():
-        ev = Evaluator(X, y, cv=5, test_size=0, metric="mse")
+        ev = Evaluator(X, y, cv=splits if listed else 5, test_size=0, metric="mse")
         return errors(
             ev.validation_curve("degree", degrees, lam=1),
             ev.validation_curve("lam", LAMS, degree=degree),

@@ -128,6 +128,11 @@ def case(index, seed):
 
 def _limit(ev, world, params, times, rng):
     X, y = world.draw(rng, LIMIT)
+    ev = (
+        Evaluator(X, y, model=ev.options.model, task=ev.task, test_size=0)
+        if "epochs" in params
+        else ev
+    )
     if ev.options.model in ("tree", "knn"):
         steps = ev.estimator(**params)[:-1].fit(X)
         if "k" in params:
@@ -139,4 +144,5 @@ def _limit(ev, world, params, times, rng):
         return world.scores(response.argmax(axis=1), response)[1]
     knobs = ev.space.knobs
     same = {name: knobs[name].diluted(value, times) for name, value in params.items()}
+    same |= {"leaf": round(params["leaf"] * times)} if "leaf" in params else {}
     return world.scores(*world.answers(ev.estimator(**params | same).fit(X, y)))[1]

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 from scipy.sparse import csr_array
 
+from bvwidget.analysis.tuning import screening_errors
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.pooling import pooled_errors
@@ -28,6 +29,14 @@ def keep(problem: Problem, features: Features, rows: np.ndarray, size: int) -> F
     """The columns that say the most about the target on these rows."""
     order = _ranked(problem, features, thinned(rows, MOST_ROWS))
     return tuple(features[i] for i in sorted(order[:size].tolist()))
+
+
+def likeliest_size(problem: Problem, candidate: Candidate, sizes: list[int]) -> int:
+    """By the last split alone."""
+    rows, splitting = problem.plan(candidate).splits[-1].train, problem.splitting_of(candidate)
+    chosen = [{"features": keep(problem, candidate.features, rows, size)} for size in sizes]
+    fewer = [change(problem, candidate, features) for features in chosen]
+    return sizes[int(screening_errors(problem, fewer, splitting, most=1).argmin())]
 
 
 def errors_with_fewer(problem: Problem, candidate: Candidate, size: int) -> np.ndarray:

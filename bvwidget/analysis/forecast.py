@@ -13,6 +13,9 @@ from bvwidget.params import change
 #: Half the width of an 80% range, in standard deviations.
 Z80 = 1.28
 USUAL_RATE = 0.5
+#: The floor is of what these rows can show.
+#: A model that grows with its rows may get to this share of it.
+BELOW_FLOOR = 0.8
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,9 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     if not validation > 0 or not now > 0:
         return Forecast(float(now), float(now), float(now), float(0 * now))
 
-    end = max(
-        asymptotic_error(problem, later, metric, train, validation),
-        irreducible_error(problem, candidate, metric).error,
-    )
-    end = min(end, validation)
+    floor = irreducible_error(problem, candidate, metric).error
+    floor *= 1 if candidate.family.is_parametric else BELOW_FLOOR
+    end = min(max(asymptotic_error(problem, later, metric, train, validation), floor), validation)
     if problem.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
         variance = (validation - end) * share ** _seen_rate(problem, candidate, now, end)
     elif candidate.family.is_parametric:  # the usual variance falls as 1/rows, wild fits far faster
@@ -73,11 +74,17 @@ def _seen_rate(problem: Problem, candidate: Candidate, now: float, end: float) -
 
     It can be 0: one nearest neighbour is just as noisy on any number of rows.
     """
-    half = change(problem, candidate, {"rows": max(1, candidate.rows // 2)})
-    before = mean_errors(problem, [half], problem.metric)[1, 0]
-    if not (before > end and now > end):
+    # The learning curve has its points ready.
+    sizes = np.array([size for size in candidate.space.rows.values if size < candidate.rows] or [1])
+    fewer = int(sizes[np.abs(np.log(2 * sizes / candidate.rows)).argmin()])
+    before = mean_errors(problem, [change(problem, candidate, {"rows": fewer})], problem.metric)[
+        1, 0
+    ]
+    if not (before > end and now > end and fewer < candidate.rows):
         return 0.0
-    return float(np.clip(np.log2((before - end) / (now - end)), 0, 1))
+    return float(
+        np.clip(np.log((before - end) / (now - end)) / np.log(candidate.rows / fewer), 0, 1)
+    )
 
 
 def trained_share(problem: Problem, candidate: Candidate) -> float:

@@ -116,6 +116,8 @@ def _fewer_features(problem: Problem, candidate: Candidate) -> Remedy:
     name, sizes = "fewer features", feature_selection.sizes(len(candidate.features))
     if not sizes or not problem.solver(candidate).inputs.separable:
         return Remedy.untested(name, "no column to spare")
+    if candidate.family.is_slow:
+        sizes = [feature_selection.likeliest_size(problem, candidate, sizes)]
     errors = np.array(
         [feature_selection.errors_with_fewer(problem, candidate, size) for size in sizes]
     )

@@ -59,18 +59,18 @@ def tuned(problem: Problem, first: Candidate) -> Candidate:
 
 
 def screening_errors(
-    problem: Problem, candidates: Sequence[Candidate], shared: Splitting
+    problem: Problem, candidates: Sequence[Candidate], shared: Splitting, most: int = 2
 ) -> np.ndarray:
     """On the last split or two; infinite where a fit fails. They have the same training rows."""
-    plan, metric = _screening(problem, candidates[0], shared), _judge(problem, candidates[0])
+    plan, metric = _screening(problem, candidates[0], shared, most), _judge(problem, candidates[0])
     errors = problem.engine.score(plan, candidates, metric, passes=None).errors[1]
     return np.nan_to_num(errors.mean(axis=1), nan=np.inf, posinf=np.inf)
 
 
-def _screening(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
+def _screening(problem: Problem, candidate: Candidate, shared: Splitting, most: int = 2) -> Plan:
     whole = plan_on(problem, candidate, shared)
-    some = whole.splits[-1 if len(whole.splits[-1].validation) >= SCREENED_ROWS else -2 :]
-    return Plan(some, (whole.key, "screening"), whole.single)
+    some = whole.splits[-1 if len(whole.splits[-1].validation) >= SCREENED_ROWS else -most :]
+    return Plan(some, (whole.key, "screening", len(some)), whole.single)
 
 
 def _columns(candidate: Candidate) -> tuple[Hashable, bool]:

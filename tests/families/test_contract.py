@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
+from sklearn.neural_network import MLPRegressor
 
-from bvwidget import Evaluator
+from bvwidget import Evaluator, datasets
 from bvwidget.charts.plot import Plot
 from bvwidget.families import FAMILIES, svm
 from tests.oracle import bands, expected, got, wave
@@ -82,8 +83,10 @@ def test_an_svm_goes_from_underfit_to_overfit():
 
 
 def test_a_small_network_underfits_a_large_one_overfits_and_lambda_cures_it():
-    ev = Evaluator(*wave(60, noise=0.5), model="neural", cv=5)
-    small, large, cured = (got(ev, width=w, lam=lam) for w, lam in [(1, 0), (64, 0), (64, 0.1)])
+    ev = Evaluator(datasets.load("wave", 60, 0.4, 7), model="neural", cv=5)
+    small, large, cured = (
+        got(ev, width=w, lam=lam, depth=2, epochs=1_000) for w, lam in [(1, 0), (64, 0), (64, 0.1)]
+    )
     assert small[0] > 1.5 * cured[1]
     assert large[1] > 1.5 * cured[1] > 2 * large[0]
 
@@ -92,7 +95,6 @@ def test_a_fit_that_fails_or_does_not_converge_is_marked():
     curve = Evaluator(*wave(30), model="knn").validation_curve("k", [1, 500, 3])
     assert curve.validation.isna().tolist() == [False, True, False]
     assert "needs more than" in curve.attrs["marks"][1]
-    marks = (
-        Evaluator(*wave(200, 2), model="neural", cv=2).grid(width=32, lam=[0, 100]).attrs["marks"]
-    )
+    network = MLPRegressor(solver="lbfgs", max_iter=100, random_state=0)
+    marks = Evaluator(*wave(200, 2), model=network, cv=2).grid(alpha=[0, 1e4]).attrs["marks"]
     assert marks == {0: "The fit did not converge."}

@@ -51,7 +51,7 @@ def test_a_curve_is_one_training_and_earlier_epochs_are_free(monkeypatch):
 
 
 def test_a_large_network_trained_too_long_overfits():
-    ev = Evaluator(*wave(30, noise=0.5), model="neural")
+    ev = Evaluator(datasets.load("wave", 60, 0.4, 7), model="neural")
     curve = ev.validation_curve("epochs", width=32, depth=2, lam=0)
     assert curve.validation.iloc[-1] > 1.3 * curve.validation.min()
     assert curve.train.iloc[-1] < curve.train[curve.validation.idxmin()]

@@ -8,7 +8,7 @@ from sklearn.model_selection import RepeatedKFold, TimeSeriesSplit
 from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import BiasVarianceExplorer, datasets
-from tests.oracle import bands, got, wave
+from tests.oracle import bands, expected, got, wave
 from tests.tables import houses
 from tests.ui.released import CASES, state_of
 from tests.ui.screen import content, coordinates, press, text
@@ -143,6 +143,8 @@ def test_a_file_of_the_first_release_has_the_rows_and_columns_that_it_had(explor
     path, (X, y, _) = tmp_path / "state.json", CASES[case]()
     path.write_text(json.dumps(released["file"]))
     explorer, had = explore(X, y, state=path), released["had"]
+    if case == "slow family":  # the network is trained another way, on the same 15 splits
+        had["validation"] = expected(explorer.evaluator, X, y, **explorer.params)[1]
     assert state_of(explorer) == had | {"validation": pytest.approx(had["validation"], rel=1e-3)}
     explorer.save(path)
     assert state_of(explore(X, y, state=path)) == state_of(explorer)

@@ -141,6 +141,6 @@ def test_play_runs_a_training_without_training_again(explore, monkeypatch):
 def test_a_slider_step_sends_few_messages(explore, monkeypatch):
     explorer, sent = explore(degree=3, lam=0.01), []
     monkeypatch.setattr(refresh, "FADE", 60)
-    monkeypatch.setattr(widgets.Widget, "send_state", lambda *_, **__: sent.append(1))
+    monkeypatch.setattr(widgets.Widget, "_send", lambda *_, **__: sent.append(1))
     explorer.update(lam=0.02)
     assert explorer.wait(60) and 5 < len(sent) <= 16

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import OK
 from bvwidget.core.family import Params
 from bvwidget.core.prediction import Prediction, join, of_classes
+from bvwidget.core.quiet import quietly
 from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.neural import adam
@@ -73,6 +75,12 @@ class NetworkSolver(Solver):
         units = max(params["width"] * params["depth"] for params in settings)
         way_out = "Use a smaller network, or fewer rows."
         limits.require(rows * units, limits.HELD_CELLS, "rows × units", way_out)
+
+    @contextmanager
+    def fitting(self, model: Any, rows: np.ndarray) -> Iterator[dict]:
+        """scikit-learn would warn that the batch is all the rows, and that the epochs ran out."""
+        with quietly():
+            yield {}
 
     def prepare(self, jobs: Jobs) -> None:
         self._runs(jobs)
