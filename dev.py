@@ -7,6 +7,7 @@ python3 dev.py run COMMAND ...
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -25,14 +26,16 @@ def uv():
 
 
 def run(*command):
-    return subprocess.run([uv(), "run", *command], cwd=HERE).returncode
+    command = [uv(), "run", *command]
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the command too, and ends it
+    return subprocess.run(command, cwd=HERE).returncode
 
 
 def explore(*options):
     root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     needed = "--no-dev", "--extra", "lab", "--group", "examples"
     tour = "--LabApp.default_url=/lab/tree/examples/tour.ipynb"  # also in the link that is printed
-    return run(*needed, "jupyter", "lab", tour, *root, *options)
+    return run(*needed, "jupyter", "lab", "-y", tour, *root, *options)
 
 
 def test(*options):

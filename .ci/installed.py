@@ -14,7 +14,7 @@ assert version("bvwidget") == bvwidget.__version__
 
 def drawn(explorer):
     explorer.wait()
-    contents = [box.content for box in explorer.panels.values() if box.content is not None]
+    contents = [box.content for box in dict.values(explorer.panels) if box.content is not None]
     return contents and not any(isinstance(content, str) for content in contents)
 
 

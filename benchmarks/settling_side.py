@@ -23,7 +23,7 @@ STEPPED |= {"tree": "depth", "forest": "leaf", "boosting": "leaves"}
 
 
 def is_readable(explorer):
-    boxes = dict(explorer.panels.items())
+    boxes = dict(dict.items(explorer.panels))  # without asking for the closed tabs
     plots = [boxes[name].content for name in (*explorer.evaluator.knobs, "learning")]
     return all(plot and np.isfinite(plot.layers["validation"].y).all() for plot in plots)
 

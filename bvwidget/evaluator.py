@@ -309,7 +309,7 @@ class Evaluator:
         sizes : list of int, optional
             Numbers of rows; by default ten, up to all.
         repeats : int, optional
-            Random subsets of each split, from 1 to 1,000; by default up to 50 in all.
+            Random subsets of each split, from 1 to 1,000. By default the one that `rows` takes.
         shuffle : bool, default True
             If false, take the first rows of each split, once.
         **params

@@ -119,7 +119,9 @@ def test_every_step_draws_and_the_question_has_its_answer(name):
     lesson = lessons.load(name)
     for _ in range(lesson.pages - 1):
         assert lesson.wait(60)
-        assert not [box for box in lesson.explorer.panels.values() if isinstance(box.content, str)]
+        assert not [
+            box for box in dict.values(lesson.explorer.panels) if isinstance(box.content, str)
+        ]
         one(lesson, "bv-button-next").click()
     answer = lesson.lesson.answer.split("'")[0][:25]
     assert answer not in text(lesson)

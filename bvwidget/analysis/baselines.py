@@ -2,17 +2,28 @@
 
 import numpy as np
 
-from bvwidget.analysis.curves import mean_and_se
-from bvwidget.core.candidate import SearchSpace
+from bvwidget.analysis.curves import mean_and_se, mean_errors
+from bvwidget.core.candidate import Candidate, SearchSpace
 from bvwidget.core.metrics import BRIER, MSE, Metric
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split
 
+#: Of the target's variance: a typical miss of a thousandth of its spread.
+SLIGHT = 1e-6
+
 
 def squared(problem: Problem) -> Metric:
     """The metric in which error splits into bias and variance."""
     return BRIER if problem.target.has_classes else MSE
+
+
+def is_exact(problem: Problem, candidate: Candidate) -> bool:
+    """Whether what is left of a numeric target is too slight for any share of it to matter."""
+    if problem.target.has_classes or problem.scoring.target_error is not None:
+        return False
+    error = mean_errors(problem, [candidate], MSE)[1, 0]
+    return bool(error <= SLIGHT * constant_error(problem, candidate.space, MSE))
 
 
 @memoized()

@@ -21,12 +21,13 @@ def whole_params(before: Candidate, after: Candidate) -> dict[str, Any]:
 
 
 def _common(before: Candidate, after: Candidate, with_kept: bool) -> dict[str, Any]:
-    old, new = _chosen(before), _chosen(after)
+    old, new = chosen(before), chosen(after)
     kept = {n for n, v in new.items() if with_kept and v is not None and v is not False}
     return {name: value for name, value in new.items() if value != old[name] or name in kept}
 
 
-def _chosen(candidate: Candidate) -> dict[str, Any]:
+def chosen(candidate: Candidate) -> dict[str, Any]:
+    """The params that every model has; None or False where they are left as they come."""
     return {
         "rows": None if candidate.has_all_rows else candidate.rows,
         "features": None if candidate.features == candidate.space.features else candidate.features,

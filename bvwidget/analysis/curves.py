@@ -103,11 +103,12 @@ def learning_curve(
     shuffle: bool = True,
     fit: Fitting = Fitting.ALL,
 ) -> Curve:
-    """Errors against training rows, averaged over `repeats` subsets of each split."""
+    """Errors against training rows, averaged over `repeats` subsets of each split.
+
+    The first subset is the one that the `rows` param takes, so by default the two agree.
+    """
     sizes, splitting = values_of(candidate, "rows", sizes), problem.splitting_of(candidate)
-    if repeats is None:
-        repeats = max(1, problem.solver(candidate).subsets(splitting.most) // len(splitting.splits))
-    repeats = whole(1, 1_000)("repeats", repeats) if shuffle else 1
+    repeats = whole(1, 1_000)("repeats", repeats) if shuffle and repeats is not None else 1
     plan = splitting.plan(sizes, repeats, shuffle)
     scores = problem.engine.score(plan, [candidate], problem.metric, fit, len(sizes) * repeats)
     numbers, statuses = _summarise(scores, plan, (len(sizes), repeats, -1))

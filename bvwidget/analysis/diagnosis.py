@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.analysis.baselines import constant_error, squared
+from bvwidget.analysis.baselines import constant_error, is_exact, squared
 from bvwidget.analysis.checks import findings
 from bvwidget.analysis.curves import mean_errors, sweep
 from bvwidget.analysis.explanations import Cause, Facts, Verdict, explanation, summary
@@ -84,7 +84,9 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
     constant = constant_error(problem, candidate.space, problem.metric)
     parts, tried = _parts(problem, candidate, train, validation), trials(problem, candidate)
     signal = has_signal(problem, candidate)
-    if not signal and parts.avoidable < 0.3:
+    if is_exact(problem, candidate):
+        verdict = Verdict("good")
+    elif not signal and parts.avoidable < 0.3:
         verdict = Verdict("bias", Cause.NO_SIGNAL)
     else:
         verdict = _reconciled(

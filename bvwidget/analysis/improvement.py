@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from bvwidget.analysis.baselines import is_exact
 from bvwidget.analysis.changes import model_text, whole_params
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.diagnosis import Diagnosis, diagnose
@@ -58,7 +59,7 @@ def first_step(problem: Problem, start: Candidate) -> Step:
 
 def next_step(problem: Problem, path: list[Step] | tuple[Step, ...]) -> Step | None:
     """The top remedy or, where none is advised, one that is likely to help."""
-    if len(path) > MOST_STEPS:
+    if len(path) > MOST_STEPS or is_exact(problem, path[-1].candidate):
         return None
     seen = {(step.candidate.fit_key, step.candidate.decision, step.candidate.rows) for step in path}
     for remedy in promising_remedies(problem, path[-1].candidate):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bvwidget.analysis.baselines import constant_error
+from bvwidget.analysis.baselines import constant_error, is_exact
 from bvwidget.analysis.curves import mean_and_se, mean_errors
 from bvwidget.analysis.predictions import at_places
 from bvwidget.core.candidate import Candidate
@@ -95,6 +95,8 @@ def paired_comparison(
         se = se_from_rows(problem, metric, [candidate, changed], [p.splits[0] for p in plans])
     gain, gain_se = float(saved / abs(before.mean())), float(se / abs(before.mean()))
     outcome = _outcome(gain, gain_se, np.sign(before - after))
+    if outcome.is_advised and is_exact(problem, candidate):
+        outcome = Outcome.NOT_SHOWN
     splittings = [problem.splitting_of(one) for one in (candidate, changed)]
     if len({len(s.splits) for s in splittings}) > len({s.sample for s in splittings}):
         # Only the repeats differ, so the gain is that between the two figures on screen.

@@ -33,7 +33,9 @@ def fresh(
     problem: Problem, truth: Truth, rows: int, count: int, scored: int
 ) -> tuple[Engine, list[Split]]:
     """An engine of new rows, with `count` training sets and one set to score them all on."""
-    rng = np.random.default_rng([problem.data.seed, 1, rows])
+    dataset = problem.table.given.dataset
+    sample = [dataset.random_state] if dataset and dataset.random_state else []
+    rng = np.random.default_rng([problem.data.seed, 1, rows, *sample])
     drawn = [truth.draw(size, rng) for size in (scored, *[rows] * count)]
     X, y = (np.concatenate(part) for part in zip(*drawn, strict=True))
     trains = scored + np.arange(count * rows).reshape(count, rows)

@@ -10,7 +10,7 @@ from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.column import Column
 from bvwidget.core.evaluation.progress import checkpoint
-from bvwidget.core.formatting import abridged, number
+from bvwidget.core.formatting import abridged, as_given, rounded
 from bvwidget.core.problem import Problem
 
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS, MOST_NAMED = 20_000, 1_000_000, 8, 5
@@ -102,12 +102,12 @@ def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, Span]
     yield f"{label} is missing", None
     if not len(known):
         return
-    cuts = np.quantile(known, _CUTS, method="inverted_cdf").tolist()
+    cuts = _plain(np.quantile(known, _CUTS, method="inverted_cdf").tolist(), column)
     spans = [(i, j) for i in range(len(cuts)) for j in range(i + 1, len(cuts))]
     ranges = {(cuts[i], cuts[j]) for i, j in spans if j - i <= 2 or i == 0 or j == len(cuts) - 1}
     for low, high in sorted(ranges | {(cut, cut) for cut in cuts}):
         first, last = (
-            str(np.datetime64(int(v), "D")) if column.is_date else number(v, 4) for v in (low, high)
+            str(np.datetime64(int(v), "D")) if column.is_date else as_given(v) for v in (low, high)
         )
         if low == high:
             name = f"{label} = {first}"
@@ -116,4 +116,16 @@ def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, Span]
             low, high = (-np.inf, high) if low == cuts[0] else (low, np.inf)
         else:
             name = f"{label} from {first} to {last}"
-        yield name, (low, high)
+        yield name, (low, np.nextafter(high + 1, low) if column.is_date else high)
+
+
+def _plain(cuts: list[float], column: Column) -> list[float]:
+    """Bounds that are short to write, so that a slice holds the very rows that its name says."""
+    if column.is_date:
+        return [float(np.floor(cut)) for cut in cuts]
+    for digits in range(4, 17):
+        # A value that many rows share has to stay what it is.
+        plain = [c if c % 1 == 0 or cuts.count(c) > 1 else rounded(c, digits) for c in cuts]
+        if len(set(plain)) == len(set(cuts)) and plain == sorted(plain):
+            return plain
+    return cuts

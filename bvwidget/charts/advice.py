@@ -6,9 +6,9 @@ from bvwidget.analysis.diagnosis import Diagnosis
 from bvwidget.analysis.trials import Remedy
 from bvwidget.charts.actions import Apply, Undo
 from bvwidget.charts.sheet import Button
+from bvwidget.charts.view import View
 from bvwidget.core.formatting import number
 
-UNDO = Button("Undo", Undo(), "Go back to before the last remedy.")
 VERDICTS = {
     "bias": "High bias",
     "variance": "High variance",
@@ -21,6 +21,12 @@ VERDICTS = {
 def verdict_name(diagnosis: Diagnosis) -> str:
     lacks_signal = diagnosis.verdict == "bias" and not diagnosis.has_signal
     return "No signal" if lacks_signal else VERDICTS[diagnosis.verdict]
+
+
+def undo(view: View) -> list[Button]:
+    """The button, if there is anything to take back."""
+    tip = "Take back the last remedy, or the last point edited."
+    return [] if view.undoable is None else [Button("Undo", Undo(), tip)]
 
 
 def apply(remedy: Remedy) -> Button:

@@ -56,7 +56,7 @@ def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: flo
     Places listed in `first` are labelled before the others.
     """
     per_place = room * TICK_CHARACTERS / len(names)
-    names = [shorten(name, max(9, int(per_place))) for name in names]
+    names = [shorten(name, max(9, int(per_place) - 1)) for name in names]
     ticks: list[int] = []
     for i in first or range(len(names)):
         if all(abs(i - j) * per_place >= (len(names[i]) + len(names[j])) / 2 + 0.7 for j in ticks):

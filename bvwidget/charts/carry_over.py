@@ -36,6 +36,9 @@ def with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any
     before = require_dataset(old.given.dataset)
     dataset = chosen_dataset(before, data)
     kept = {**vars(old.options), "edits": (), "test_rows": None, "found": None}
+    is_same = recipe(dataset) | {"noise": None} == recipe(before) | {"noise": None}
+    if is_same:  # the rows are the same, with more noise or less
+        kept["edits"] = old.options.edits
     if dataset.name != before.name:
         kept = {
             name: kept[name]

@@ -1,18 +1,23 @@
-"""The still drawer: the same plots, drawn with matplotlib. It touches no global setting."""
+"""The still drawer: the same plots, drawn with matplotlib. It leaves no setting changed."""
 
 import io
 import textwrap
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
+import matplotlib.text
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bvwidget.charts.axes import tick_names
+from bvwidget.charts.fonts import families_for
 from bvwidget.charts.plot import Band, Key, Layer, Line, Plot, Points, Raster, Text
 from bvwidget.charts.theme import INK
 from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.quiet import quietly
 
 #: Users' text is never typeset as maths.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -48,8 +53,14 @@ def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 1
         )
         size = (width / columns - left - RIGHT) / width, (HEIGHT - BOTTOM - TOP) / height
         _draw(figure.add_axes((*corner, *size), facecolor="white", axes_class=_Yielding), plot)
-    data = io.BytesIO()
-    figure.savefig(data, format=form, dpi=dpi, facecolor="white")
+    texts = figure.findobj(matplotlib.text.Text)
+    families, is_whole = families_for("".join(text.get_text() for text in texts))
+    for text in texts if len(families) > 1 else ():
+        text.set_fontfamily(families)
+    data, as_text = io.BytesIO(), form == "svg" and not is_whole
+    # Where no font here has the letters, an SVG leaves them to its reader's.
+    with quietly(), rc_context({"svg.fonttype": "none"}) if as_text else nullcontext():
+        figure.savefig(data, format=form, dpi=dpi, facecolor="white")
     return data.getvalue()
 
 

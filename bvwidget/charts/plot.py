@@ -61,13 +61,16 @@ class RowTips:
     classes: Sequence[str] = ()
     #: Of the predicted class.
     probability: np.ndarray | None = None
+    #: Whether what is predicted for a validation row is kept back.
+    is_guessed: bool = False
 
     def text(self, i: int) -> str:
         pair = self.actual[i], self.predicted[i]
         actual, predicted = (self.classes[v] if self.classes else number(v, 4) for v in pair)
         side = "train" if self.is_train[i] else "validation"
         share = "" if self.probability is None else f" ({self.probability[i]:.0%})"
-        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {predicted}{share}"
+        said = "?" if self.is_guessed and not self.is_train[i] else predicted + share
+        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {said}"
 
 
 @dataclass(frozen=True)

@@ -54,23 +54,31 @@ class Shown:
 
         edge = INK if by_class else PAPER
         rings = inside[:, self.chosen]
-        return {
-            "chosen": Points(rings[0], rings[1], HIGHLIGHT, size=size + 9, outline=INK),
+        layers = {
             "train": points(is_train & ~outside, size=size, opacity=0.8),
             "validation": points(
                 ~is_train & ~outside, shape="diamond", size=size + 1.5, outline=edge
             ),
             "outside": points(outside, shape="triangle-up", size=7),
+            "chosen": Points(rings[0], rings[1], HIGHLIGHT, size=size + 9, outline=INK),
+        }
+        return layers | {
+            "on chosen": Points(rings[0], rings[1], inks[self.chosen].tolist(), size=size)
         }
 
     def legend(self, by_class: bool = False) -> list[Key]:
+        sides = [Key("●", "train", GREY if by_class else TRAIN)]
+        if self.trained < len(self.chosen):
+            sides.append(Key("◆", "validation", INK if by_class else VALIDATION))
+        if self.chosen.any():
+            sides.append(Key("◉", "chosen cell", HIGHLIGHT))
         if not by_class:
-            return [Key("●", "train", TRAIN), Key("◆", "validation", VALIDATION)]
+            return sides
         classes = self.view.problem.target.classes
         colours = class_colours(np.arange(len(classes)))
         keys = [Key("■", str(name), colour) for name, colour in zip(classes, colours, strict=True)]
         keys = [keys[code] for code in self.view.problem.target.order]
-        return [Key("●", "train", GREY), Key("◆", "validation", INK), *keys]
+        return [*sides, *keys]
 
     def _tips(self, points: np.ndarray) -> RowTips:
         problem, predicted, share = self.view.problem, self.predicted[points], None
@@ -78,17 +86,27 @@ class Shown:
             share = predicted.prediction.shares[0, np.arange(len(points)), predicted.values]
         rows = list(map(str, problem.table.frame.index.take(predicted.rows).tolist()))
         classes = list(map(str, problem.target.classes))
-        return RowTips(rows, points < self.trained, predicted.y, predicted.values, classes, share)
+        return RowTips(
+            rows,
+            points < self.trained,
+            predicted.y,
+            predicted.values,
+            classes,
+            share,
+            self.view.guess,
+        )
 
 
-def shown_rows(view: View) -> Shown:
+def shown_rows(view: View, shows_errors: bool = False) -> Shown:
+    """`shows_errors` is for a chart in which a row's place gives its error away."""
     problem, split = view.problem, view.problem.plan(view.candidate).splits[0]
     listed = split.train[:0]
-    if view.cell is not None:
+    is_hidden = not view.held_back or (view.guess and shows_errors)
+    if view.cell is not None and not view.guess:
         listed = worst_first(problem, view.candidate, view.cell).rows[:MOST_CHOSEN]
     kept = (
         _sample(split.train, MOST_TRAIN, listed),
-        _sample(split.validation, MOST_VALIDATION, listed),
+        _sample(split.validation[: 0 if is_hidden else None], MOST_VALIDATION, listed),
     )
     predicted = at_places(problem, view.candidate, split, *kept)
     return Shown(view, split, predicted, len(kept[0]), np.isin(predicted.rows, listed))

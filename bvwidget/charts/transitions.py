@@ -9,15 +9,17 @@ from bvwidget.analysis.improvement import first_step, next_step
 from bvwidget.charts import carry_over
 from bvwidget.charts.actions import Action, Apply, EditPoint, Improve, Revisit, Undo, Update
 from bvwidget.charts.panel import PATH
+from bvwidget.charts.undo import Change
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Edit
-from bvwidget.core.errors import InputError
+from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.knob import whole
 from bvwidget.core.options import DATA, NAMES, SHOWN
 from bvwidget.evaluator import Evaluator
 from bvwidget.params import change, start
 
 HINTS = (*NAMES, *DATA, *SHOWN)
+TOOLS = "", "drag", "add", "remove"
 
 
 def opened(X: Any, y: Any, settings: Mapping[str, Any]) -> View:
@@ -36,11 +38,9 @@ def after(view: View, action: Action) -> View:
         case Update(settings):
             return changed(view, settings)
         case Apply(params):
-            before = view.evaluator, view.candidate
-            return replace(changed(view, params), undo=(*view.undo, before))
-        case Undo() if view.undo:
-            *earlier, (evaluator, candidate) = view.undo
-            return replace(view.at(candidate), evaluator=evaluator, undo=tuple(earlier))
+            return _undoable(view, changed(view, params))
+        case Undo() if (place := view.undoable) is not None:
+            return replace(changed(view, view.undo[place].reversal(view)), undo=view.undo[:place])
         case Improve() if not view.improving:
             fresh = replace(view.halted(), path=(), is_cut_short=False)
             return replace(fresh, improving=True, tab=PATH, enlarged="")
@@ -48,13 +48,15 @@ def after(view: View, action: Action) -> View:
             evaluator, chosen = view.path[step]
             return replace(view.at(chosen.candidate), evaluator=evaluator)
         case EditPoint():
-            return changed(view, {"edits": (*view.evaluator.options.edits, _edit(view, action))})
+            edits, edit = view.evaluator.options.edits, _edit(view, action)
+            if Edit(edit.row) not in edits:  # else it was clicked again before it had gone
+                return _undoable(view, changed(view, {"edits": (*edits, edit)}))
     return view
 
 
 def changed(view: View, settings: Mapping[str, Any]) -> View:
     data, options, params, shown = _part(settings)
-    old = view.evaluator
+    before, old = view, view.evaluator
     if data or options:
         new = carry_over.with_data(old, data, options) if data else None
         new = new or carry_over.with_options(old, options)
@@ -71,18 +73,21 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
         )
         kept = carry_over.carried(view, new, same_target)
         candidate = start(new.problem, new.space, kept | model | params, HINTS)
-        view = replace(view.halted(), evaluator=new, candidate=candidate, undo=(), revealed=False)
+        view = replace(view.halted(), evaluator=new, candidate=candidate, revealed=False)
         view = _keeping_own(view if is_comparable else replace(view, path=()))
         view = replace(view, was_resealed=view.was_resealed or new.problem.is_resealed)
         if not same_target:
-            view = replace(view, cell=None, pinned=None, tool="")
+            view = replace(view, cell=None, pinned=None, tool="", undo=())
+        elif old.options.edits and not new.options.edits and "edits" not in options:
+            view = _undoable(before, view)
         if view.column not in new.problem.table.positions:
             view = replace(view, column=None)
     elif params:
         view = view.at(change(view.problem, view.candidate, params, HINTS))
     moved = [name for name in params if name in view.candidate.knobs or name == "rows"]
     view = replace(view, moved=moved[0] if len(moved) == 1 else view.moved)
-    return _showing(view, {**shown, "tool": ""} if not view.is_editable else shown)
+    view = _showing(view, shown)
+    return replace(view, tool="") if view.tool and not view.is_editable else view
 
 
 def reset(view: View, first: View) -> View:
@@ -116,8 +121,14 @@ def next_improvement(view: View) -> View:
     moved = changed(view, params_between(view.candidate, step.candidate))
     taken = moved.evaluator, replace(step, candidate=moved.candidate)
     # One Undo takes back the whole path.
-    undo = view.undo if len(view.path) > 1 else (*view.undo, (view.evaluator, view.candidate))
+    evaluator, first = view.path[0]
+    whole = Change.between(replace(view, evaluator=evaluator, candidate=first.candidate), moved)
+    undo = *(view.undo[:-1] if len(view.path) > 1 else view.undo), whole
     return replace(moved, path=(*view.path, taken), undo=undo, improving=True, is_cut_short=False)
+
+
+def _undoable(old: View, new: View) -> View:
+    return replace(new, undo=(*old.undo, Change.between(old, new)))
 
 
 def _keeping_own(view: View) -> View:
@@ -136,7 +147,7 @@ def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _showing(view: View, shown: dict[str, Any]) -> View:
-    for name in shown.keys() & {"guess", "many_fits", "pinned", "playing", "revealed"}:
+    for name in shown.keys() & {"guess", "many_fits", "pinned", "playing", "revealed", "held_back"}:
         if not isinstance(shown[name], bool | View):
             raise InputError(f"{name} must be True or False; got {shown[name]!r}.")
     if (cell := shown.get("cell")) is not None:
@@ -151,8 +162,12 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
     if "pinned" in shown:
         pinned = view if shown["pinned"] is True else shown["pinned"]
         shown["pinned"] = replace(pinned, pinned=None) if pinned else None
-    if shown.get("playing"):
+    if "playing" in shown:
+        shown["is_paused"] = view.playing and not shown["playing"]
+    if shown.get("playing") and not (view.is_paused or view.playing):
         view = changed(view, {view.focus: view.knob(view.focus).values[0]})
+    if shown.get("tool", "") not in TOOLS:
+        raise unknown("tool", shown["tool"], TOOLS)
     for name in "panels", "controls":
         if (names := shown.get(name)) is not None:
             if not isinstance(names, str | list | tuple):

@@ -7,6 +7,7 @@ from typing import Any
 
 from bvwidget.analysis.importance import importance
 from bvwidget.analysis.improvement import Step
+from bvwidget.charts.undo import Change
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.family import Family
@@ -33,6 +34,10 @@ class View:
     guess: bool = False
     many_fits: bool = False
     playing: bool = False
+    #: Whether Play would go on from here.
+    is_paused: bool = False
+    #: Whether the validation rows are drawn beside the fitted model.
+    held_back: bool = True
     pinned: "View | None" = None
     #: What the pointer does to points: "", "drag", "remove" or "add", and what it adds.
     tool: str = ""
@@ -43,8 +48,8 @@ class View:
     cell: tuple[int, int] | None = None
     #: The column that the prediction is drawn against; None for the most important.
     column: Hashable = None
-    #: What stood before each remedy that was applied.
-    undo: tuple[tuple[Evaluator, Candidate], ...] = ()
+    #: Remedies that were applied, and points that were edited.
+    undo: tuple[Change, ...] = ()
     #: The steps that Improve took, whether it is still at work, and whether it was stopped.
     path: tuple[tuple[Evaluator, Step], ...] = ()
     improving: bool = False
@@ -116,6 +121,12 @@ class View:
         return _digest(data), _digest((*model, options.edits, sample, columns, *more))
 
     @property
+    def undoable(self) -> int | None:
+        """The place in `undo` of the last change of which anything is left."""
+        places = reversed(range(len(self.undo)))
+        return next((place for place in places if self.undo[place].reversal(self)), None)
+
+    @property
     def times_looked(self) -> int:
         data = self.look[0]
         return sum(looked == data for looked, _ in self.looks)
@@ -125,7 +136,7 @@ class View:
         return self.candidate.space.knob(name).including(self.params[name])
 
     def shows(self, control: str) -> bool:
-        return self.controls is None or control in self.controls
+        return self.controls is None or {"undo": "points"}.get(control, control) in self.controls
 
     def at(self, candidate: Candidate) -> "View":
         same = candidate == self.candidate
@@ -134,7 +145,9 @@ class View:
     def halted(self) -> "View":
         """With neither Play nor Improve going on."""
         cut_short = self.is_cut_short or self.improving
-        return replace(self, playing=False, improving=False, is_cut_short=cut_short)
+        return replace(
+            self, playing=False, is_paused=False, improving=False, is_cut_short=cut_short
+        )
 
 
 def _digest(value: Any) -> str:

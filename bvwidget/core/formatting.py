@@ -37,6 +37,11 @@ def exact(value: float) -> str:
     return f"{value:.10g}"
 
 
+def as_given(value: float | np.floating) -> str:
+    """One of the user's numbers, with the digits that tell it from any other."""
+    return f"{value:.0f}" if value % 1 == 0 and abs(value) < 1e16 else str(value)
+
+
 def show(value: Any) -> str:
     """A knob's value, whatever its type."""
     if isinstance(value, bool) or not isinstance(value, Real):

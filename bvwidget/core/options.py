@@ -102,7 +102,7 @@ NAMES = tuple(option.name for option in fields(Options))
 DATA = "dataset", "dataset_rows", "noise", "sample"
 SHOWN = (
     *("tab", "panels", "controls", "enlarged", "guess", "many_fits", "pinned", "playing"),
-    *("revealed", "tool", "pen", "cell", "column"),
+    *("revealed", "tool", "pen", "cell", "column", "held_back"),
 )
 #: An estimator's parameter with one of these names is written with `model__` before it.
 RESERVED = frozenset(NAMES + COMMON + DATA + SHOWN) | {

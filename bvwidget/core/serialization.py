@@ -1,5 +1,6 @@
 """Settings to and from JSON. Reading builds only plain values and scikit-learn's splitters."""
 
+import hashlib
 import inspect
 import math
 import re
@@ -54,6 +55,15 @@ def encode(value: Any) -> Any:
     if hasattr(value, "get_params"):
         described = re.sub(r" at 0x\w+", "", " ".join(repr(value).split()))
     return {"withheld": described}
+
+
+def digest(model: Any) -> str:
+    """Of all an estimator's parameters: its repr is cut short when it is long."""
+    params = model.get_params() if hasattr(model, "get_params") else {}
+    kinds = {
+        n: type(v).__name__ if hasattr(v, "get_params") else encode(v) for n, v in params.items()
+    }
+    return hashlib.sha256(repr(sorted(kinds.items())).encode()).hexdigest()[:16]
 
 
 def decode(value: Any) -> Any:

@@ -62,10 +62,6 @@ class Solver:
     def prepare(self, jobs: Sequence[tuple[Split, Settings]]) -> None:
         """Local fits that are about to be asked for, in case they are cheaper all together."""
 
-    def subsets(self, rows: int) -> int:
-        """How many random subsets a point of the learning curve can afford."""
-        return 5 if rows <= 1_000 else 1
-
     def check(self, settings: Settings, rows: int) -> None:
         """Refuse settings that are past a limit, before anything is built."""
         self.inputs.check()

@@ -2,7 +2,7 @@
 
 import base64
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -66,6 +66,10 @@ def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 
         error, se = error_on_test(view.problem, view.candidate)
         lines.append(f"Test error {number(error)}" + (f" ± {number(se, 2)}" if se == se else ""))
     return picture([c for c in contents if isinstance(c, Plot)], lines, form, dpi)
+
+
+def sections(sheets: Iterable[Content]) -> str:
+    return "".join(map(_section, sheets))
 
 
 def _page(view: View, plots: Sequence[Plot], sheets: Sequence[Content]) -> str:

@@ -166,6 +166,10 @@ def _written(view: View) -> dict[str, Any]:
         "calendar": bool(view.candidate.setup.calendar),
         "features": features,
         "column": None if view.column is None else problem.table.positions[view.column],
+        "model": serialization.digest(view.candidate.family.model),
+        "moved": view.moved,
+        "cell": view.cell,
+        "held_back": view.held_back,
         "test_rows": base64.b64encode(zlib.compress(np.packbits(sealed).tobytes())).decode(),
         "resealed": view.was_resealed,
         "shown": {name: getattr(view, name) for name in SAVED_FIELDS},
@@ -181,7 +185,7 @@ def _restored(
         if not serialization.withheld(value):
             options[name] = serialization.decode(value)
         elif name in settings:
-            if name == "model" and serialization.encode(make_family(settings[name]).model) != value:
+            if name == "model" and not _is_saved_model(make_family(settings[name]).model, saved):
                 raise _Unheld(
                     f"The file was saved for another model: {serialization.withheld(value)}."
                 )
@@ -213,7 +217,15 @@ def _restored(
     if saved.get("column") is not None:
         params["column"] = view.problem.table.columns[saved["column"]].name
     view = replace(view, was_resealed=bool(saved["resealed"]))
-    return changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
+    params |= {"cell": saved.get("cell"), "held_back": saved.get("held_back", True)}
+    view = changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
+    return replace(view, moved=str(saved.get("moved", "")))
+
+
+def _is_saved_model(model: Any, saved: dict[str, Any]) -> bool:
+    digest = serialization.digest(model)
+    same = serialization.encode(model) == saved["options"]["model"]
+    return same and digest == saved.get("model", digest)
 
 
 def _param(view: View, name: str, value: Any, settings: Mapping[str, Any]) -> Any:

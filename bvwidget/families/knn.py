@@ -49,9 +49,6 @@ class NeighbourSolver(Solver):
 
     shares = ("k",)
 
-    def subsets(self, rows: int) -> int:
-        return 15 if rows <= 1_000 else 1
-
     def fit(self, split: Split, settings: Settings) -> Models:
         ks = [params["k"] for params in settings]
         if max(ks) > len(split.train):

@@ -88,9 +88,6 @@ class SplineSolver(Solver):
         terms, classes = _terms(self.inputs, 10), len(self.target.classes)
         return rows * terms * min(rows, terms) * max(1, 10 * classes) <= 4e8
 
-    def subsets(self, rows: int) -> int:
-        return 15 if rows * _terms(self.inputs, 10) <= 20_000 else 1
-
     def check(self, settings: Settings, rows: int) -> None:
         super().check(settings, rows)
         terms = _terms(self.inputs, max(params["knots"] for params in settings))

@@ -17,8 +17,8 @@ def main() -> None:
     parser.add_argument("lesson", help=f"a TOML file, or one of: {', '.join(names())}")
     parser.add_argument("--projector", action="store_true", help="large type and thick lines")
     arguments, for_voila = parser.parse_known_args()
-    if importlib.util.find_spec("voila") is None:
-        parser.error("serving a lesson needs Voila. Get it with: pip install voila")
+    if not all(map(importlib.util.find_spec, ("voila", "ipykernel"))):
+        parser.error("serving a lesson needs Voila. Get it with: pip install voila ipykernel")
     try:
         read(arguments.lesson)
     except ValueError as error:

@@ -84,6 +84,9 @@ class LessonWidget(widgets.VBox):
             step = lesson.steps[self.step - 1]
             text, formula = f"<p>{html.escape(step.text)}</p>", html.escape(step.formula)
         self._text.value, self._formula.value = text, formula and rf"\(\displaystyle {formula}\)"
+        latex = formula and f"<p>$${formula}$$</p>"
+        self.explorer.snapshot.preface = f"<p>{self._title.value}</p>{text}{latex}"
+        self.explorer.snapshot.schedule()
         self._next.description = "Show answer" if asking else "Next"
         # Faded, not disabled: a disabled button would drop the keyboard's focus.
         flag(self._back, "bv-spent", self.step == 1)

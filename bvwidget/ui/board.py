@@ -1,6 +1,6 @@
 """Which panels there are for the present view, and where each one stands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,8 +17,14 @@ from bvwidget.ui.widget_tree import assign, flag, styled
 
 class Board:
     def __init__(
-        self, state: State, controls: widgets.Widget, tools: widgets.Widget, scale: float
+        self,
+        state: State,
+        controls: widgets.Widget,
+        tools: widgets.Widget,
+        page: widgets.Widget,
+        scale: float,
     ) -> None:
+        self._page = page
         self._state, self._controls, self._scale = state, controls, scale
         self._boxes: dict[str, PanelBox] = {}
         #: Panels that the user has asked for by name, and may be showing in another cell.
@@ -79,6 +85,7 @@ class Board:
             with self._state.lock:
                 asleep = self._box(name) not in [box for _, box in self.active()]
                 self._held.add(name)
+                self._box(name).stand_alone(self._page)
                 if asleep:
                     refresh()
 
@@ -108,7 +115,7 @@ def _chosen(view: View) -> list[Panel]:
 
 
 class _Panels(dict[str, PanelBox]):
-    """A panel that is looked up is computed from then on, whichever tab is open."""
+    """A panel that is handed out is computed from then on, whichever tab is open."""
 
     def __init__(self, boxes: dict[str, PanelBox], hold: Callable[[str], None]) -> None:
         super().__init__(boxes)
@@ -119,7 +126,7 @@ class _Panels(dict[str, PanelBox]):
         self._hold(name)
         return box
 
-    def get(self, name: str, default: Any = None) -> Any:
-        if name not in self:
-            return default
-        return self[name]
+    def __iter__(self) -> Iterator[str]:  # so that dict(panels) looks each one up
+        return iter(self.keys())
+
+    get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]

@@ -39,13 +39,14 @@ class PanelBox(widgets.VBox):
         self._sheet: SheetView | None = None
         self._controls: Group | None = None
         self.is_stale, self._retired, self._is_final = True, False, False
+        self._was_shown = False
         #: What is on show, if anything yet.
         self.content: Content | None = None
 
     def follow(self, panel: Panel) -> None:
         """Bring the panel's own controls up to date. What is on show is now stale."""
         self._panel = panel
-        if self._retired or (self.content is None and self._heading.value):
+        if self._retired or (self.content is None and self._was_shown):
             self.content, self._heading.value = None, _heading("Computing…")
             flag(self, "bv-failed", False)
         if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
@@ -83,14 +84,21 @@ class PanelBox(widgets.VBox):
         self.content, self._heading.value = content, _heading(content)
         flag(self, "bv-failed", isinstance(content, str))
         self.is_stale = self._retired = False
-        self._is_final = is_final
+        self._is_final, self._was_shown = is_final, True
         flag(self, "bv-retired", False)
         self.fade_if_stale()
 
+    def stand_alone(self, page: widgets.Widget) -> None:
+        """Bring the styles along, as it may be shown where its explorer is not."""
+        if page not in self.children:
+            self._add(page)
+
     def abandon(self) -> None:
         """Its work has been stopped, so nothing that is unfinished may look otherwise."""
-        if self.content is None:
-            self._heading.value = _heading("Stopped before this was computed.")
+        is_old_advice = self.is_stale and self._panel.is_advice and not self._panel.draft
+        if self.content is None or is_old_advice:
+            self.show("Stopped before this was computed." if self._panel.cover else "", False)
+            self.content = None
         self.is_stale |= not self._is_final
         self.fade_if_stale()
 

@@ -4,16 +4,18 @@ import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
 import ipywidgets as widgets
 
+from bvwidget.charts.panel import Content
 from bvwidget.charts.panels import check_names
+from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.summary import about_data
 from bvwidget.charts.theme import PROJECTOR_SCALE
 from bvwidget.charts.transitions import changed, opened
+from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
 from bvwidget.evaluator import Evaluator
 from bvwidget.export import report
@@ -23,14 +25,13 @@ from bvwidget.ui.board import Board
 from bvwidget.ui.controls.header import Header
 from bvwidget.ui.controls.sidebar import Sidebar
 from bvwidget.ui.controls.tools import chart_tools, data_tools
+from bvwidget.ui.page import Page
 from bvwidget.ui.snapshot import Snapshot, widget_bundle
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import close_tree, flag, styled
 from bvwidget.ui.work.refresh import Refresher
 
 F = TypeVar("F", bound=Callable)
-
-STYLE = files("bvwidget.ui.drawing").joinpath("style.css").read_text(encoding="utf-8")
 
 
 def _keeping_keywords(init: F) -> F:
@@ -77,6 +78,8 @@ class BiasVarianceExplorer(widgets.VBox):
         The column that "effect" draws the prediction against; by default the most important.
     guess, many_fits, pinned, playing, revealed : bool, default False
         The state of those buttons.
+    held_back : bool, default True
+        Whether the validation rows are drawn beside the fitted model.
     projector : bool, default False
         Large type and thick lines, for the back row.
     background : bool, optional
@@ -139,6 +142,7 @@ class BiasVarianceExplorer(widgets.VBox):
         pinned: bool = False,
         playing: bool = False,
         revealed: bool = False,
+        held_back: bool = True,
         projector: bool = False,
         background: bool | None = None,
         state: str | Path | None = None,
@@ -157,15 +161,20 @@ class BiasVarianceExplorer(widgets.VBox):
         self._sidebar = Sidebar(self._state, lambda find: self._refresher.search(find))
         self._data, self._tools = data_tools(self._state), chart_tools(self._state)
         scale = PROJECTOR_SCALE if projector else 1
-        self._board = Board(self._state, self._sidebar.widget, self._tools.widget, scale)
+        page = Page(self._state)
+        self._board = Board(
+            self._state, self._sidebar.widget, self._tools.widget, page.widget, scale
+        )
         in_background = threads if background is None else background
         self._refresher: Refresher = Refresher(
             self._state, self._board, in_background, self._set_busy
         )
-        self.snapshot = Snapshot(self._picture, self._refresher.idle.wait, threads)
-        style = styled(widgets.HTML(f"<style>{STYLE}{self.snapshot.style}</style>"), "bv-style")
+        self.snapshot = Snapshot(
+            self._picture, self._tables, self._refresher.idle.wait, threads, page
+        )
+        style = styled(widgets.HTML(f"<style>{self.snapshot.style}</style>"), "bv-style")
         above = self._header.widget, self._data.widget, self._message, self._refresher.widget
-        self.children = style, *above, self._board.widget
+        self.children = page.widget, style, *above, self._board.widget
         styled(self, "bv-explorer")
         flag(self, "bv-projector", projector)
         self._open = True
@@ -339,8 +348,13 @@ class BiasVarianceExplorer(widgets.VBox):
         flag(self, "bv-busy", busy)
         (self.snapshot.give_way if busy else self.snapshot.schedule)()
 
-    def _picture(self) -> bytes:
+    def _shown(self) -> tuple[View, list[Content | None]]:
         with self._state.lock:
-            view = self._state.view
-            contents = [box.content for _, box in self._board.active() if not box.is_stale]
-        return report.still(view, contents, "png", dpi=100)
+            boxes = self._board.active()
+            return self._state.view, [box.content for _, box in boxes if not box.is_stale]
+
+    def _picture(self) -> bytes:
+        return report.still(*self._shown(), "png", dpi=100)
+
+    def _tables(self) -> str:
+        return report.sections(c for c in self._shown()[1] if isinstance(c, Sheet) and c.title)

@@ -17,9 +17,11 @@ from IPython.display import display, update_display
 
 from bvwidget.core.errors import explain
 from bvwidget.core.evaluation.progress import Cancelled, watched
+from bvwidget.ui.page import Page
 
 #: The picture is redrawn once no explorer has been used for this many seconds.
 QUIET = 1.5
+OUT_OF_DATE = "The explorer was changed after this picture was taken."
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _ROW = ".jp-OutputArea-child"
 #: With no kernel, the output above the picture would say "model not found".
@@ -36,9 +38,19 @@ class Snapshot:
     _disturbed = 0.0
 
     def __init__(
-        self, draw: Callable[[], bytes], wait: Callable[[float], bool], threads: bool
+        self,
+        draw: Callable[[], bytes],
+        tables: Callable[[], str],
+        wait: Callable[[float], bool],
+        threads: bool,
+        page: Page,
     ) -> None:
-        self._draw, self._wait, self._threads = draw, wait, threads
+        self._draw, self._tables, self._wait, self._threads = draw, tables, wait, threads
+        self._page, page.on_reload = page, self.schedule
+        #: HTML to go above the picture.
+        self.preface = ""
+        #: What the notebook holds, for as long as that is what the screen shows.
+        self._current = ""
         self._id = f"bv-picture-{uuid.uuid4().hex}"
         self._shown = False
         self._timer: threading.Timer | None = None
@@ -49,7 +61,12 @@ class Snapshot:
         display(bundle, raw=True)
         kernel = getattr(get_ipython(), "kernel", None)
         # Voila keeps no notebook, and Colab shows each output apart from the others' styles.
-        if kernel is None or "VOILA_REQUEST_URL" in os.environ or "google.colab" in sys.modules:
+        if (
+            kernel is None
+            or "VOILA_KERNEL_ID" in os.environ
+            or "VOILA_PREHEAT" in os.environ
+            or "google.colab" in sys.modules
+        ):
             return
         display(self._bundle(""), raw=True, display_id=self._id)
         self._shown = True
@@ -71,6 +88,9 @@ class Snapshot:
     def give_way(self) -> None:
         Snapshot._disturbed = time.monotonic()
         self.cancel()
+        if old := self._current:
+            self._current = ""
+            self._put(f"<p><b>{OUT_OF_DATE}</b></p>{old}")
 
     def cancel(self) -> None:
         timer, self._timer = self._timer, None
@@ -97,8 +117,15 @@ class Snapshot:
             explain(error)
             return
         image = f'<img alt="The explorer\'s charts" width="934" src="data:image/png;base64,{png}">'
-        bundle = self._bundle(f"<style>{_HIDE_ERROR}</style>{image}")
+        # In a front end that drops our updates, the time is all that can tell.
+        taken = f"<p><small>As of {time.strftime('%Y-%m-%d %H:%M:%S %Z')}</small></p>"
+        self._current = self.preface + image + self._tables() + taken
+        self._put(self._current)
+
+    def _put(self, content: str) -> None:
+        bundle = self._bundle(f"<style>{_HIDE_ERROR}</style>{content}")
         update_display(bundle, raw=True, display_id=self._id)
+        self._page.replace_output(self._id, bundle)
 
     def _bundle(self, content: str) -> dict[str, str]:
         return {

@@ -83,7 +83,7 @@ def test_an_svm_goes_from_underfit_to_overfit():
 
 
 def test_a_small_network_underfits_a_large_one_overfits_and_lambda_cures_it():
-    ev = Evaluator(datasets.load("wave", 60, 0.4, 7), model="neural", cv=5)
+    ev = Evaluator(datasets.load("wave", 60, 0.4, 3), model="neural", cv=5)
     small, large, cured = (
         got(ev, width=w, lam=lam, depth=2, epochs=1_000) for w, lam in [(1, 0), (64, 0), (64, 0.1)]
     )

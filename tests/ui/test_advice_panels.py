@@ -110,7 +110,7 @@ def test_advice_comes_after_the_charts_and_gives_way_to_them(explore, monkeypatc
     explorer = explore(*wave(), wait=False)
     assert gate.reached.wait(60)
     gate.reached.clear()
-    boxes = dict(explorer.panels.items())
+    boxes = dict(dict.items(explorer.panels))
     assert all(boxes[name].content for name in ("fit", "degree", "lam", "learning"))
     assert boxes["verdict"].content is None
     before = boxes["fit"].content

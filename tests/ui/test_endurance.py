@@ -80,7 +80,7 @@ def test_a_thousand_random_actions(explore, data, tmp_path, caplog, monkeypatch)
                 place = rng.random(), rng.random()
                 explorer._state.dispatch(EditPoint(rng.choice([None, 3]), place))
             explorer.wait(rng.choice([0, 0, 0.01, 0.1]))
-            said = [explorer._state.message, *(box.content for box in explorer.panels.values())]
+            said = [explorer._state.message, *(box.content for box in dict.values(explorer.panels))]
             faults |= {words for words in said if isinstance(words, str) and "Error" in words}
     assert not faults and not [r for r in caplog.records if r.name != "distributed"]
     explorer._state.attempt({"cell": None, "tool": ""})  # a file does not keep these two

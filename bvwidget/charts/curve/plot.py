@@ -39,10 +39,10 @@ def error_plot(
     knob = view.knob(curve.names[0])
     now = knob.position(view.params[knob.name])
     levels = levels_of(view)
-    scale = _scale(view.problem.metric.label, curve, list(levels.values()), ghost, forecast)
-    if view.guess:  # the scale stays, so that revealing moves nothing
+    if view.guess:
         curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
+    scale = _scale(view.problem.metric.label, curve, list(levels.values()), ghost, forecast)
 
     y, shown = scale.axis, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
@@ -93,7 +93,8 @@ def _scale(
 ) -> ErrorScale:
     typical_se = float(np.median(np.nan_to_num(curve.numbers[:, 3], posinf=0)))
     highest = np.nanmax(curve.numbers[:, :2], initial=0)
-    near = [level for level in levels if level < 1.5 * highest]
+    is_blind = np.isnan(curve.validation).all()  # then the levels leave room for a guess
+    near = [level for level in levels if level < 1.5 * highest or is_blind]
     pinned = [] if ghost is None else ghost.errors[-1][np.isfinite(ghost.errors[-1])]
     also = [*near, *forecast.error, *pinned]
     return error_scale(label, curve.train, curve.validation, typical_se, also)

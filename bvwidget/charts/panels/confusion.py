@@ -1,10 +1,12 @@
 """The confusion matrix of the validation rows."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from bvwidget.analysis import confusion
+from bvwidget.analysis.predictions import covering
 from bvwidget.charts.axes import named, short, upright
 from bvwidget.charts.panel import MODEL, Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Raster, Text
@@ -13,8 +15,8 @@ from bvwidget.charts.view import View
 from bvwidget.core.decision import Threshold
 from bvwidget.core.formatting import abridged, count, exact
 
-#: With more classes than these, cells are too small for counts, and then for the pointer.
-MOST_COUNTED, MOST_HOVERED = 15, 30
+#: With more classes than these, cells are too small for shares, for counts, and for the pointer.
+MOST_SHARED, MOST_COUNTED, MOST_HOVERED = 5, 15, 30
 
 
 def panels(view: View) -> list[Panel]:
@@ -40,6 +42,14 @@ def plot(view: View) -> Plot:
             np.where(strength[true, predicted] > 0.7, "#ffffff", "#111111").tolist(),
             size=min(20, 110 / size),
         )
+    if size <= MOST_SHARED:
+        counted = layers["counts"]
+        assert isinstance(counted, Text)
+        shares = [f"{part:.0%}" for part in share[true, predicted]]
+        layers["counts"] = replace(counted, lift=counted.size / 3, size=min(20, 80 / size))
+        layers["shares"] = replace(
+            counted, text=shares, size=min(12, 55 / size), lift=-counted.size / 2
+        )
     if view.cell is not None:
         across, up = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) / 2
         row, column = map(order.index, view.cell)
@@ -57,9 +67,15 @@ def plot(view: View) -> Plot:
     correct = int(np.trace(counts))
     legend = [
         Key("■", f"{correct:,} right", TRAIN),
-        Key("■", f"{counts.sum() - correct:,} wrong", VALIDATION),
+        Key(
+            "■", f"{counts.sum() - correct:,} wrong ({1 - correct / counts.sum():.1%})", VALIDATION
+        ),
     ]
     if isinstance(decision := view.candidate.decision, Threshold):
         legend.append(Key("", f"threshold {exact(decision.threshold)}", INK))
     x, y = named("predicted class", names), upright("true class", names[::-1])
-    return Plot("Confusion matrix (validation)", x, y, layers, legend, cells)
+    splits = view.problem.plan(view.candidate).splits
+    counted_splits = len(covering(splits))
+    scope = f"first {counted_splits} of {len(splits)} splits"
+    remark = scope if counted_splits < len(splits) else "validation"
+    return Plot("Confusion matrix", x, y, layers, legend, cells, [Key("", remark, INK)])

@@ -10,7 +10,7 @@ from bvwidget.charts.axes import shorten
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
-from bvwidget.core.formatting import count, number
+from bvwidget.core.formatting import as_given, count, number
 
 MOST_ROWS, MOST_COLUMNS = 100, 30
 
@@ -35,11 +35,17 @@ def _sheet(view: View) -> Sheet:
     if len(found.rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS})"
     columns = [str(table.index.name or "row"), *map(str, table.columns)]
-    rows = [[_cell(value) for value in row] for row in table.itertuples(name=None)]
+    ours = (2, 3)  # the prediction and its error; the rest is the user's
+    rows = [
+        [_cell(value, i in ours) for i, value in enumerate(row)]
+        for row in zip(table.index, *(column.array for _, column in table.items()), strict=True)
+    ]
     return Sheet(title, columns=columns, rows=rows)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, is_ours: bool) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    return number(value, 4) if isinstance(value, float) else shorten(str(value), 200)
+    if not isinstance(value, float | np.floating):
+        return shorten(str(value), 200)
+    return number(float(value), 4) if is_ours else as_given(value)

@@ -2,7 +2,7 @@
 
 from bvwidget.analysis.improvement import OPTIMISM
 from bvwidget.charts.actions import Revisit
-from bvwidget.charts.advice import UNDO, verdict_name
+from bvwidget.charts.advice import undo, verdict_name
 from bvwidget.charts.panel import PATH, Panel
 from bvwidget.charts.sheet import Button, Sheet
 from bvwidget.charts.view import View
@@ -33,5 +33,5 @@ def sheet(view: View) -> Sheet:
         ("remedy", "change", view.problem.metric.label, "diagnosis"),
         rows,
         buttons,
-        [UNDO] if view.undo else [],
+        undo(view),
     )

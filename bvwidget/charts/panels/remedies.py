@@ -2,7 +2,7 @@
 
 from bvwidget.analysis.paired import Outcome
 from bvwidget.analysis.remedies import remedies
-from bvwidget.charts.advice import UNDO, apply, gain_text
+from bvwidget.charts.advice import apply, gain_text, undo
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
@@ -25,5 +25,5 @@ def _sheet(view: View) -> Sheet:
         columns=("remedy", "change", "error", "outcome"),
         rows=rows,
         row_buttons=[apply(remedy) if remedy.params else None for remedy in found],
-        buttons=[UNDO] if view.undo else [],
+        buttons=undo(view),
     )

@@ -2,7 +2,7 @@
 
 from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.remedies import remedies
-from bvwidget.charts.advice import UNDO, apply, gain_text, verdict_name
+from bvwidget.charts.advice import apply, gain_text, undo, verdict_name
 from bvwidget.charts.panel import VERDICT, Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
@@ -30,11 +30,10 @@ def _reasons(view: View) -> Sheet:
 
 
 def _top_remedy(view: View) -> Sheet:
-    undo = [UNDO] if view.undo else []
     top = remedies(view.problem, view.candidate)[0]
     if not top.is_advised:
-        return Sheet(lines=["no remedy clearly helps"], buttons=undo)
+        return Sheet(lines=["no remedy clearly helps"], buttons=undo(view))
     if not top.params:
-        return Sheet(lines=[f"twice the rows: error {gain_text(top.gain)}"], buttons=undo)
+        return Sheet(lines=[f"twice the rows: error {gain_text(top.gain)}"], buttons=undo(view))
     text = f"{top.change}: error {gain_text(top.gain)}"
-    return Sheet(lines=[text], buttons=[apply(top), *undo], tip=f"{top.remedy}: {top.change}")
+    return Sheet(lines=[text], buttons=[apply(top), *undo(view)], tip=f"{top.remedy}: {top.change}")

@@ -122,6 +122,11 @@ def read_target(
     task = task or usual
     if task == CLASSIFICATION:
         values, labels = _encode(y, rows, name)
+        if numbers is not None and len(labels) > max(10, len(rows) / 2) and not as_version_1:
+            raise InputError(
+                f"{name!r} has {len(labels):,} different values in {len(rows):,} rows, so as "
+                "classes most would have one row. Keep it as regression, or cut it into bands."
+            )
     elif numbers is not None:
         values, labels = numbers, None
     else:

@@ -56,9 +56,6 @@ class LogisticSolver(TermSolver):
         classes = len(self.target.classes)
         return rows * min(rows, self.terms()) ** 2 * (classes if classes > 2 else 1) <= 2e7
 
-    def subsets(self, rows: int) -> int:
-        return 15 if rows * self.terms() <= 20_000 else 1
-
     def check(self, settings: Settings, rows: int) -> None:
         super().check(settings, rows)
         terms = self.terms(max(params["degree"] for params in settings))

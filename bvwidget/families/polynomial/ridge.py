@@ -36,10 +36,6 @@ class RidgeSolver(TermSolver):
     def is_quick(self, rows: int) -> bool:
         return min(rows, self.terms()) <= 1_000
 
-    def subsets(self, rows: int) -> int:
-        cells = rows * self.terms()
-        return 50 if self.inputs.plain and cells <= 5_000 else 15 if cells <= 100_000 else 1
-
     def check(self, settings: Settings, rows: int) -> None:
         super().check(settings, rows)
         terms = self.terms(max(params["degree"] for params in settings))

@@ -2,6 +2,7 @@
 
 import ipywidgets as widgets
 
+from bvwidget.charts.actions import Undo
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import digits_of
 from bvwidget.params import THRESHOLDS
@@ -42,6 +43,9 @@ def chart_tools(state: State) -> Group:
     many = "Overlay twenty fits on fresh or resampled rows, and their mean."
     makers: Makers = {
         "points": lambda: Picker(state, "points", "", choices.tools),
+        "undo": lambda: Press(
+            "Undo edit", "Take back the last edit.", lambda: state.dispatch(Undo())
+        ),
         "many_fits": lambda: Switch(state, "many_fits", "Many fits", "One fit", many),
         "play": lambda: Switch(
             state, "playing", "Play", "Pause", "Sweep the knob that was moved last."
@@ -51,9 +55,12 @@ def chart_tools(state: State) -> Group:
         ),
         "guess": lambda: Switch(state, "guess", "Guess", "Reveal", "Hide the validation errors."),
     }
-    return Group(
-        styled(widgets.HBox(), "bv-tools"), makers, {"points": lambda view: view.is_editable}
-    )
+    when = {"points": lambda view: view.is_editable, "undo": _has_edit}
+    return Group(styled(widgets.HBox(), "bv-tools"), makers, when)
+
+
+def _has_edit(view: View) -> bool:
+    return (place := view.undoable) is not None and "edits" in view.undo[place].after
 
 
 def panel_controls(state: State) -> Group:

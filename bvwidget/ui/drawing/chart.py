@@ -26,7 +26,8 @@ class Chart:
         self._dispatch, self._scale = dispatch, scale
         self._scales = {side: bq.LinearScale(allow_padding=False) for side in "xy"}
         self._x = bq.Axis(scale=self._scales["x"], label_offset=f"{round(31 * scale)}px")
-        self._y = bq.Axis(scale=self._scales["y"], orientation="vertical")
+        self._y = bq.Axis(scale=self._scales["y"], side="left")
+        self._y.orientation = "vertical"  # bqplot 0.12 does not take it from the side
         self._tip = widgets.HTML()
         self._marks: dict[tuple[str, type], Any] = {}
         self._tips: dict[Any, RowTips | None] = {}

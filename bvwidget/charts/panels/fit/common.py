@@ -1,13 +1,13 @@
 """What the kinds of fit chart share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from bvwidget.analysis.resampling import many_fits, true_mean
 from bvwidget.charts.axes import around, shorten
-from bvwidget.charts.plot import Axis, Dash, Key
+from bvwidget.charts.plot import Axis, Dash, Key, Layer
 from bvwidget.charts.scatter import Shown, known_values
 from bvwidget.charts.theme import GHOST, GREY, INK, SPRAY, TRUTH
 from bvwidget.charts.view import View
@@ -51,6 +51,14 @@ def answers(shown: Shown, points: np.ndarray) -> Iterator[Answer]:
     else:
         response = problem.engine.predict_at([shown.split], candidate, points).response
         yield Answer("model", response, decision, INK)
+
+
+def on_top(
+    lines: Mapping[str, Layer], points: Mapping[str, Layer], model: Answer
+) -> dict[str, Layer]:
+    """The model's own lines over the points, and the others under them."""
+    own = {name: line for name, line in lines.items() if name.partition(" ")[0] == model.name}
+    return {**{n: line for n, line in lines.items() if n not in own}, **points, **own}
 
 
 def keys(found: list[Answer]) -> list[Key]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bvwidget.charts.axes import linear
-from bvwidget.charts.panels.fit.common import Answer, answers, column, keys, target_axis
+from bvwidget.charts.panels.fit.common import Answer, answers, column, keys, on_top, target_axis
 from bvwidget.charts.plot import Axis, Layer, Line, Plot
 from bvwidget.charts.scatter import Shown, jitter, probability_label
 from bvwidget.charts.theme import GREY, class_colours
@@ -16,8 +16,8 @@ def curve(shown: Shown) -> Plot:
     (values, x), y = column(shown, 0), target_axis(shown.view)
     grid = np.linspace(x.low, x.high, POINTS)
     found = list(answers(shown, grid[:, None]))
-    layers: dict[str, Layer] = {answer.name: _line(answer, grid, 0, y) for answer in found}
-    layers |= shown.layers(values, shown.predicted.y, (x, y))
+    lines = {answer.name: _line(answer, grid, 0, y) for answer in found}
+    layers = on_top(lines, shown.layers(values, shown.predicted.y, (x, y)), found[-1])
     return Plot("Fitted model", x, y, layers, shown.legend(), remarks=keys(found))
 
 
@@ -36,7 +36,8 @@ def probabilities(shown: Shown) -> Plot:
             layers[f"{answer.name} {code}"] = _line(answer, grid, code, y, own)
     if isinstance(decision := shown.view.candidate.decision, Threshold):
         layers["threshold"] = Line([x.low, x.high], [decision.threshold] * 2, GREY, width=1.5)
-    layers |= shown.layers(values, heights + 0.04 * jitter(shown), (x, y), by_class=True)
+    points = shown.layers(values, heights + 0.04 * jitter(shown), (x, y), by_class=True)
+    layers = on_top(layers, points, found[-1])
     return Plot("Fitted model", x, y, layers, shown.legend(by_class=True), remarks=keys(found))
 
 

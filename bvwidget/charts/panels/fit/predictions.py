@@ -17,7 +17,7 @@ SPRAYED_ROWS = 40
 def against_actual(shown: Shown) -> Plot:
     x, y = target_axis(shown.view, "actual "), target_axis(shown.view, "predicted ")
     layers: dict[str, Layer] = {"perfect": Line([x.low, x.high], [x.low, x.high], GREY, width=1.5)}
-    if shown.view.many_fits:
+    if _is_sprayed(shown):
         some, fits = _refits(shown)
         layers |= _spray(shown.predicted.y[some], fits.values, x, y)
     else:
@@ -36,7 +36,7 @@ def probabilities(shown: Shown) -> Plot:
     layers: dict[str, Layer] = {}
     if positive is not None:
         layers["threshold"] = Line([view.candidate.threshold] * 2, [y.low, y.high], GREY, width=1.5)
-    if view.many_fits:
+    if _is_sprayed(shown):
         some, fits = _refits(shown)
         layers |= _spray(fits.shares[:, np.arange(len(some)), about[some]], heights[some], x, y)
     else:
@@ -44,6 +44,10 @@ def probabilities(shown: Shown) -> Plot:
             predicted.prediction.shares[0, np.arange(len(about)), about], heights, (x, y)
         )
     return Plot("Class probabilities", x, y, layers, _legend(shown))
+
+
+def _is_sprayed(shown: Shown) -> bool:
+    return shown.view.many_fits and shown.trained < len(shown.predicted.y)
 
 
 def _refits(shown: Shown) -> tuple[np.ndarray, Prediction]:
@@ -65,6 +69,6 @@ def _spray(across: np.ndarray, up: np.ndarray, x: Axis, y: Axis) -> dict[str, La
 
 
 def _legend(shown: Shown) -> list[Key]:
-    if not shown.view.many_fits:
+    if not _is_sprayed(shown):
         return shown.legend()
     return [Key("●", f"{MANY} fits, on validation rows", SPRAY), Key("●", "mean", INK)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from contourpy import contour_generator
 
-from bvwidget.charts.panels.fit.common import answers, column, keys
+from bvwidget.charts.panels.fit.common import answers, column, keys, on_top
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Raster
 from bvwidget.charts.scatter import Shown, known_values
 from bvwidget.charts.theme import GREY, INK, TRAIN, class_colours, rgb, shades
@@ -40,8 +40,7 @@ def regions(shown: Shown) -> Plot:
     pixels = np.dstack([palette[winner[0]], 15 + 55 * lead[0].clip(0, 1)]).astype(np.uint8)
     layers = {
         "regions": Raster(pixels, smooth=True),
-        **lines,
-        **shown.layers(across, up, (x, y), by_class=True),
+        **on_top(lines, shown.layers(across, up, (x, y), by_class=True), found[-1]),
     }
     return Plot("Decision regions", x, y, layers, shown.legend(by_class=True), remarks=keys(found))
 
