@@ -39,7 +39,7 @@ def exact(value: float) -> str:
 
 def as_given(value: float | np.floating) -> str:
     """One of the user's numbers, with the digits that tell it from any other."""
-    return f"{value:.0f}" if value % 1 == 0 and abs(value) < 1e16 else str(value)
+    return f"{value:.0f}" if value % 1 == 0 and abs(float(value)) < 1e16 else str(value)
 
 
 def show(value: Any) -> str:

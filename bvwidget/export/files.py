@@ -6,12 +6,17 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from bvwidget.core.errors import InputError
 
 SETTINGS_FORMAT = "bvwidget settings"
+HANDOUT_START = (
+    '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+    '<meta name="generator" content="bvwidget hand-out">'
+)
 #: How each form of report begins.
 _REPORTS = {
     "png": rb"\x89PNG\r\n\x1a\n",
@@ -24,7 +29,14 @@ _REPORTS = {
 
 def write_atomically(path: str | Path, data: bytes, is_same_kind: Callable[[Path], bool]) -> None:
     """Write a file, replacing only an empty one or one of which `is_same_kind` is true."""
-    try:
+    real = check_writable(path, is_same_kind)
+    with _naming(path):
+        _replace(real, data)
+
+
+def check_writable(path: str | Path, is_same_kind: Callable[[Path], bool]) -> Path:
+    """Where the file would really go."""
+    with _naming(path):
         real = Path(os.path.realpath(os.path.expanduser(path)))
         if not real.parent.is_dir():
             raise OSError(errno.ENOENT, f"There is no folder {str(real.parent)!r}. Make it first")
@@ -32,11 +44,22 @@ def write_atomically(path: str | Path, data: bytes, is_same_kind: Callable[[Path
             raise OSError(errno.EISDIR, "This is a folder. Give the name of a file")
         if os.path.lexists(real):
             _check_replaceable(real, path, is_same_kind)
-        _replace(real, data)
+        return real
+
+
+@contextmanager
+def _naming(path: str | Path) -> Iterator[None]:
+    """Errors name the user's path, not ours."""
+    try:
+        yield
     except OSError as error:
         if error.errno is None:
             raise OSError(f"{error}: {str(path)!r}") from None
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def is_handout(path: Path) -> bool:
+    return _head(path).startswith(HANDOUT_START.encode())
 
 
 def is_settings(path: Path) -> bool:

@@ -1,4 +1,8 @@
-"""Serve a lesson as a web page: python -m bvwidget.lessons NAME_OR_PATH [Voila's options]"""
+"""Serve a lesson as a web page, or write lessons as hand-outs.
+
+python -m bvwidget.lessons NAME_OR_PATH [Voila's options]
+python -m bvwidget.lessons --handouts FOLDER [NAME_OR_PATH ...]
+"""
 
 import argparse
 import importlib.util
@@ -7,20 +11,38 @@ import tempfile
 from pathlib import Path
 
 from bvwidget.lessons import names
+from bvwidget.lessons.handouts import write_course
 from bvwidget.lessons.reading import read
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "python -m bvwidget.lessons", description="Serve a lesson with Voila."
+        "python -m bvwidget.lessons", description="Serve a lesson with Voila, or write hand-outs."
     )
-    parser.add_argument("lesson", help=f"a TOML file, or one of: {', '.join(names())}")
+    parser.add_argument("lesson", nargs="?", help=f"a TOML file, or one of: {', '.join(names())}")
     parser.add_argument("--projector", action="store_true", help="large type and thick lines")
+    parser.add_argument(
+        "--handouts",
+        metavar="FOLDER",
+        type=Path,
+        help="write the lessons named, or all, and an index",
+    )
     arguments, for_voila = parser.parse_known_args()
+    if arguments.handouts:
+        try:
+            write_course(
+                [arguments.lesson, *for_voila] if arguments.lesson else names(), arguments.handouts
+            )
+        except (ValueError, OSError) as error:
+            parser.error(str(error))
+        print(f"Wrote {arguments.handouts / 'index.html'} and the lessons that it links to.")
+        return
+    if arguments.lesson is None:
+        parser.error("name a lesson to serve, or give --handouts FOLDER.")
     if not all(map(importlib.util.find_spec, ("voila", "ipykernel"))):
         parser.error("serving a lesson needs Voila. Get it with: pip install voila ipykernel")
     try:
-        read(arguments.lesson)
+        title = read(arguments.lesson).title
     except ValueError as error:
         parser.error(str(error))
     name = (
@@ -39,7 +61,7 @@ def main() -> None:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {
         "cells": [cell],
-        "metadata": {"kernelspec": kernel},
+        "metadata": {"kernelspec": kernel, "title": title},
         "nbformat": 4,
         "nbformat_minor": 4,
     }

@@ -1,12 +1,13 @@
 """A lesson on screen: its text and buttons over one explorer."""
 
 import html
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.charts.transitions import opened
 from bvwidget.core.knob import whole
+from bvwidget.lessons.handouts import write_lesson
 from bvwidget.lessons.reading import Lesson
 from bvwidget.ui.controls.bindings import button
 from bvwidget.ui.explorer import BiasVarianceExplorer
@@ -21,7 +22,7 @@ class LessonWidget(widgets.VBox):
 
     def __init__(self, lesson: Lesson, projector: bool, background: bool | None) -> None:
         self.lesson, self.step = lesson, 1
-        self.pages = len(lesson.steps) + bool(lesson.question)
+        self.pages = len(lesson.pages)
         first = lesson.steps[0].settings
         self.explorer = BiasVarianceExplorer(
             *lesson.data, projector=projector, background=background, **first
@@ -47,9 +48,25 @@ class LessonWidget(widgets.VBox):
         """Show a step, with its settings."""
         self.step, self._answered = whole(1, self.pages)("step", step), False
         self._write()
-        shown = self.lesson.steps[min(step, len(self.lesson.steps)) - 1]
-        pinned = {"pinned": opened(*self.lesson.data, shown.pinned)} if shown.pinned else {}
-        self.explorer.restart(*self.lesson.data, **shown.settings | pinned)
+        self.explorer.restart(
+            *self.lesson.data, **self.lesson.settings(self.lesson.pages[step - 1])
+        )
+
+    def handout(self, path: str | Path) -> None:
+        """Write the whole lesson as one HTML file that needs no kernel, server or network.
+
+        Parameters
+        ----------
+        path : str or Path
+            It ends in .html. A file of another kind is never replaced.
+
+        Examples
+        --------
+        >>> lesson = lessons.load("choosing_degree")
+        >>> lesson.handout("choosing_degree.html")
+        >>> lesson.close()
+        """
+        write_lesson(self.lesson, path)
 
     def wait(self, timeout: float | None = None) -> bool:
         """Block until the charts are up to date."""
@@ -74,7 +91,7 @@ class LessonWidget(widgets.VBox):
 
     def _write(self) -> None:
         lesson, asking = self.lesson, self.step > len(self.lesson.steps)
-        place = "question" if asking else f"step {self.step} of {len(lesson.steps)}"
+        place = lesson.place(self.step)
         self._title.value = f"<b>{html.escape(lesson.title)}</b> · {place}"
         if asking:
             text, formula = f"<p><b>{html.escape(lesson.question)}</b></p>", ""

@@ -1,14 +1,12 @@
 """Which panels there are for the present view, and where each one stands."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import ipywidgets as widgets
 
 from bvwidget.charts.panel import CHECKS, FIXED, MODEL, VERDICT, Panel
-from bvwidget.charts.panels import panels_for, tabs_of
-from bvwidget.charts.view import View
+from bvwidget.charts.panels import shown_panels, tabs_of
 from bvwidget.ui.box import PanelBox
 from bvwidget.ui.controls.bindings import Choice
 from bvwidget.ui.state import State
@@ -43,7 +41,7 @@ class Board:
     def arrange(self) -> None:
         """Follow the state."""
         view = self._state.view
-        panels = panels_for(view) if view.panels is None else _chosen(view)
+        panels = shown_panels(view)
         self.panels = {panel.name: panel for panel in panels}
         for name in self._boxes.keys() - self.panels.keys():
             self._boxes[name].retire()
@@ -103,15 +101,6 @@ class Board:
         if name not in self._boxes:
             self._boxes[name] = PanelBox(self.panels[name], self._state, self._scale)
         return self._boxes[name]
-
-
-def _chosen(view: View) -> list[Panel]:
-    """The panels that `panels=` names: two beside the controls, and the rest in a row below."""
-    known = {panel.name: panel for panel in panels_for(view)}
-    chosen = [known[name] for name in dict.fromkeys(view.panels or ()) if name in known]
-    charts = [panel for panel in chosen if panel.place not in (CHECKS, VERDICT)]
-    placed = [replace(panel, place=MODEL if i < 2 else "More") for i, panel in enumerate(charts)]
-    return placed + [panel for panel in chosen if panel.place in (CHECKS, VERDICT)]
 
 
 class _Panels(dict[str, PanelBox]):

@@ -1,13 +1,11 @@
 """The widget of one panel. It fits nothing, and builds its figure when first drawn."""
 
-import html
-from collections.abc import Sequence
-
 import ipywidgets as widgets
 
 from bvwidget.charts.actions import Action
+from bvwidget.charts.heading import heading_html
 from bvwidget.charts.panel import CHECKS, VERDICT, Content, Panel
-from bvwidget.charts.plot import Key, Plot
+from bvwidget.charts.plot import Plot
 from bvwidget.charts.sheet import Sheet
 from bvwidget.ui.controls.bindings import Group
 from bvwidget.ui.controls.tools import panel_controls
@@ -47,7 +45,7 @@ class PanelBox(widgets.VBox):
         """Bring the panel's own controls up to date. What is on show is now stale."""
         self._panel = panel
         if self._retired or (self.content is None and self._was_shown):
-            self.content, self._heading.value = None, _heading("Computing…")
+            self.content, self._heading.value = None, heading_html("Computing…")
             flag(self, "bv-failed", False)
         if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
             self.show(self._panel.content(self._state.view))
@@ -81,7 +79,7 @@ class PanelBox(widgets.VBox):
             self._sheet.draw(content)
         elif self._sheet is not None:
             self._sheet.draw(Sheet())
-        self.content, self._heading.value = content, _heading(content)
+        self.content, self._heading.value = content, heading_html(content)
         flag(self, "bv-failed", isinstance(content, str))
         self.is_stale = self._retired = False
         self._is_final, self._was_shown = is_final, True
@@ -123,25 +121,3 @@ class PanelBox(widgets.VBox):
         with self._state.lock:
             if not self.is_stale:  # advice on an earlier setting does not hold for this one
                 self._state.dispatch(action)
-
-
-def _heading(content: Content) -> str:
-    if isinstance(content, str):
-        return f'<div class="bv-sentence">{html.escape(content)}</div>'
-    title = f"<b>{html.escape(content.title)}</b>"
-    if isinstance(content, Sheet):
-        return content.title and f'<div class="bv-title bv-line">{title}</div>'
-    keys = (f"{key.symbol} {key.text}" for key in (*content.legend, *content.remarks))
-    whole = html.escape("\n".join([content.title, *keys]))
-    return (
-        f'<div class="bv-heading" title="{whole}"><div class="bv-title bv-line">{title} '
-        f'<span class="bv-legend">{_keys(content.remarks)}</span></div>'
-        f'<div class="bv-line bv-legend">{_keys(content.legend)}</div></div>'
-    )
-
-
-def _keys(keys: Sequence[Key]) -> str:
-    return "".join(
-        f'<span><i style="color:{key.colour}">{key.symbol}</i> {html.escape(key.text)}</span>'
-        for key in keys
-    )

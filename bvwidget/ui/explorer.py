@@ -19,6 +19,7 @@ from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
 from bvwidget.evaluator import Evaluator
 from bvwidget.export import report
+from bvwidget.export.handout import Slide, write_handout
 from bvwidget.export.settings import restore, save
 from bvwidget.ui import front_end
 from bvwidget.ui.board import Board
@@ -314,6 +315,31 @@ class BiasVarianceExplorer(widgets.VBox):
         with self._state.lock:
             view, panels = self._state.view, [panel for panel, _ in self._board.active()]
         report.write_report(path, view, panels)
+
+    def handout(self, path: str | Path, controls: Sequence[str] | None = None) -> None:
+        """Write one HTML file that stays interactive with no kernel, server or network.
+
+        Of the data, it holds only the points that are drawn, and never a test row.
+
+        Parameters
+        ----------
+        path : str or Path
+            It ends in .html. A file of another kind is never replaced.
+        controls : list of str, optional
+            Of each knob's name, "rows", "threshold", "noise", "dataset_rows", "new_sample",
+            "many_fits", "play" and "guess". By default the model's knobs, and those four buttons.
+            The sliders may have 2,000 states between them.
+
+        Examples
+        --------
+        >>> explorer = BiasVarianceExplorer(lam=0.01)
+        >>> explorer.handout("wave.html", controls=["degree", "guess"])
+        >>> explorer.close()
+        """
+        self._require_open()
+        view = self._state.view
+        title = f"{view.problem.target.name}: {view.candidate.family.label}"
+        write_handout(path, title, [Slide(view)], controls)
 
     def close(self) -> None:
         """Stop all work, and free every widget and cache."""

@@ -7,9 +7,9 @@ const LOWEST = 200;
 /** Jupyter takes plain keys for its own shortcuts, even from a focused list. */
 function keepKeys(root, on) {
   on(window, "keydown", (event) => {
-    const isOurs = root.contains(event.target) && event.target.closest("select, button, input, .noUi-handle, .widget-readout");
+    if (!root.contains(event.target)) return;
     const isJupyters = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
-    root.toggleAttribute("data-lm-suppress-shortcuts", Boolean(isOurs) && !isJupyters);
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
   });
 }
 

@@ -23,6 +23,7 @@ def test_one_command_serves_a_lesson_with_voila(browser, tmp_path):
         with tab.changing("fit"):
             tab.page.get_by_role("button", name="Next").click()
         expect(tab.page.locator(".bv-lesson")).to_contain_text("step 2 of 4")
+        expect(tab.page).to_have_title("Why training error misleads")
         expect(tab.page.locator(".bv-lesson mjx-container")).to_be_visible()
         assert tab.errors == []
 

@@ -52,11 +52,12 @@ def test_a_double_click_acts_once(browser, lab):
         browser,
         lab,
         "e = BiasVarianceExplorer()\ne",
-        "e.update(model='boosting', dataset_rows=2000)",
+        "e.update(model='boosting', dataset_rows=9000)",
     ) as notebook:
         page = notebook.page
 
         def twice(target, pause):
+            target.hover(force=True)
             box = target.bounding_box()
             for count in 1, 2:
                 page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
@@ -116,7 +117,8 @@ def test_a_lessons_charts_fill_the_window(browser, lab, size):
     ) as notebook:
         notebook.page.wait_for_function(
             """() => {
-              const [pane, lesson] = ['.jp-WindowedPanel-outer', '.bv-lesson'].map(s => document.querySelector(s));
+              const pane = document.querySelector('.jp-WindowedPanel-outer');
+              const lesson = document.querySelector('.bv-lesson');
               return Math.abs(pane.clientHeight - lesson.offsetHeight - 30) < 40;
             }"""
         )

@@ -1,9 +1,10 @@
 """The panels. A new one is a file here with a `panels` function, and a line in MODULES."""
 
 from collections.abc import Container
+from dataclasses import replace
 from importlib import import_module
 
-from bvwidget.charts.panel import FIXED, PATH, Panel
+from bvwidget.charts.panel import CHECKS, FIXED, MODEL, PATH, VERDICT, Panel
 from bvwidget.charts.view import View
 from bvwidget.core.errors import unknown
 
@@ -35,11 +36,43 @@ CONTROLS = (
     *("dataset", "noise", "dataset_rows", "new_sample"),
     *("points", "many_fits", "play", "pin", "guess"),
 )
+#: Why a control may not apply.
+NEEDS = {
+    **dict.fromkeys(("noise", "dataset_rows", "new_sample"), "needs generated data"),
+    "dataset": "needs a built-in dataset",
+    "points": "needs a small table of one or two numeric columns",
+    "reshuffle": "needs splits that we shuffle",
+}
 _MAKERS = [import_module(f"{__name__}.{name}").panels for name in MODULES]
 
 
 def panels_for(view: View) -> list[Panel]:
     return [panel for make in _MAKERS for panel in make(view)]
+
+
+def shown_panels(view: View) -> list[Panel]:
+    """All, or those that `panels=` names: two beside the controls, and the rest in a row below."""
+    if view.panels is None:
+        return panels_for(view)
+    known = {panel.name: panel for panel in panels_for(view)}
+    chosen = [known[name] for name in dict.fromkeys(view.panels) if name in known]
+    charts = [panel for panel in chosen if panel.place not in (CHECKS, VERDICT)]
+    placed = [replace(panel, place=MODEL if i < 2 else "More") for i, panel in enumerate(charts)]
+    return placed + [panel for panel in chosen if panel.place in (CHECKS, VERDICT)]
+
+
+def applies(control: str, view: View) -> bool:
+    """Whether a control has anything to act on."""
+    match control:
+        case "noise" | "dataset_rows" | "new_sample":
+            return view.dataset is not None and view.dataset.truth is not None
+        case "dataset":
+            return view.dataset is not None
+        case "points":
+            return view.is_editable
+        case "reshuffle":
+            return view.problem.splitting.ours
+    return True
 
 
 def tabs_of(panels: list[Panel]) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 import ipywidgets as widgets
 
+from bvwidget.charts.panels import applies
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import show
 from bvwidget.ui.state import State
@@ -180,7 +181,8 @@ class Group:
     def follow(self, view: View, only: Sequence[str] | None = None) -> None:
         """`only` names those to show, in place of `controls=`."""
         wanted = filter(view.shows, self._makers) if only is None else only
-        self.shown = [name for name in wanted if self._conditions.get(name, bool)(view)]
+        usable = (name for name in wanted if applies(name, view))
+        self.shown = [name for name in usable if self._conditions.get(name, bool)(view)]
         for name in self.shown:
             self._made[name] = self._made.get(name) or self._makers[name]()
             self._made[name].follow(view)

@@ -44,8 +44,7 @@ class Sidebar:
                 "Reset", "Go back to the start.", lambda: state.show(reset(state.view, state.first))
             ),
         }
-        when = {"reshuffle": lambda view: view.problem.splitting.ours}
-        when |= dict.fromkeys(("best", "improve"), lambda view: not view.guess)
+        when = dict.fromkeys(("best", "improve"), lambda view: not view.guess)
         self.groups = [
             Group(widgets.VBox(), model),
             Group(widgets.VBox(), pickers),

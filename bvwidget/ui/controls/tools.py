@@ -24,9 +24,6 @@ def data_tools(state: State) -> Group:
     def noise(view: View) -> float:
         return view.dataset.truth.noise if view.dataset and view.dataset.truth else 0
 
-    def generated(view: View) -> bool:
-        return view.dataset is not None and view.dataset.truth is not None
-
     makers: Makers = {
         "dataset": lambda: Picker(state, "dataset", "data", choices.datasets),
         "noise": lambda: Steps(state, "noise", "noise SD", NOISES, noise),
@@ -35,8 +32,7 @@ def data_tools(state: State) -> Group:
         ),
         "new_sample": lambda: Press("New sample", "Draw the data again.", new_sample),
     }
-    when = {**dict.fromkeys(makers, generated), "dataset": lambda view: view.dataset is not None}
-    return Group(styled(widgets.HBox(), "bv-data"), makers, when)
+    return Group(styled(widgets.HBox(), "bv-data"), makers)
 
 
 def chart_tools(state: State) -> Group:
@@ -55,8 +51,7 @@ def chart_tools(state: State) -> Group:
         ),
         "guess": lambda: Switch(state, "guess", "Guess", "Reveal", "Hide the validation errors."),
     }
-    when = {"points": lambda view: view.is_editable, "undo": _has_edit}
-    return Group(styled(widgets.HBox(), "bv-tools"), makers, when)
+    return Group(styled(widgets.HBox(), "bv-tools"), makers, {"undo": _has_edit})
 
 
 def _has_edit(view: View) -> bool:

@@ -1,0 +1,155 @@
+// Every state was drawn beforehand. This only finds the one to show.
+(async () => {
+  const packed = atob(document.getElementById("states").textContent);
+  const bytes = new Uint8Array(packed.length).map((_, i) => packed.charCodeAt(i));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const pool = (await new Response(stream).text()).split("\n");
+  const get = (line) => JSON.parse(pool.at(line));
+  const { title, pages, scenes, size } = get(-1);
+  const root = document.querySelector("main");
+  let step, scene, at, answered, moved, player, saver, refreshers;
+
+  function add(parent, tag, className = "", textContent = "") {
+    return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
+  }
+
+  function button(parent, name, label, act) {
+    const made = add(parent, "button", `bv-button-${name}`);
+    made.onclick = () => (act(), show());
+    refreshers.push(() => (made.textContent = label()));
+    return made;
+  }
+
+  const bar = add(root, "header", "bv-lesson-bar");
+  const heading = add(bar, "h1");
+  const [back, next] = ["Back", "Next"].map((name) => add(bar, "button", `bv-button-${name.toLowerCase()}`, name));
+  const words = add(root, "section", "bv-lesson-text");
+  const body = add(root, "div");
+  const tip = add(root, "div", "bv-tip");
+  words.ariaLive = "polite";
+  back.hidden = next.hidden = pages.length < 2;
+  root.classList.toggle("bv-lesson", pages.length > 1);
+  back.onclick = () => step && (open(step - 1), show());
+  next.onclick = () => (step + 1 < pages.length ? open(step + 1) : (answered = true), show());
+
+  function open(number) {
+    pause();
+    const page = pages[(step = number)];
+    [scene, at, answered, refreshers] = [scenes[page.scene], { ...page.start }, false, []];
+    moved = Object.keys(scene.play)[0];
+    heading.textContent = [title, page.place].filter(Boolean).join(" · ");
+    words.replaceChildren();
+    add(words, "p", page.answer && "bv-question-text", page.text);
+    add(words, "div").innerHTML = page.formula;
+    const answer = add(words, "p", "bv-answer");
+    refreshers.push(() => {
+      answer.textContent = answered ? page.answer : "";
+      next.textContent = page.answer ? "Show answer" : "Next";
+      back.ariaDisabled = !step;
+      next.ariaDisabled = step + 1 === pages.length && (answered || !page.answer);
+    });
+    body.replaceChildren();
+    const [verdict, charts, controls] = ["bv-verdict", "bv-charts", "bv-controls"].map((name) => add(body, "div", name));
+    scene.panels.forEach(([name, isLine], i) => panel(isLine ? verdict : charts, name, i));
+    scene.dials.filter((dial) => dial.slider).forEach((dial) => slider(controls, dial));
+    const tools = add(controls, "div", "bv-tools");
+    for (const { name, label, labels } of scene.dials.filter((dial) => !dial.slider)) {
+      const other = { guess: "Reveal", many_fits: "One fit" }[name] ?? label;
+      const turn = () => (at[name] = (at[name] + 1) % labels.length);
+      button(tools, label.toLowerCase().replace(" ", "-"), () => (at[name] ? other : label), turn);
+    }
+    if (moved) button(tools, "play", () => (player ? "Pause" : "Play"), () => (player ? pause() : play()));
+  }
+
+  function slider(parent, { name, label, labels }) {
+    const row = add(parent, "label", `bv-knob-${name}`);
+    add(row, "span", "widget-label", label);
+    const input = Object.assign(add(row, "input"), { type: "range", max: labels.length - 1, ariaLabel: label });
+    const readout = add(row, "span", "widget-readout");
+    input.oninput = () => go({ [name]: input.valueAsNumber });
+    refreshers.push(() => {
+      input.value = at[name];
+      input.ariaValueText = readout.textContent = labels[at[name]];
+    });
+  }
+
+  function panel(parent, name, i) {
+    const box = add(parent, "div", `bv-panel bv-panel-${name}`);
+    let shown, cells;
+    refreshers.push(() => {
+      const line = scene.states[scene.dials.reduce((n, dial) => n * dial.labels.length + at[dial.name], 0)][i];
+      if (line === shown) return;
+      const [grid, ...pieces] = get((shown = line));
+      box.innerHTML = pieces.map(get).join("");
+      cells = grid === null ? null : get(grid).map(get);
+    });
+    const point = (event) => {
+      if (!cells) return;
+      const [[left, top, width, height], rows, tips, places, moves] = cells;
+      const chart = box.querySelector("svg").getBoundingClientRect();
+      const x = (((event.clientX - chart.left) * size[0]) / chart.width - left) / width;
+      const y = (((event.clientY - chart.top) * size[1]) / chart.height - top) / height;
+      const columns = places.length / rows;
+      const cell = Math.max(x, y) < 1 && Math.min(x, y) >= 0 ? Math.floor(y * rows) * columns + Math.floor(x * columns) : -1;
+      tip.textContent = tips[places[cell]] ?? "";
+      tip.style.left = `${Math.min(event.pageX + 12, innerWidth - tip.offsetWidth - 8)}px`;
+      tip.style.top = `${Math.max(scrollY, event.pageY - tip.offsetHeight - 16)}px`;
+      box.style.cursor = moves[cell] ? "pointer" : "";
+      return moves[cell];
+    };
+    box.onpointermove = point;
+    box.onpointerleave = (event) => event.pointerType === "mouse" && (tip.textContent = "");
+    box.onclick = (event) => {
+      const { move } = event.target.dataset;
+      const changes = move ? JSON.parse(move) : point(event);
+      if (changes) go(changes), point(event);
+    };
+  }
+
+  function go(changes) {
+    pause();
+    Object.assign(at, changes);
+    moved = Object.keys(changes).find((name) => name in scene.play) ?? moved;
+    show();
+  }
+
+  let paused;
+  function play() {
+    const last = scene.dials.find((dial) => dial.name === moved).labels.length - 1;
+    if (paused !== JSON.stringify(at) || at[moved] === last) at[moved] = 0;
+    player = setInterval(() => ((at[moved] = Math.min(at[moved] + 1, last)) === last && pause(), show()), scene.play[moved]);
+  }
+
+  function pause() {
+    paused = player && JSON.stringify(at);
+    player = clearInterval(player);
+  }
+
+  function show() {
+    tip.textContent = "";
+    refreshers.forEach((refresh) => refresh());
+    const link = new URLSearchParams(scene.dials.map((dial) => [dial.name, dial.labels[at[dial.name]]]));
+    if (pages.length > 1) link.set("step", step + 1);
+    if (answered) link.set("answer", 1);
+    const save = () => history.replaceState(null, "", `#${link}`);
+    clearTimeout(saver);
+    try {
+      save();
+    } catch {
+      saver = setTimeout(show, 2000); // Safari allows only a few of these a second
+    }
+  }
+
+  function follow() {
+    const link = new URLSearchParams(location.hash.slice(1));
+    open(pages[link.get("step") - 1] ? link.get("step") - 1 : 0);
+    for (const { name, labels } of scene.dials) {
+      if (labels.includes(link.get(name))) at[name] = labels.indexOf(link.get(name));
+    }
+    answered = link.has("answer");
+    show();
+  }
+
+  addEventListener("hashchange", follow);
+  follow();
+})();

@@ -1,0 +1,115 @@
+"""Every state of a page, drawn beforehand by the explorer's own panels."""
+
+import html
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from math import prod
+from typing import Any
+
+from bvwidget.charts import svg
+from bvwidget.charts.actions import Apply
+from bvwidget.charts.heading import heading_html
+from bvwidget.charts.panel import Content
+from bvwidget.charts.plot import Plot
+from bvwidget.charts.sheet import Button, table_html, words_html
+from bvwidget.charts.transitions import changed
+from bvwidget.charts.view import View
+from bvwidget.core.errors import InputError
+from bvwidget.core.knob import freeze
+from bvwidget.core.options import DATA
+from bvwidget.export.handout.dials import Dial, panels_of
+
+
+class Pool:
+    """Lines of text, each held once. States differ in few of their pieces."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+
+    def add(self, value: Any) -> int:
+        line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        return self.lines.setdefault(line, len(self.lines))
+
+
+def count_states(dials: Sequence[Dial]) -> int:
+    return prod(len(dial.values) for dial in dials)
+
+
+def drawn_states(
+    view: View, dials: Sequence[Dial], pool: Pool, advance: Callable[[], Any]
+) -> list[list[int]]:
+    """By state, the last dial varying fastest, and by panel: a line of the pool."""
+    panels, states = panels_of(view), list[list[int]]()
+    has_many = bool(dials) and dials[-1].name == "many_fits"
+    for state in _views(view, dials):
+        is_twin = has_many and len(states) % 2
+        states.append(
+            [
+                states[-1][i]
+                if is_twin and panel.name != "fit"
+                else _stored(state if isinstance(state, str) else panel.content(state), dials, pool)
+                for i, panel in enumerate(panels)
+            ]
+        )
+        advance()
+    return states
+
+
+def _views(view: View, dials: Sequence[Dial]) -> Iterator[View | str]:
+    """Or why a state cannot be."""
+    data = [dial for dial in dials if dial.name in DATA]
+    others = dials[len(data) :]
+    for outer in product(*(dial.values for dial in data)):
+        base = _changed(view, data, outer)
+        for inner in product(*(dial.values for dial in others)):
+            state = base if isinstance(base, str) else _changed(base, others, inner)
+            yield state if isinstance(state, str) else replace(state, moved=view.moved)
+
+
+def _changed(view: View, dials: Sequence[Dial], values: Sequence[Any]) -> View | str:
+    settings = {dial.name: value for dial, value in zip(dials, values, strict=True)}
+    is_start = all(d.values[d.start] is value for d, value in zip(dials, values, strict=True))
+    try:
+        return view if is_start and settings.keys() <= set(DATA) else changed(view, settings)
+    except InputError as error:
+        return str(error)
+
+
+def _stored(content: Content, dials: Sequence[Dial], pool: Pool) -> int:
+    """The pieces of its HTML and, for a chart, what its cells say and do."""
+    pieces, cells = [heading_html(content)], None
+    if isinstance(content, Plot):
+        pieces += svg.pieces(content)
+        if grid := content.cells:
+            tips = list(dict.fromkeys(grid.tips))
+            places = [tips.index(tip) for tip in grid.tips]
+            moves = [_move(changes, dials) for changes in grid.changes]
+            parts = svg.Frame(content.x, content.y).box, grid.rows, tips, places, moves
+            cells = pool.add([pool.add(part) for part in parts])
+    elif not isinstance(content, str):
+        buttons = "".join(_button(button, dials) for button in content.buttons)
+        pieces += [words_html(content), buttons, table_html(content)]
+    return pool.add([cells, *(pool.add(piece) for piece in pieces if piece)])
+
+
+def _move(changes: Mapping[str, Any], dials: Sequence[Dial]) -> dict[str, int] | None:
+    """Positions of dials, if all of the changes can be made by them."""
+    found = {
+        dial.name: place
+        for dial in dials
+        if dial.name in changes
+        for place, value in enumerate(dial.values)
+        if freeze(value) == freeze(changes[dial.name])
+    }
+    return found if found and len(found) == len(changes) else None
+
+
+def _button(button: Button, dials: Sequence[Dial]) -> str:
+    move = _move(button.action.params, dials) if isinstance(button.action, Apply) else None
+    if move is None:
+        return ""
+    return (
+        f'<button data-move="{html.escape(json.dumps(move))}">{html.escape(button.label)}</button>'
+    )

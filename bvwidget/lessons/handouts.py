@@ -1,0 +1,31 @@
+"""Lessons as hand-outs: one, or the whole course with an index."""
+
+from pathlib import Path
+
+from bvwidget.charts.transitions import opened
+from bvwidget.export.handout import Slide, write_handout, write_index
+from bvwidget.lessons.reading import Lesson, read
+
+
+def write_lesson(lesson: Lesson, path: str | Path) -> None:
+    slides = [
+        Slide(
+            opened(*lesson.data, lesson.settings(page)),
+            lesson.place(number),
+            page.text,
+            page.formula,
+            lesson.answer if number > len(lesson.steps) else "",
+            page.settings,
+        )
+        for number, page in enumerate(lesson.pages, 1)
+    ]
+    write_handout(path, lesson.title, slides)
+
+
+def write_course(names: list[str], folder: Path) -> None:
+    """`names` are of built-in lessons, or paths."""
+    lessons = {f"{Path(name).stem}.html": read(name) for name in names}
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, lesson in lessons.items():
+        write_lesson(lesson, folder / file)
+    write_index(folder / "index.html", {file: lesson.title for file, lesson in lessons.items()})
