@@ -139,6 +139,7 @@ def leakage(shuffled, looked, apart, asked):
     assert (patients.value_counts() == 5).all() and len(patients) == 200
     assert shuffled.validation == looked.validation < 0.1
     assert apart.validation == asked.validation == pytest.approx(0.5, abs=0.05)
+    assert apart.validation_curve("k").validation.min() > 0.44
     assert all(not set(patients[a]) & set(patients[b]) for a, b in apart.ev.splits)
 
 

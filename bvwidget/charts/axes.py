@@ -85,7 +85,7 @@ def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
     ]
     first: list[int] = []
     if len(decades) > 3:  # 0, then every decade, or every other one counted from 1
-        stride = 1 if len(decades) <= 5 * room else 2
+        stride = 1 if len(decades) <= max(4, 5 * room) else 2
         first = [i for i, value in enumerate(knob.values) if value == 0]
         first += [i for i in decades if math.log10(knob.values[i]) % stride == 0]
     elif len(knob.values) > 10 * room:

@@ -63,7 +63,7 @@ def paint(colour: str) -> str:
 
 @lru_cache(maxsize=256)
 def _left_margin(y: Axis) -> int:
-    return round(FINE * (26 + 6.6 * max(3, *map(len, tick_names(y)), 0)))
+    return round(FINE * (26 + 7.2 * max(3, *map(len, tick_names(y)), 0)))
 
 
 @lru_cache(maxsize=256)
@@ -140,7 +140,7 @@ def _points(frame: Frame, points: Points) -> Iterator[str]:
     if points.shape == "circle":
         first, shape = np.zeros(2, int), "h0"
     else:
-        corners = (radius * _CORNERS[points.shape]).round().astype(int)
+        corners = (1.2 * radius * _CORNERS[points.shape]).round().astype(int)
         first, shape = corners[0], "l" + " ".join(map(str, np.diff(corners, axis=0).ravel())) + "z"
     for colour in sorted(set(colours.tolist())):
         steps = np.diff(places[colours == colour] + first, axis=0, prepend=0).tolist()

@@ -338,8 +338,10 @@ class BiasVarianceExplorer(widgets.VBox):
         """
         self._require_open()
         view = self._state.view
-        title = f"{view.problem.target.name}: {view.candidate.family.label}"
-        write_handout(path, title, [Slide(view)], controls)
+        title = (
+            f"Bias and variance: {view.dataset.name if view.dataset else view.problem.target.name}"
+        )
+        write_handout(path, title, [Slide(view, view.candidate.family.label)], controls)
 
     def close(self) -> None:
         """Stop all work, and free every widget and cache."""

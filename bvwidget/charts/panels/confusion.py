@@ -45,7 +45,7 @@ def plot(view: View) -> Plot:
     if size <= MOST_SHARED:
         counted = layers["counts"]
         assert isinstance(counted, Text)
-        shares = [f"{part:.0%}" for part in share[true, predicted]]
+        shares = list(map(_percent, share[true, predicted]))
         layers["counts"] = replace(counted, lift=counted.size / 3, size=min(20, 80 / size))
         layers["shares"] = replace(
             counted, text=shares, size=min(12, 55 / size), lift=-counted.size / 2
@@ -79,3 +79,7 @@ def plot(view: View) -> Plot:
     scope = f"first {counted_splits} of {len(splits)} splits"
     remark = scope if counted_splits < len(splits) else "validation"
     return Plot("Confusion matrix", x, y, layers, legend, cells, [Key("", remark, INK)])
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -35,7 +35,8 @@ def _sheet(view: View) -> Sheet:
     if len(found.rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS})"
     columns = [str(table.index.name or "row"), *map(str, table.columns)]
-    ours = (2, 3)  # the prediction and its error; the rest is the user's
+    # The prediction and its error are ours to round, and so is generated data.
+    ours = range(len(columns)) if view.dataset and view.dataset.truth else (2, 3)
     rows = [
         [_cell(value, i in ours) for i, value in enumerate(row)]
         for row in zip(table.index, *(column.array for _, column in table.items()), strict=True)

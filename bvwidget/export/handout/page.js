@@ -131,13 +131,9 @@
     const link = new URLSearchParams(scene.dials.map((dial) => [dial.name, dial.labels[at[dial.name]]]));
     if (pages.length > 1) link.set("step", step + 1);
     if (answered) link.set("answer", 1);
-    const save = () => history.replaceState(null, "", `#${link}`);
+    // Later, as writing it takes longer than drawing does.
     clearTimeout(saver);
-    try {
-      save();
-    } catch {
-      saver = setTimeout(show, 2000); // Safari allows only a few of these a second
-    }
+    saver = setTimeout(() => history.replaceState(null, "", `#${link}`), 40);
   }
 
   function follow() {

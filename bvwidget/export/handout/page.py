@@ -126,4 +126,6 @@ def _mathml(latex: str) -> str:
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)
         element.attrib.pop("href", None)
+        if element.tag == "mi":  # an operator that it does not know, such as \arg
+            element.text = element.text and element.text.removeprefix("\\")
     return tostring(root, encoding="unicode")

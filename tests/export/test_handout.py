@@ -1,0 +1,57 @@
+import base64
+import gzip
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.oracle import wave
+
+
+def states_of(path):
+    packed = re.search(r'id="states">([^<]*)<', path.read_text(encoding="utf-8"))[1]
+    return gzip.decompress(base64.b64decode(packed)).decode()
+
+
+def test_it_holds_nothing_of_the_test_rows_or_of_what_is_not_drawn(explore, tmp_path):
+    X, y = wave(60)
+    table = pd.DataFrame({"x": X[:, 0], "y": y, "note": [f"secret {i}" for i in range(60)]})
+    table.index = [f"name {i}" for i in range(60)]
+    spoiled = table.copy()
+    spoiled.iloc[:10, :2] = 9 * np.random.default_rng(0).normal(size=(10, 2))
+    for name, rows in ("one.html", table), ("other.html", spoiled):
+        explorer = explore(rows, "y", test_rows=range(10), tab="Errors", knobs={"degree": [1, 5]})
+        explorer.handout(tmp_path / name, controls=["degree"])
+    held = states_of(tmp_path / "one.html")
+    assert held == states_of(tmp_path / "other.html") and "High bias" in held
+    assert "secret" not in held and "name 1" not in held
+
+
+def test_too_many_states_or_a_wrong_name_are_refused_before_any_work(explore, tmp_path):
+    explorer, path = explore(model="neural", panels=[]), tmp_path / "a.html"
+    with pytest.raises(
+        ValueError, match=r"6,468 states .* controls=\['epochs', 'width', 'depth'\]"
+    ):
+        explorer.handout(path)
+    with pytest.raises(ValueError, match="Did you mean 'epochs'"):
+        explorer.handout(path, controls=["epoch"])
+    with pytest.raises(ValueError, match="must end in"):
+        explorer.handout(tmp_path / "a.csv")
+    path.write_text("<p>My course page</p>")
+    with pytest.raises(ValueError, match="already holds something else"):
+        explorer.handout(path, controls=["epochs"])
+    assert path.read_text() == "<p>My course page</p>"
+
+
+@pytest.mark.slow
+def test_one_command_writes_lessons_and_their_index(tmp_path):
+    names = "choosing_degree", "double_descent"
+    command = [sys.executable, "-m", "bvwidget.lessons", "--handouts", tmp_path / "site", *names]
+    for _ in range(2):  # it replaces its own files
+        subprocess.run(command, check=True, capture_output=True)
+    links = re.findall(r'href="([^"]*)"', (tmp_path / "site/index.html").read_text())
+    assert links == [f"{name}.html" for name in names]
+    assert "as many terms as rows" in states_of(tmp_path / "site" / links[1])
