@@ -61,7 +61,7 @@ def ours(notebook, cell, pause):
     start = time.perf_counter()
     notebook.command("notebook:run-cell")
     page.wait_for_selector(".bv-panel-fit .object_grp", state="attached")
-    page.wait_for_selector(".bv-panel-learning .object_grp", state="attached")
+    page.wait_for_selector(".bv-panel-learning path.line", state="attached")
     first = 1000 * (time.perf_counter() - start)
     notebook.settle()
     steps = page.evaluate(STEPS, [[".bv-knob-degree", ".bv-knob-lam"], [5, 9], pause])

@@ -32,10 +32,14 @@ def side(package, families):
     return json.loads(done.stdout)
 
 
+def unpack_release(folder):
+    archive = subprocess.check_output(["git", "archive", RELEASE, "bvwidget"], cwd=ROOT)
+    subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
+
+
 def released(families):
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "bvwidget"], cwd=ROOT)
-        subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
+        unpack_release(folder)
         return side(folder, families)
 
 

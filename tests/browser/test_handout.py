@@ -51,10 +51,11 @@ def test_an_explorers_handout_shows_what_the_notebook_does(browser, explore, tmp
         page.get_by_role("button", name="Guess").tap()
         expect(page.locator(".bv-panel-degree")).to_contain_text("validation ?")
         expect(page).to_have_url(re.compile("sample=1&degree=5&lam=0.1&guess=1&many_fits=1"))
-        before = page.locator(".bv-charts").inner_html()
+        charts = page.locator(".bv-panel > svg")
+        before = [chart.inner_html() for chart in charts.all()]
         page.reload()
         expect(page.get_by_role("button", name="Reveal")).to_be_visible()
-        assert page.locator(".bv-charts").inner_html() == before
+        assert [chart.inner_html() for chart in charts.all()] == before
         page.get_by_role("button", name="Play").tap()
         expect(degree.locator(".widget-readout")).to_have_text("12")
         expect(page.get_by_role("button", name="Play")).to_be_visible()
