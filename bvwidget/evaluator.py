@@ -85,7 +85,7 @@ class Evaluator:
     max_rows : int, "auto" or None, default "auto"
         Above it, a seeded sample of the rows is used. "auto" leaves it to each family.
     n_jobs : int, optional
-        As in joblib.
+        By default, slow fits use up to four cores. 1 opts out; other numbers are as in joblib.
     random_state : int, default 0
         The seed of everything random.
     reshuffles : int, default 0

@@ -14,16 +14,16 @@ CELL = "from bvwidget import BiasVarianceExplorer\nBiasVarianceExplorer()"
 def record(notebook):
     """Yield after each change, with the milliseconds to stay on it."""
     yield 1500
-    for knob, steps, stride in ("degree", 11, 1), ("lam", 6, 3):
-        for _ in range(steps):
-            for _ in range(stride):
-                with notebook.changing("fit"):
-                    notebook.page.locator(f".bv-knob-{knob} .noUi-handle").press("ArrowRight")
-            yield 450
-        yield 1200
+    for _ in range(11):
+        with notebook.changing("fit"):
+            notebook.page.locator(".bv-knob-degree .noUi-handle").press("ArrowRight")
+        yield 450
+    yield 1500
     with notebook.changing("fit"):
-        notebook.press("Best")
-    yield 2500
+        notebook.press("Improve")
+    notebook.page.wait_for_selector("text=chosen from many")
+    notebook.settle()
+    yield 4000
 
 
 if __name__ == "__main__":
@@ -32,7 +32,7 @@ if __name__ == "__main__":
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder)) as server,
         browser() as chromium,
-        Notebook(chromium, server, [CELL], size=(1366, 900)) as notebook,
+        Notebook(chromium, server, [CELL], size=(1366, 790)) as notebook,
     ):
         notebook.run(0)
         notebook.settle()
