@@ -22,18 +22,18 @@ from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
 from bvwidget.core.problem import Problem, memoized
 
 #: A model is good if no more than this share of its error could be avoided; by has_classes.
-GOOD = {False: 0.18, True: 0.25}
+GOOD = {False: 0.18, True: 0.26}
 #: One part is "the" problem from this many times the other.
-VARIANCE_RULES, BIAS_RULES = 1.8, 2.6
+VARIANCE_RULES, BIAS_RULES = 2.0, 1.8
 #: Widths of the doubtful zones around those three thresholds, at 100 rows. They shrink as 1/√rows.
-DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.03, 0.06, 0.55
+DOUBT_GOOD, DOUBT_VARIANCE, DOUBT_BIAS = 0.04, 0.06, 0.68
 #: At 100 rows, "both" needs this much more avoidable error than "good" allows.
-DOUBT_BOTH = 0.72
+DOUBT_BOTH = 0.54
 #: Wild fits rule a mean, so the validation error is moved this far towards the median split's.
-TOWARDS_MEDIAN = 0.25
+TOWARDS_MEDIAN = 0.16
 #: A training error with this share above the floor shows bias, unless a stiffer setting gains
 #: that much of the share.
-HIGH_TRAIN, STIFFER_GAIN = 0.12, 0.15
+HIGH_TRAIN, STIFFER_GAIN = 0.08, 0.16
 #: For classes, the avoidable share is at most this much above what the metric itself could lose.
 UNSEEN_SHARE = 0.06
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.

@@ -135,7 +135,7 @@ def threshold_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
         return []
     if candidate.family.response_method is None:
         return []
-    ours = [usual.threshold] if isinstance(usual, Threshold) else []
+    ours = [usual.threshold] if isinstance(usual, Threshold) and usual != candidate.decision else []
     others = [replace(candidate, decision=problem.scoring.at(t)) for t in (*ours, *THRESHOLDS)]
     others = [other for other in others if other != candidate]
     errors = problem.score(others).errors[1]

@@ -41,7 +41,7 @@ def after(view: View, action: Action) -> View:
             return _undoable(view, changed(view, params))
         case Undo() if (place := view.undoable) is not None:
             return replace(changed(view, view.undo[place].reversal(view)), undo=view.undo[:place])
-        case Improve() if not view.improving:
+        case Improve() if not (view.improving or view.guess):
             fresh = replace(view.halted(), path=(), is_cut_short=False)
             return replace(fresh, improving=True, tab=PATH, enlarged="")
         case Revisit(step) if step < len(view.path):
@@ -162,6 +162,8 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
     if "pinned" in shown:
         pinned = view if shown["pinned"] is True else shown["pinned"]
         shown["pinned"] = replace(pinned, pinned=None) if pinned else None
+    if shown.get("guess") and view.improving:  # it would move the sliders to the answer
+        view = view.halted()
     if "playing" in shown:
         shown["is_paused"] = view.playing and not shown["playing"]
     if shown.get("playing") and not (view.is_paused or view.playing):

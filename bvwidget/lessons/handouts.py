@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from bvwidget.charts.transitions import opened
+from bvwidget.core.errors import InputError
 from bvwidget.export.handout import Slide, write_handout, write_index
 from bvwidget.lessons.reading import Lesson, read
 
@@ -25,6 +26,8 @@ def write_lesson(lesson: Lesson, path: str | Path) -> None:
 def write_course(names: list[str], folder: Path) -> None:
     """`names` are of built-in lessons, or paths."""
     lessons = {f"{Path(name).stem}.html": read(name) for name in names}
+    if len(lessons) < len(names) or "index.html" in lessons:
+        raise InputError("Each lesson's file needs a name of its own, other than 'index'.")
     folder.mkdir(parents=True, exist_ok=True)
     for file, lesson in lessons.items():
         write_lesson(lesson, folder / file)

@@ -52,7 +52,9 @@ def typed_value(view: View, name: str, text: str) -> Any:
     for value in knob.values if knob else ():
         if show(value) == text:
             return value
-    with suppress(ValueError, SyntaxError, RecursionError):
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+        if text[0] in "([":
+            return ast.literal_eval(text)
         is_grouped = all(len(part) == 3 for part in text.split(",")[1:]) and text[0] != "0"
         return ast.literal_eval(text.replace(",", "" if is_grouped else "."))
     return text

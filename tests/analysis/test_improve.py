@@ -163,3 +163,10 @@ def test_on_diamonds_the_advice_leads_to_half_the_error():
     ev = Evaluator(data("ggplot2", "diamonds"), "price", metric="rmse")
     assert ev.remedies().params[0]["model"] == "boosting"
     assert ev.test_error(**ev.improve().params) < 0.55 * ev.test_error()
+
+
+def test_the_threshold_that_is_offered_from_the_usual_one_is_the_best_other():
+    ev = Evaluator(datasets.load("rare_class"), model="knn")
+    errors = ev.validation_curve("threshold", k=10).validation
+    offered = ev.remedies(k=10).set_index("remedy").params["another threshold"]["threshold"]
+    assert errors[offered] == errors.min()

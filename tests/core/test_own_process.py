@@ -3,6 +3,7 @@
 import os
 import threading
 import warnings
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -28,7 +29,7 @@ def worker():
         assert fresh.hands(0) == 0 and fresh._executor is None
         assert fresh.hands(crew.WORTH_STARTING) == 0  # nothing waits for it to start
         yield fresh._greetings[0].result(120)
-        fresh.dismiss()
+        fresh._dismiss()
 
 
 def fitted_in(tmp_path, **options):
@@ -55,6 +56,18 @@ def test_the_crew_changes_no_number_and_leaves_no_file(worker, model):
     (path,) = [parcel.path for parcel in helped.problem.engine._runner._parcels.values()]
     helped.problem.engine.clear()
     assert not os.path.exists(path)
+
+
+def test_a_worker_that_is_stuck_in_an_unwanted_fit_is_not_waited_for(monkeypatch):
+    monkeypatch.setattr(crew, "GRACE", 600)
+    idle, hello, stuck = crew.Crew(), Future(), Future()
+    hello.set_result(1)
+    stuck.set_running_or_notify_cancel()
+    idle._greetings = [hello]
+    idle.call_off([stuck, Future()])
+    assert idle.hands(0) == 0
+    stuck.set_result(None)
+    assert idle.hands(0) == 1
 
 
 class Paused:

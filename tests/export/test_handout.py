@@ -27,7 +27,12 @@ def test_it_holds_nothing_of_the_test_rows_or_of_what_is_not_drawn(explore, tmp_
         explorer.handout(tmp_path / name, controls=["degree"])
     held = states_of(tmp_path / "one.html")
     assert held == states_of(tmp_path / "other.html") and "High bias" in held
-    assert "secret" not in held and "name 1" not in held
+    table.iloc[20, 1] = 1e3  # the screen names this row
+    explorer = explore(table, "y", test_rows=range(10), panels=["checks", "fit", "mistakes"])
+    assert "name 20" in explorer.panels["checks"].content.lines[0]
+    explorer.handout(tmp_path / "one.html", controls=["guess"])
+    held += states_of(tmp_path / "one.html")
+    assert "secret" not in held and "name " not in held
 
 
 def test_too_many_states_or_a_wrong_name_are_refused_before_any_work(explore, tmp_path):

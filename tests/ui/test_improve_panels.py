@@ -73,3 +73,14 @@ def test_guess_hides_what_would_give_the_answer_away(explore):
     assert "Reveal" in content(explorer, "models")
     shown = [b for b in one(explorer, "bv-buttons").children if "bv-hidden" not in b._dom_classes]
     assert [button.description for button in shown] == ["Reshuffle", "Reset"]
+
+
+def test_guess_ends_improve_and_best_before_they_move_a_slider(explore):
+    for button in "improve", "best":
+        gate = Gate()
+        explorer = explore(*wave(), model=Mean(3, gate), knobs={"level": [0, 3]}, panels=[])
+        one(explorer, f"bv-button-{button}").click()
+        assert gate.reached.wait(60)
+        explorer.update(guess=True)
+        gate.open.set()
+        assert explorer.wait(60) and explorer.params["level"] == 3

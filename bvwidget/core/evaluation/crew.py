@@ -10,7 +10,7 @@ import threading
 import time
 import warnings
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache
@@ -27,6 +27,8 @@ MOST_CORES = 4
 IDLE = 120
 #: A worker takes seconds to start, so none does until slow fits have taken this many.
 WORTH_STARTING = 0.5
+#: Seconds that a worker may spend on a fit that nobody wants any more.
+GRACE = 3.0
 
 
 class Crew:
@@ -34,17 +36,20 @@ class Crew:
         self._lock = threading.Lock()
         self._executor: Any = None
         self._greetings: list[Future] = []
+        self._unwanted: list[Future] = []
         self._used, self._unhelped, self._is_broken = -float("inf"), 0.0, False
 
     def hands(self, seconds: float) -> int:
         """How many workers are ready, now that the caller has spent so long on a slow fit."""
         with self._lock:
             if self._executor is not None and time.monotonic() - self._used > 0.9 * IDLE:
-                self._dismiss()
+                self._dismiss(kill=False)  # a long fit may still be wanted
             self._unhelped += seconds
             if self._executor is None and self._unhelped >= WORTH_STARTING and not self._is_broken:
                 self._start()
-            return sum(hello.done() and not hello.exception() for hello in self._greetings)
+            self._unwanted = [future for future in self._unwanted if not future.done()]
+            ready = sum(hello.done() and not hello.exception() for hello in self._greetings)
+            return max(0, ready - len(self._unwanted))
 
     def submit(self, function: Callable, *arguments: Any) -> Future:
         with self._lock:
@@ -57,9 +62,19 @@ class Crew:
                 failed.set_exception(error)
                 return failed
 
-    def dismiss(self) -> None:
+    def call_off(self, futures: Iterable[Future]) -> None:
+        """Jobs that have begun get a moment to end. Then their workers are killed."""
+        if begun := [future for future in futures if not future.cancel() and not future.done()]:
+            with self._lock:
+                self._unwanted += begun
+            timer = threading.Timer(GRACE, self._dismiss_unless_done, [begun])
+            timer.daemon = True
+            timer.start()
+
+    def _dismiss_unless_done(self, futures: list[Future]) -> None:
         with self._lock:
-            self._dismiss()
+            if not all(future.done() for future in futures):
+                self._dismiss()
 
     def _start(self) -> None:
         self._used, self._is_broken = time.monotonic(), True
@@ -70,10 +85,11 @@ class Crew:
                 self._greetings = [self._executor.submit(os.getpid) for _ in range(size)]
                 self._is_broken = False
 
-    def _dismiss(self) -> None:
+    def _dismiss(self, kill: bool = True) -> None:
         if self._executor is not None:
-            self._executor.shutdown(wait=False)
-        self._executor, self._greetings, self._unhelped = None, [], 0.0
+            self._executor.shutdown(wait=False, kill_workers=kill)
+        self._executor, self._unhelped = None, 0.0
+        self._greetings, self._unwanted = [], []
 
 
 CREW = Crew()

@@ -114,8 +114,7 @@ class Runner:
                         self._tokens[setup] = None
                         waiting.append(sent.pop(future))
         finally:
-            for future in sent:
-                future.cancel()
+            CREW.call_off(sent)
 
     def _send(self, work: Callable, setup: Setup, solver: Solver, job: Job) -> Future | None:
         token, raw = self._tokens.get(setup), solver.inputs.is_raw

@@ -19,6 +19,7 @@ MOST_STATES = 2_000
 SAMPLES, SAMPLED_STATES = 3, {True: 400, False: 40}
 NOISES = 0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.5, 2.0
 DATASET_ROWS = 20, 30, 50, 100, 200, 500
+OF_CELLS = "mistakes", "slices", "code"
 BUTTONS = "new_sample", "many_fits", "play", "guess"
 
 
@@ -43,8 +44,8 @@ class Dial:
 
 
 def panels_of(view: View) -> list[Panel]:
-    """Those that `panels=` names or else the first screen's, which hold no table of rows."""
-    panels = shown_panels(view)
+    """Those that `panels=` names or else the first screen's, less those of the user's cells."""
+    panels = [p for p in shown_panels(view) if view.dataset is not None or p.name not in OF_CELLS]
     return [p for p in panels if view.panels is not None or p.place in (*FIXED, "Curves")]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from bvwidget.charts import svg
 from bvwidget.charts.actions import Apply
 from bvwidget.charts.heading import heading_html
-from bvwidget.charts.panel import Content
+from bvwidget.charts.panel import CHECKS, Content, Panel, Stage
 from bvwidget.charts.plot import Plot
 from bvwidget.charts.sheet import Button, table_html, words_html
 from bvwidget.charts.transitions import changed
@@ -49,12 +49,17 @@ def drawn_states(
             [
                 states[-1][i]
                 if is_twin and panel.name != "fit"
-                else _stored(state if isinstance(state, str) else panel.content(state), dials, pool)
+                else _stored(_content(panel, state), dials, pool)
                 for i, panel in enumerate(panels)
             ]
         )
         advance()
     return states
+
+
+def _content(panel: Panel, state: View | str) -> Content:
+    stage = Stage.DRAFT if panel.place == CHECKS else Stage.FINAL  # its last words name rows
+    return state if isinstance(state, str) else panel.content(state, stage)
 
 
 def _views(view: View, dials: Sequence[Dial]) -> Iterator[View | str]:

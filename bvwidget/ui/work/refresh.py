@@ -68,7 +68,8 @@ class Refresher:
                     box.follow(panel)
                     box.show(panel.content(view))
             return
-        if self._search is not None and self._search[0] is not view.candidate:
+        is_overruled = view.guess or view.improving
+        if self._search is not None and (is_overruled or self._search[0] is not view.candidate):
             self._search = None
         for panel, box in active:
             box.follow(panel)
@@ -113,7 +114,7 @@ class Refresher:
         """Go to a setting that takes work to find. Any other change of setting overrules it."""
         with self._state.lock:
             self._search, self._state.message = (self._state.view.candidate, find), ""
-            self.refresh()
+            self._state.show(self._state.view.halted())
 
     def _go_to(self, find: Callable[[View], View], view: View, ticket: Ticket) -> None:
         with watched(self._watcher(ticket, lambda: None)):
