@@ -41,7 +41,7 @@ def change_text(before: Candidate, after: Candidate) -> str:
     """Such as "degree → 5", or "boosting (leaves 16, rounds 150), log target"."""
     changes = params_between(before, after)
     if "model" in changes:
-        parts = [model_text(after)]
+        parts = [_family_text(after)]
     else:
         moved = [name for name in after.params if name in changes]
         parts = [f"{after.space.knob(name).label} → {show(changes[name])}" for name in moved]
@@ -61,6 +61,10 @@ def change_text(before: Candidate, after: Candidate) -> str:
 
 
 def model_text(candidate: Candidate) -> str:
+    return _family_text(candidate) + (", log target" if candidate.setup.transform else "")
+
+
+def _family_text(candidate: Candidate) -> str:
     knobs = [f"{k.label} {show(candidate.params[name])}" for name, k in candidate.knobs.items()]
     ours = candidate.family.is_ours
     return f"{candidate.family.label} ({', '.join(knobs)})" if ours else candidate.family.label

@@ -16,6 +16,7 @@ from bvwidget.analysis.tuning import tuned
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.evaluation.status import UNDEFINED
 from bvwidget.core.family import Family
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.families import FAMILIES, task_of
@@ -108,8 +109,11 @@ def _tuning(problem: Problem, first: Candidate) -> tuple[Candidate, float]:
 def _entry(problem: Problem, base: Candidate, first: Candidate) -> Entry:
     try:
         candidate, seconds = _tuning(problem, first)
-        train, validation, _, se = sweep(problem, candidate, {}).numbers[0].tolist()
+        curve = sweep(problem, candidate, {})
     except InputError as error:
         return Entry(first, failure=str(error))
     gain, gain_se, _ = paired_comparison(problem, base, candidate)
+    if np.isnan(gain) and curve.statuses[0] is UNDEFINED:  # its mean cannot be held against others'
+        return Entry(candidate, seconds=seconds, failure="The metric is undefined on some splits.")
+    train, validation, _, se = curve.numbers[0].tolist()
     return Entry(candidate, train, validation, se, gain, gain_se, seconds)

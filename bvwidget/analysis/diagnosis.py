@@ -15,7 +15,7 @@ from bvwidget.analysis.explanations import Cause, Facts, Verdict, explanation, s
 from bvwidget.analysis.forecast import trained_share
 from bvwidget.analysis.irreducible import asymptotic_error, between, irreducible_error
 from bvwidget.analysis.paired import LEAST_GAIN, Outcome
-from bvwidget.analysis.trials import Remedy, simplest, trials
+from bvwidget.analysis.trials import Remedy, is_one_sided, simplest, trials
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.formatting import count, number
 from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
@@ -39,6 +39,8 @@ UNSEEN_SHARE = 0.06
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.
 LUCKY_ROWS = 9
 FEWEST_OF_A_CLASS = 5
+#: Above this, 1 − precision or 1 − recall could be much lower at another threshold.
+ONE_SIDED = 0.1
 #: Classes with under this share of the constant prediction's error are as good as solved.
 SOLVED = 0.04
 #: A measured gain of this size overrules a verdict that it contradicts; half will do if it is sure.
@@ -98,7 +100,7 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
         and validation > 0.9 * constant
     ):
         verdict = Verdict("bias", Cause.RARE_CLASS)
-    if doubt := _obstacle(problem, candidate, verdict, validation, constant):
+    if doubt := _obstacle(problem, candidate, verdict, train, validation, constant):
         verdict = Verdict("unsure", doubt=doubt)
     named = _named(problem, verdict, tried)
     reached = sweep(problem, named.result, {}).validation[0] if named and named.result else np.nan
@@ -219,7 +221,12 @@ def _is_unproved(problem: Problem, candidate: Candidate) -> bool:
 
 
 def _obstacle(
-    problem: Problem, candidate: Candidate, verdict: Verdict, validation: float, constant: float
+    problem: Problem,
+    candidate: Candidate,
+    verdict: Verdict,
+    train: float,
+    validation: float,
+    constant: float,
 ) -> str:
     """Why this verdict cannot be given, if so."""
     if problem.target.has_classes:
@@ -228,8 +235,12 @@ def _obstacle(
             return f"{count(second, 'row')} of the rarer class cannot tell"
     if np.isnan(validation):
         return "the metric is undefined on these validation rows"
+    if verdict.name in ("variance", "both") and validation < train:
+        return "it overfits by squared error, but this metric shows no gap"
     if verdict.name != "good":
         return ""
+    if is_one_sided(problem.metric) and problem.positive is not None and validation > ONE_SIDED:
+        return "the fit is sound, but this metric is set by the threshold"
     is_probed = irreducible_error(problem, candidate, squared(problem)).is_probed
     if not is_probed and problem.scoring.target_error is None:
         return "little variance, but bias needs a target error to be judged by"
@@ -244,7 +255,7 @@ def _named(problem: Problem, verdict: Verdict, tried: list[Remedy]) -> Remedy | 
     """The remedy whose error the sentence gives."""
     if verdict.cause is Cause.THRESHOLD:
         return next(filter(_is_threshold, tried))
-    gaining = [r for r in tried if r.gain > LEAST_GAIN and (r.is_advised or not _is_threshold(r))]
+    gaining = [remedy for remedy in tried if remedy.gain > LEAST_GAIN]
     gaining = [remedy for remedy in gaining if remedy.is_advised] or gaining
     return simplest(problem, gaining) if gaining else None
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import isnan
 
 from bvwidget.analysis.trials import Remedy
 from bvwidget.core.formatting import number
@@ -96,7 +97,9 @@ def explanation(facts: Facts) -> str:
             "threshold, judge it by roc_auc, or find stronger features."
         )
     constant = f"The constant prediction gets {number(facts.constant)}."
-    more = [MEANING[verdict.name], constant if facts.has_signal else _no_signal(facts)]
+    more = [MEANING[verdict.name]]
+    if not isnan(facts.constant):
+        more.append(constant if facts.has_signal else _no_signal(facts))
     if facts.in_time and verdict.name in ("variance", "both"):
         more.append("The validation rows come later, so the gap may also be drift over time.")
     if facts.remedy and facts.remedy.change not in first:
@@ -120,10 +123,10 @@ def _reach(facts: Facts) -> str:
         return f"your target is {number(facts.goal)}"
     if not facts.remedy:
         return "nothing that was tried does better"
-    remedy = facts.remedy
+    remedy, params = facts.remedy, facts.remedy.params or {}
     name = remedy.change
-    if remedy.result and "model" in (remedy.params or ()):  # its settings stand beside Apply
-        name = remedy.result.family.label
+    if remedy.result and "model" in params:  # its settings stand beside Apply
+        name = remedy.result.family.label + (" on all rows" if "rows" in params else "")
     return f"{name} gets {number(facts.reached)}"
 
 

@@ -14,6 +14,7 @@ from bvwidget.core.candidate import Candidate
 from bvwidget.core.decision import Threshold
 from bvwidget.core.errors import InputError
 from bvwidget.core.knob import Knob, is_number
+from bvwidget.core.metrics import Metric
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import THRESHOLDS, can_use_calendar, change, lowest_target
 
@@ -130,8 +131,7 @@ def knob_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
 def threshold_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
     """The best other threshold, where the metric weighs one kind of mistake against the other."""
     metric, usual = problem.metric, problem.scoring.usual_decision()
-    one_sided = metric.name.removesuffix("_score") in ("precision", "recall")
-    if problem.positive is None or not metric.decides or one_sided:
+    if problem.positive is None or not metric.decides or is_one_sided(metric):
         return []
     if candidate.family.response_method is None:
         return []
@@ -146,6 +146,11 @@ def threshold_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
     # Among so many, one wins on most splits by luck.
     lucky = remedy.outcome is Outcome.PROBABLY
     return [replace(remedy, outcome=Outcome.NOT_SHOWN) if lucky else remedy]
+
+
+def is_one_sided(metric: Metric) -> bool:
+    """Whether it counts one kind of mistake only, so that an extreme threshold wins it."""
+    return metric.name.removesuffix("_score") in ("precision", "recall")
 
 
 def log_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:

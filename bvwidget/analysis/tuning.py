@@ -14,7 +14,7 @@ from bvwidget.analysis.curves import complete_errors, mean_and_se
 from bvwidget.analysis.paired import plan_on, se_from_rows, shared_splitting
 from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics import ERROR, Metric
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.core.splitting.splitting import Plan, Splitting
 from bvwidget.families import FAMILIES
@@ -149,7 +149,10 @@ def _finalists(problem: Problem, heats: list[_Heat], shared: Splitting) -> list[
 
 
 def _best(problem: Problem, settings: list[Candidate]) -> Candidate:
-    errors = mean_and_se(complete_errors(problem, settings, _judge(problem, settings[0]))[1], 0)[0]
+    by_split = complete_errors(problem, settings, _judge(problem, settings[0], is_final=True))[1]
+    # One that is undefined on more splits was scored on the others alone, perhaps the easy ones.
+    gaps = np.isnan(by_split).sum(axis=1)
+    errors = np.where(gaps == gaps.min(), mean_and_se(by_split, 0)[0], np.nan)
     if np.isnan(errors).all():
         statuses = problem.score(settings[:1]).statuses.values()
         raise InputError(max(statuses, key=lambda status: status.code).message)
@@ -157,14 +160,15 @@ def _best(problem: Problem, settings: list[Candidate]) -> Candidate:
     return settings[int((errors <= lowest + TIE * abs(lowest)).argmax())]
 
 
-def _judge(problem: Problem, candidate: Candidate) -> Metric:
-    """Counts of mistakes, and scores of a few rows, are too coarse to choose among settings."""
+def _judge(problem: Problem, candidate: Candidate, is_final: bool = False) -> Metric:
+    """Counts of mistakes are too coarse to choose among settings, and better probabilities make
+    fewer. A metric that needs all the splits cannot screen."""
     metric = problem.metric
-    coarse = metric.decides and problem.target.has_classes
-    if coarse and not candidate.family.has_probabilities:
+    if problem.target.has_classes and not candidate.family.has_probabilities:
         return metric
+    is_count = metric == ERROR or (problem.scoring.is_balanced and candidate.family.is_ours)
     pools = problem.engine.pools(problem.splitting_of(candidate).splits, metric)
-    return squared(problem) if coarse or pools or metric.required else metric
+    return squared(problem) if is_count or (not is_final and (pools or metric.required)) else metric
 
 
 @memoized(by_scoring=False)

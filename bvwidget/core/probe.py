@@ -50,6 +50,8 @@ def make_probe(target: Target, rows: np.ndarray) -> Probe:
     said = np.array([y, wrong, np.where(some, y.min(), y), np.where(some, y.max(), y)])
     if not target.has_classes:
         said[1:] = y + (said[1:] - y) / np.sqrt(2)  # fractions, which no metric of classes takes
+        if y.min() == 0 < y.max():  # a deviance takes a count of 0, but no prediction of 0
+            said[1:] = np.maximum(said[1:], y[y > 0].min() / 100)
         return Probe(y, Prediction(said))
     shares = np.zeros((*said.shape, len(target.classes)))
     shares[..., values] = np.random.default_rng(0).uniform(0.05, 0.95, (*said.shape, len(values)))

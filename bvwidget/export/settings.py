@@ -78,7 +78,16 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
         if serialization.encode(value) != held[0].get(name, ...)
         and not any(serialization.withheld(options.get(name)) for options in held)
     }
+    if view.candidate.family.is_ours and not isinstance(settings.get("model", ""), str):
+        own = make_family(settings["model"])
+        if _identity(own.model) == document["view"].get("own"):  # it had given way to one of ours
+            view = replace(view, own_family=own)
+            others = {n: v for n, v in others.items() if n not in ("model", "knobs")}
     return changed(view, others)
+
+
+def _identity(model: Any) -> list[Any]:
+    return [serialization.encode(model), serialization.digest(model)]
 
 
 class _Unheld(Exception):
@@ -167,6 +176,7 @@ def _written(view: View) -> dict[str, Any]:
         "features": features,
         "column": None if view.column is None else problem.table.positions[view.column],
         "model": serialization.digest(view.candidate.family.model),
+        "own": view.own_family and _identity(view.own_family.model),
         "moved": view.moved,
         "cell": view.cell,
         "held_back": view.held_back,

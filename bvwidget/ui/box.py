@@ -37,13 +37,16 @@ class PanelBox(widgets.VBox):
         self._sheet: SheetView | None = None
         self._controls: Group | None = None
         self.is_stale, self._retired, self._is_final = True, False, False
-        self._was_shown = False
+        self._was_shown = self._is_guessing = False
         #: What is on show, if anything yet.
         self.content: Content | None = None
 
-    def follow(self, panel: Panel) -> None:
+    def follow(self, panel: Panel, was_guessing: bool = False) -> None:
         """Bring the panel's own controls up to date. What is on show is now stale."""
-        self._panel = panel
+        self._panel, guess = panel, self._state.view.guess
+        if guess and was_guessing and not self._is_guessing and self.content is not None:
+            self.show("Computing…", False)  # it was drawn before Guess, and its tab was closed
+        self._is_guessing = guess
         if self._retired or (self.content is None and self._was_shown):
             self.content, self._heading.value = None, heading_html("Computing…")
             flag(self, "bv-failed", False)

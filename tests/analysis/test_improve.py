@@ -170,3 +170,11 @@ def test_the_threshold_that_is_offered_from_the_usual_one_is_the_best_other():
     errors = ev.validation_curve("threshold", k=10).validation
     offered = ev.remedies(k=10).set_index("remedy").params["another threshold"]["threshold"]
     assert errors[offered] == errors.min()
+
+
+def test_under_f1_tuning_is_by_f1_and_a_low_recall_is_not_called_good():
+    table = data("modeldata", "attrition")[["Attrition", "Age", "OverTime", "MonthlyIncome"]][:400]
+    ev = Evaluator(table, "Attrition", metric="f1", cv=3)
+    best = ev.validation_curve("k", model="knn").validation.min()
+    assert ev.compare(["knn"]).validation[0] == pytest.approx(best, rel=0.005)
+    assert ev.with_options(metric="recall").diagnose().verdict != "good"

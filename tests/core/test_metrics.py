@@ -5,8 +5,14 @@ import pytest
 from sklearn import metrics as sk
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict, cross_validate
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
+from sklearn.model_selection import (
+    KFold,
+    LeaveOneOut,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+)
 
 from bvwidget import Evaluator
 from bvwidget.analysis.irreducible import irreducible_error
@@ -294,3 +300,11 @@ def test_an_error_that_shows_no_gain_on_the_constant_is_not_good(value):
     ev = Evaluator(*separate_classes(), cv=3)
     assert ev.diagnose().verdict == "good"
     assert ev.with_options(metric=lambda y, said: value).diagnose().verdict == "unsure"
+
+
+def test_poisson_deviance_scores_counts_that_hold_a_zero():
+    X = wave(80)[0]
+    y, name = np.random.default_rng(0).poisson(np.exp(X[:, 0] / 2)), "neg_mean_poisson_deviance"
+    ev = Evaluator(X, y, model=PoissonRegressor(), metric=name, cv=3)
+    theirs = -cross_val_score(PoissonRegressor(), X, y, cv=ev.splits, scoring=name).mean()
+    assert y.min() == 0 and ev.grid().validation.iloc[0] == pytest.approx(theirs)

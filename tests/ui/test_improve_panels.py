@@ -84,3 +84,23 @@ def test_guess_ends_improve_and_best_before_they_move_a_slider(explore):
         explorer.update(guess=True)
         gate.open.set()
         assert explorer.wait(60) and explorer.params["level"] == 3
+
+
+def test_a_file_saved_after_improve_opens_beside_the_estimator_that_it_began_with(
+    explore, tmp_path
+):
+    explorer = explore(*wave(), model=Ridge(), panels=[])
+    press(explorer, "improve")
+    explorer.save(tmp_path / "saved.json")
+    assert explore(*wave(), model=Ridge(), state=tmp_path / "saved.json").params == explorer.params
+    other = explore(*wave(), model=Ridge(alpha=3), state=tmp_path / "saved.json")
+    assert other.params["alpha"] == 3
+
+
+def test_a_tab_that_was_drawn_before_guess_is_not_shown_as_it_was(explore, monkeypatch):
+    explorer = explore(*wave())
+    explorer.update(tab="Code")
+    explorer.update(guess=True)
+    monkeypatch.setattr(explorer._refresher, "_submit", lambda *_: None)
+    explorer.update(tab="Curves")
+    assert one(explorer, "bv-panel-degree").content == "Computing…"

@@ -79,9 +79,8 @@ def sheet(view: View, fit: bool = True) -> Sheet:
     entries, rows, buttons = _entries(view, fit)[0], [], []
     for entry in entries:
         candidate, changes = entry.candidate, params_between(view.candidate, entry.candidate)
-        name = model_text(candidate) + (", log target" if candidate.setup.transform else "")
         gain = gain_text(entry.gain, entry.gain_se) if changes else "on screen"
-        rows.append((name, entry.failure or number(entry.validation), gain))
+        rows.append((model_text(candidate), entry.failure or number(entry.validation), gain))
         usable = changes and not entry.failure
         tip = change_text(view.candidate, candidate)
         buttons.append(Button("Apply", Apply(changes), tip) if usable else None)

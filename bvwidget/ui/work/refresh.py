@@ -72,7 +72,7 @@ class Refresher:
         if self._search is not None and (is_overruled or self._search[0] is not view.candidate):
             self._search = None
         for panel, box in active:
-            box.follow(panel)
+            box.follow(panel, self._last is not None and self._last.guess)
         if not self._worker.background:
             self._fade()
         elif self._fading is None:  # most work ends sooner, and is spared two messages a panel
