@@ -74,13 +74,13 @@ function fillHeight(root) {
   const boxes = panels.map((panel) => panel.getBoundingClientRect());
   if (!boxes.length || !boxes[0].width || root.querySelector(".bv-has-enlarged")) return;
   const pane = root.closest(".jp-WindowedPanel-outer, .jp-NotebookPanel-notebook");
-  const room = Math.min(pane?.clientHeight || Infinity, innerHeight) - (pane ? 28 : 24);
+  const room = Math.min(pane?.clientHeight || Infinity, innerHeight) - (pane ? 72 : 24); // less the cell's own line
   const rows = new Set(boxes.map((box) => Math.round(box.top))).size;
   const lowest = LOWEST * (root.querySelector(".bv-one-row") ? 1.15 : scale);
   const now = parseFloat(root.style.getPropertyValue("--bv-fill")) || 0;
   const wanted = (now || lowest) + (room - root.offsetHeight) / rows;
-  const height = Math.floor(Math.max(lowest, Math.min(wanted, 0.85 * Math.max(...boxes.map((box) => box.width)))));
-  if (Math.abs(height - now) > 6) root.style.setProperty("--bv-fill", `${height}px`);
+  const height = Math.floor(Math.max(lowest, Math.min(wanted, 0.85 * boxes[0].width)));
+  if (Math.abs(height - now) > 1) root.style.setProperty("--bv-fill", `${height}px`);
 }
 
 /** After a reload, Jupyter no longer knows which output a kernel's update is for. */

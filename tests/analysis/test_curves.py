@@ -67,8 +67,8 @@ def test_an_undefined_split_is_left_out_and_marked():
 
 def test_the_learning_curve_averages_subsets_and_ends_at_the_whole_split():
     ev = Evaluator(*wave(200), cv="holdout")
-    curve, once = ev.learning_curve(degree=3), ev.learning_curve(degree=3, repeats=1)
-    assert curve.equals(ev.learning_curve(degree=3, repeats=50))
+    curve, once = ev.learning_curve(degree=3, repeats=50), ev.learning_curve(degree=3)
+    np.testing.assert_allclose(once, ev.validation_curve("rows", degree=3))
     assert len(curve) == 10 and curve.index[-1] == 120
     assert np.diff(curve.train, 2).std() < np.diff(once.train, 2).std() / 2  # smoother
     np.testing.assert_allclose(curve.iloc[-1], ev.grid(degree=3).iloc[0])

@@ -119,7 +119,7 @@ def test_a_lessons_charts_fill_the_window(browser, lab, size):
             """() => {
               const pane = document.querySelector('.jp-WindowedPanel-outer');
               const lesson = document.querySelector('.bv-lesson');
-              return Math.abs(pane.clientHeight - lesson.offsetHeight - 30) < 40;
+              return Math.abs(pane.clientHeight - lesson.offsetHeight - 72) < 40;
             }"""
         )
 

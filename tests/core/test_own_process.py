@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from concurrent.futures import Future
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -59,7 +60,7 @@ def test_the_crew_changes_no_number_and_leaves_no_file(worker, model):
 
 
 def test_a_worker_that_is_stuck_in_an_unwanted_fit_is_not_waited_for(monkeypatch):
-    monkeypatch.setattr(crew, "GRACE", 600)
+    monkeypatch.setattr(threading, "Timer", Mock())
     idle, hello, stuck = crew.Crew(), Future(), Future()
     hello.set_result(1)
     stuck.set_running_or_notify_cancel()

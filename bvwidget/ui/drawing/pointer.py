@@ -5,17 +5,23 @@ from typing import Any
 
 import bqplot as bq
 import numpy as np
+from cachetools import TTLCache
 
 from bvwidget.charts.actions import Action, EditPoint
 from bvwidget.charts.plot import Plot
 from bvwidget.ui.widget_tree import assign
+
+#: Seconds within which the same place is the same click.
+RESENT = 2
 
 
 class Pointer:
     def __init__(self, scales: Mapping[str, Any], dispatch: Callable[[Action], None]) -> None:
         self._scales, self._dispatch = scales, dispatch
         self._rows: dict[Any, Sequence[int]] = {}
-        self._tool, self._adds = "", 0
+        self._tool = ""
+        #: The browser sends a place again if it clicks before our emptying has reached it.
+        self._added_lately: TTLCache = TTLCache(1_000, RESENT)
         # Clicks on the background carry no position, but a Scatter can turn them into points.
         self.mark = bq.Scatter(x=[], y=[], scales=scales, opacities=[0], default_size=1)
         self.mark.observe(self._added, "x")
@@ -25,10 +31,8 @@ class Pointer:
         for mark in rows.keys() - self._rows.keys():
             mark.on_drag_end(self._dragged)
             mark.on_element_click(self._clicked)
-        if plot.tool != self._tool:  # at no other time, or a click on its way would be wiped
-            self._tool, self._adds = plot.tool, 0
-            assign(self.mark, x=np.empty(0), y=np.empty(0))
-        self._rows = dict(rows)
+        self._rows, self._tool = dict(rows), plot.tool
+        assign(self.mark, x=np.empty(0), y=np.empty(0))
         for mark in rows:
             assign(mark, enable_move=plot.tool == "drag")
         assign(self.mark, interactions={"click": "add"} if plot.tool == "add" else {})
@@ -55,7 +59,8 @@ class Pointer:
 
     def _added(self, _: Any) -> None:
         """Quick clicks arrive together."""
-        new = list(zip(self.mark.x, self.mark.y, strict=False))[self._adds :]
-        self._adds += len(new)
-        for x, y in new if self._tool == "add" else ():
-            self._dispatch(EditPoint(None, self._place(x, y)))
+        for x, y in list(zip(self.mark.x, self.mark.y, strict=False)):
+            place = np.float32(x), np.float32(y)
+            if self._tool == "add" and place not in self._added_lately:
+                self._added_lately[place] = True
+                self._dispatch(EditPoint(None, self._place(x, y)))
