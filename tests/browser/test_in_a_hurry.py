@@ -4,6 +4,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from bvwidget import Evaluator, datasets
+from bvwidget.families import FAMILIES
 from tests.browser.jupyter import Notebook
 
 IMPORTS = "from bvwidget import *\n"
@@ -136,4 +138,16 @@ def test_play_runs_a_training_to_its_end(browser, lab):
         expect(notebook.readout("epochs")).to_have_text("1,000", timeout=30_000)
         notebook.settle()
         expect(notebook.page.locator(".bv-stale")).to_have_count(0)
+        assert notebook.errors == []
+
+
+def test_every_familys_sliders_are_dragged(browser, lab):
+    with opened(browser, lab, "BiasVarianceExplorer()") as notebook:
+        for family in list(FAMILIES.values())[1:]:
+            with notebook.changing("fit"):
+                notebook.pick("model", family.label)
+            for knob in Evaluator(datasets.load("wave"), model=family.model).knobs:
+                with notebook.changing("fit"):
+                    notebook.drag(knob, 0.97)
+            expect(notebook.page.locator(".bv-failed, .bv-stale, .bv-message")).to_have_count(0)
         assert notebook.errors == []

@@ -28,7 +28,7 @@ def test_the_exported_code_gives_the_screens_matrix_and_test_error(browser, lab)
         expect(page.locator(".jp-OutputArea-executeResult").last).to_contain_text("0.0023")
         with notebook.changing("confusion", "scores"):
             notebook.cell("precision_recall", 28).click()
-        counts = page.locator(".bv-panel-confusion text.label").all_text_contents()
+        counts = page.locator(".bv-panel-confusion text.label").all_text_contents()[:4]
         notebook.tab("Test set", "test")
         with notebook.changing("test"):
             notebook.press("Reveal test error")

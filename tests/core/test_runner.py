@@ -13,6 +13,7 @@ from tests.oracle import bands, wave
 from tests.tables import houses
 from tests.ui.screen import content, coordinates, one
 
+pytestmark = pytest.mark.slow
 KNOBS = {"level": [0, 1, 2]}
 
 
@@ -60,7 +61,6 @@ def test_the_widget_keeps_using_the_cluster_it_was_made_on(client, explore, tmp_
     np.testing.assert_allclose(coordinates(explorer), coordinates(local))
 
 
-@pytest.mark.slow
 def test_a_killed_dask_worker_leaves_a_sentence_and_a_usable_explorer(explore):
     settings = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster):
