@@ -73,7 +73,7 @@ if __name__ == "__main__":
         unpack_release(release)
         with Server(Path(folder)) as server, browser() as b:
             header = "Median step, against 0.1.0", "Messages", "Milliseconds to repaint"
-            table(header, (steps(b, server, name, release) for name in list(DATA)[:3]))
+            table(header, (steps(b, server, name, release) for name in list(DATA)[:2]))
             table(
                 ("Play", "Frames a second"), (frame_rate(b, server, d) for d in ("wave", "moons"))
             )

@@ -1,6 +1,6 @@
 """The explorer in Chromium, against the same charts with no computing, and against interact.
 
-python -m benchmarks.screen [--pause MS]
+python -m benchmarks.screen [--pause MS] [name ...]
 
 A step is one arrow key on a slider, at a setting not shown before. It ends with the first frame
 after the last chart and the verdict have been redrawn. The next follows after the pause.
@@ -90,7 +90,8 @@ def visit(chromium, server, name, pause):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pause", type=int, default=100)
-    pause = parser.parse_args().pause
+    parser.add_argument("names", nargs="*", default=list(DATA))
+    arguments = parser.parse_args()
     print(machine(), end="\n\n")
     header = (
         "Data",
@@ -100,4 +101,4 @@ if __name__ == "__main__":
         "First paint / floor",
     )
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, browser() as b:
-        table(header, (visit(b, server, name, pause) for name in DATA))
+        table(header, (visit(b, server, name, arguments.pause) for name in arguments.names))
