@@ -123,7 +123,10 @@ def figures(results, remedies):
         "Forecast range covers": results.covered,
     }
     return {
-        **{name: f"{100 * hits.mean():.1f}% of {len(hits):,}" for name, hits in shares.items()},
+        **{
+            name: f"{100 * hits.mean():.1f}% of {len(hits):,}" if len(hits) else "none"
+            for name, hits in shares.items()
+        },
         "Forecast's median miss": f"{100 * results.miss.median():.1f}%",
         **{f"`{method}`, cold": f"{results[method].mean():.2f} s" for method in METHODS},
     }

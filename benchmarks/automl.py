@@ -51,7 +51,7 @@ def ours(data, target, test, task, apply):
         if top.outcome not in ("helps", "probably") or not top.params:
             break
         params |= top.params
-    return found | {"apply": ev.test_error(**params)}
+    return found | {"apply": ev.test_error(**params) if apply else np.nan}
 
 
 def geometric_mean(ratios):
@@ -93,4 +93,6 @@ if __name__ == "__main__":
         "CPU time of `improve()`": f"{seconds.sum() / their_seconds.sum():.2f}",
         '"Good" where `improve()` then gains over 10%': f"{fooled.sum():.0f} of {len(results)}",
     }
+    if arguments.no_apply:
+        del figures["After pressing the top Apply until there is none"]
     table(("Against AutoGluon", ""), figures.items())

@@ -81,7 +81,7 @@ def workers():
     settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster):
         for seconds in 0.2, 0.001, 0.01, 0.05, 0.2:
-            times = [curve(seconds), curve(seconds, n_jobs=2)]
+            times = [curve(seconds, n_jobs=1), curve(seconds, n_jobs=2)]
             with joblib.parallel_config(backend="dask"):
                 times.append(curve(seconds))
             yield duration(seconds), *map(duration, times)
