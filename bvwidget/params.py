@@ -189,6 +189,10 @@ def _transform(problem: Problem, transform: Any) -> str | None:
     return transform
 
 
+def can_use_log(problem: Problem) -> bool:
+    return not problem.target.has_classes and lowest_target(problem) > 0
+
+
 def can_use_calendar(problem: Problem, candidate: Candidate) -> bool:
     """Whether calendar=True gives this candidate any column. It may have them already."""
     return not candidate.space.takes_raw and bool(_calendar(problem, candidate.features))

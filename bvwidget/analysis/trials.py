@@ -16,7 +16,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.knob import Knob, is_number
 from bvwidget.core.metrics import Metric
 from bvwidget.core.problem import Problem, memoized
-from bvwidget.params import THRESHOLDS, can_use_calendar, change, lowest_target
+from bvwidget.params import THRESHOLDS, can_use_calendar, can_use_log, change
 
 #: A nearer or simpler change is offered if it takes this share of the best one's gain.
 MOST_OF_THE_GAIN = 0.8
@@ -156,7 +156,7 @@ def is_one_sided(metric: Metric) -> bool:
 def log_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
     if candidate.setup.transform:
         return [tried(problem, candidate, "the plain target", {"transform": None})]
-    if problem.target.has_classes or lowest_target(problem) <= 0:
+    if not can_use_log(problem):
         return []
     return [tried(problem, candidate, "a log target", {"transform": "log"})]
 

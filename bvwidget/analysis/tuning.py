@@ -10,6 +10,7 @@ import numpy as np
 from scipy.stats import skew
 
 from bvwidget.analysis.baselines import squared
+from bvwidget.analysis.changes import chosen
 from bvwidget.analysis.curves import complete_errors, mean_and_se
 from bvwidget.analysis.paired import plan_on, se_from_rows, shared_splitting
 from bvwidget.core.candidate import Candidate
@@ -18,7 +19,7 @@ from bvwidget.core.metrics import ERROR, Metric
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.core.splitting.splitting import Plan, Splitting
 from bvwidget.families import FAMILIES
-from bvwidget.params import change, lowest_target, start
+from bvwidget.params import can_use_log, change, start
 
 #: Errors within this share of each other are equal, and the simpler setting is taken.
 TIE = 0.005
@@ -74,8 +75,8 @@ def _screening(problem: Problem, candidate: Candidate, shared: Splitting, most: 
 
 
 def _columns(candidate: Candidate) -> tuple[Hashable, bool]:
-    chosen = candidate.features != candidate.space.features
-    return candidate.features if chosen else None, bool(candidate.setup.calendar)
+    params = chosen(candidate)
+    return params["features"], params["calendar"]
 
 
 @memoized()
@@ -173,6 +174,6 @@ def _judge(problem: Problem, candidate: Candidate, is_final: bool = False) -> Me
 
 @memoized(by_scoring=False)
 def _is_skewed(problem: Problem) -> bool:
-    if problem.target.has_classes or lowest_target(problem) <= 0:
+    if not can_use_log(problem):
         return False
     return bool(skew(problem.target.values[problem.unsealed]) > SKEWED)
