@@ -62,7 +62,7 @@ def irreducible_error(problem: Problem, candidate: Candidate, metric: Metric) ->
     least = min(max(between(metric, train, validation), lowest), validation)
     if not validation <= (constant := constant_error(problem, candidate.space, metric)):
         least = validation = constant
-    unread = any(problem.table.column(n).left_out is LeftOut.TEXT for n in candidate.features)
+    unread = any(problem.table.column(n).left_out is LeftOut.IDS for n in candidate.features)
     return IrreducibleError(least, validation, bool(others) and not unread)
 
 

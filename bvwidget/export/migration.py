@@ -9,9 +9,8 @@ from pandas.api.types import infer_dtype
 from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
 from bvwidget.core.data.cleaning import read_column
-from bvwidget.core.data.column import Column
+from bvwidget.core.data.column import WITHHELD, Column
 from bvwidget.core.data.reading import choose_reading
-from bvwidget.core.data.roles import LEAKS
 from bvwidget.core.data.table import Features, read_table
 from bvwidget.core.data.target import totals
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, are_few_values
@@ -74,7 +73,7 @@ def features_in_version_1(problem: Problem, features: Features, is_raw: bool = F
     """
 
     def is_out(column: Column) -> bool:
-        return column.left_out in LEAKS if is_raw else column.left_out is not None
+        return column.left_out in WITHHELD if is_raw else column.left_out is not None
 
     table, used = problem.table, set(features)
     old = read_table(table.given, problem.target, problem.unsealed, rule_in_version_1)

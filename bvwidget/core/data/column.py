@@ -15,14 +15,22 @@ class LeftOut(StrEnum):
     EMPTY = "empty"
     CONSTANT = "constant"
     COUNTER = "row counters or ID numbers"
-    TEXT = "IDs or free text (few of their values repeat)"
-    MIXED = "free text, or numbers in mixed or unclear units (convert those to one unit)"
+    IDS = "IDs or names (few of their values repeat)"
+    MIXED = "numbers in mixed or unclear units (convert those to one unit)"
+    DECLARED = "ignored, as you asked"
     TARGET = "the target itself"
     GROUPS = "the groups"
     SUBJECTS = "the names of the subjects"
     INDEX = "in the index"
     LEAK = "the target in another form"
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
+
+
+#: Even a user's own pipeline is spared these columns.
+WITHHELD = (
+    *(LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS, LeftOut.SUBJECTS, LeftOut.LEAK),
+    LeftOut.DECLARED,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,8 @@ class Column:
     learnable: int = 0
     #: The values that stand for a gap.
     sentinels: tuple[float, ...] = ()
+    #: Whether its levels are free text, to be read word by word.
+    is_text: bool = False
     left_out: LeftOut | None = None
     #: The reason that it had before a check gave it another.
     would_be_left_out: LeftOut | None = None

@@ -9,8 +9,6 @@ from bvwidget.core.data.counters import Rows, is_counter, is_named_as_counter
 from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
 
-#: These would tell a model about the target or the split, so even a user's pipeline is spared them.
-LEAKS = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS, LeftOut.SUBJECTS, LeftOut.LEAK
 #: Up to this many categories are kept however few their rows; more need this many rows each.
 MOST_CATEGORIES, ROWS_PER_CATEGORY = 50, 4
 
@@ -46,11 +44,15 @@ def _judge(column: Column, values: np.ndarray, rows: Rows) -> Column:
         filled = (counts > 0) & (column.levels != "(missing)")
         distinct = int((counts > 0).sum())
         reason = None if distinct > 1 else LeftOut.CONSTANT if filled.any() else LeftOut.EMPTY
+        is_text = False
         if not reason and _is_id_or_text(counts[filled], column.levels[filled]):
-            reason = LeftOut.MIXED if column.reading.is_mixed else LeftOut.TEXT
+            words = np.mean([len(text.split()) for text in column.levels[filled][:200]])
+            is_text = bool(words >= 2.5) and not column.reading.is_mixed
+            reason = None if is_text else LeftOut.MIXED if column.reading.is_mixed else LeftOut.IDS
         return replace(
             column,
             occurs=counts > 0,
+            is_text=is_text,
             learnable=_learnable(counts[filled]),
             has_gaps=distinct > filled.sum(),
             left_out=reason,

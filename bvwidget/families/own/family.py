@@ -9,9 +9,8 @@ from scipy.sparse import issparse
 from sklearn.utils import get_tags
 
 from bvwidget.core import config
-from bvwidget.core.data.column import LeftOut
+from bvwidget.core.data.column import WITHHELD, LeftOut
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.data.roles import LEAKS
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import InputError, foreign_code, reason, unknown
 from bvwidget.core.evaluation.cache import Cache
@@ -84,7 +83,8 @@ class OwnModel(Family):
         if X is None or issparse(X):
             return X is not None
         named = inspection.named_columns(self.model, set(table.positions))
-        only_text = {c.left_out for c in table.columns} - {LeftOut.COUNTER} == {LeftOut.TEXT}
+        others = [c for c in table.columns if c.left_out is not LeftOut.COUNTER]
+        only_text = {c.is_text or c.left_out is LeftOut.IDS for c in others} == {True}
         if not (named or only_text or inspection.prepares_columns(self.model)):
             return False
         # A flat list of numbers has to be made a column.
@@ -98,12 +98,12 @@ class OwnModel(Family):
         if inspection.starts_with_text(self.model) and len(texts) == 1:
             return texts
         wanted = inspection.named_columns(self.model, set(table.positions))
-        spared = () if issparse(table.given.X) else LEAKS
+        spared = () if issparse(table.given.X) else WITHHELD
         return tuple(c.name for c in table.columns if c.left_out not in spared or c.name in wanted)
 
     def _features_to_take(self, data: Data) -> Features:
         """Even a constant column changes what a forest draws, so only leaks stay out."""
-        columns = [column for column in data.table.columns if column.left_out not in LEAKS]
+        columns = [column for column in data.table.columns if column.left_out not in WITHHELD]
         if len(columns) == len(data.features) or not data.features:
             return data.features
         intake = Intake(self.model, data.table)
