@@ -56,6 +56,9 @@ class Evaluator:
         The values to sweep, by knob. For an estimator, any of its parameters.
     task : {"regression", "classification"}, optional
         Inferred from `y` if left out.
+    types : dict, optional
+        How to read some columns: "number", "category", "text", "date" or "ignore". `schema` shows
+        what was inferred.
     metric : str or callable, optional
         For numbers: "half_mse" (the default), "mse", "rmse" or "mae". For classes: "error" (the
         default), "balanced_accuracy" (the default if one is rare), "log_loss", "brier", "f1",
@@ -124,6 +127,7 @@ class Evaluator:
         model: Any = "polynomial",
         knobs: Mapping[str, Iterable[Any]] | None = None,
         task: Literal["regression", "classification"] | None = None,
+        types: Mapping[Any, str] | None = None,
         metric: str | Callable | None = None,
         cv: Any = None,
         test_size: float = 0.2,
@@ -207,6 +211,13 @@ class Evaluator:
     def notes(self) -> list[str]:
         """Everything that is done to the data under the default params, in sentences."""
         return self.problem.notes(self._candidate({}))
+
+    @property
+    def schema(self) -> pd.DataFrame:
+        """By column: the `type` that it is read as, and the `reason` for it."""
+        columns = self.problem.table.columns
+        index = pd.Index([column.name for column in columns], name="column", tupleize_cols=False)
+        return pd.DataFrame([(c.type, c.reason) for c in columns], index, ["type", "reason"])
 
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:

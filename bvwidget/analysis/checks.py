@@ -1,6 +1,7 @@
 """What the checks found, each with the error that the other reading would give."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.build import resplit
 from bvwidget.core.candidate import Candidate
-from bvwidget.core.checks.finding import Finding, Kind
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import count, listing, number
 from bvwidget.core.problem import Problem, memoized
@@ -24,59 +25,68 @@ _EXPOSED = {
 }
 
 
+class _Words(NamedTuple):
+    fact: str
+    #: What is done about it, and how the rows would be taken otherwise.
+    action: str
+    naive: str
+    #: When the careful error is the one to trust: as a question, and once that has been answered.
+    question: str
+    condition: str
+
+
 @dataclass(frozen=True)
 class Check:
     finding: Finding
     #: The validation error if it is acted on, and if not. NaN if that is not known.
     careful: float = np.nan
     naive: float = np.nan
-    #: Whether the splits are grouped or go forward, though not as the finding would have them.
-    is_split_otherwise: bool = False
 
     @property
     def message(self) -> str:
-        finding, careful, naive = self.finding, number(self.careful), number(self.naive)
+        """What is wrong, which error to trust, and that the other one is too good."""
+        finding, rows = self.finding, count(self.finding.test_rows, "test row")
+        if finding.removed_rows:
+            removed = count(finding.removed_rows, "training row")
+            return f"The test set repeats training rows. Left out {removed}, so that it stays fair."
         if finding.test_rows:
-            rows, names = count(finding.test_rows, "test row"), listing(finding.columns, 3)
-            cause = _EXPOSED[finding.kind].format(rows=rows, names=names)
+            cause = _EXPOSED[finding.kind].format(rows=rows, names=listing(finding.columns, 3))
             return f"The test error may be optimistic: {cause}."
-        fact, action, with_care, without = _words(finding)
-        without = "as the rows are split now" if self.is_split_otherwise else without
-        known = not np.isnan(self.careful + self.naive)
+        words, careful, naive = _words(finding), number(self.careful), number(self.naive)
+        is_known, flatters = not np.isnan(self.careful + self.naive), self.naive < self.careful
         if finding.acted:
-            return f"{fact}, so {action}." + (
-                f" The error would be {naive} {without}." if known else ""
-            )
-        if finding.kind is Kind.LEAK and finding.is_clear and finding.is_doubt and not known:
-            return f"{fact}. Add other columns to predict from."
-        if not known:
-            return f"{fact}."
-        return f"{fact}: the error is {naive} {without}, and {careful} {with_care}."
+            errors = f" Trust {careful}; {words.naive} it would look like {naive}"
+            errors += ", which is too good." if flatters else "."
+            return f"{words.fact}, so {words.action}.{errors * is_known}"
+        asked = words.question if finding.is_doubt else words.condition
+        if not is_known:
+            return f"{words.fact}. {words.question}" if finding.is_doubt else f"{words.fact}."
+        shown = f"the {naive} on screen is too good" if flatters else f"not the {naive} on screen"
+        then = "Then trust" if finding.is_doubt else "trust"
+        return f"{words.fact}. {asked} {then} {careful}{':' if flatters else ','} {shown}."
 
 
 def findings(problem: Problem, candidate: Candidate) -> list[Finding]:
     """Whether a leak is acted on is up to the candidate's columns."""
     found, used = [], set(candidate.features)
-    for leak in problem.leaks:
-        acted = not used.intersection(leak.columns)
-        is_put_back = leak.is_clear and not set(candidate.space.features) & set(leak.columns)
-        is_trusted = set(leak.columns) <= set(problem.options.trusted)
-        found.append(replace(leak, acted=acted, is_settled=is_put_back or is_trusted))
+    for leak in problem.schema.leaks or ():
+        columns = [problem.table.column(name) for name in leak.columns]
+        kept = [column for column in columns if column.name in used]
+        # The user has given it a type, or has put it back.
+        is_settled = all(c.is_declared or c.name not in candidate.space.features for c in kept)
+        names = tuple(column.name for column in kept or columns)
+        found.append(replace(leak, columns=names, acted=not kept, is_settled=is_settled))
     return [*found, *problem.structure]
 
 
 def checks(problem: Problem, candidate: Candidate) -> list[Check]:
-    found, is_shuffled = [], problem.groups.codes is None and not problem.splitting.in_time
+    found = []
     for finding in findings(problem, candidate):
         if finding.test_rows or is_incidental(problem, finding):
             found.append(Check(finding))
             continue
-        now, otherwise = _error(problem, candidate), _error_otherwise(problem, candidate, finding)
-        if finding.acted:
-            found.append(Check(finding, now, otherwise))
-        else:
-            is_other = not is_shuffled and finding.kind in (Kind.TIME, Kind.COPIES)
-            found.append(Check(finding, otherwise, now, is_other))
+        errors = _error(problem, candidate), _error_otherwise(problem, candidate, finding)
+        found.append(Check(finding, *errors[:: 1 if finding.acted else -1]))
     return found
 
 
@@ -92,13 +102,13 @@ def as_table(found: list[Check]) -> pd.DataFrame:
     return table.astype({"acted": bool})
 
 
-def features_otherwise(problem: Problem, candidate: Candidate, finding: Finding) -> list:
+def _features_otherwise(problem: Problem, candidate: Candidate, finding: Finding) -> list:
     """The candidate's columns, if the finding were taken the other way."""
     own = finding.columns if finding.kind in (Kind.LEAK, Kind.GROUPS) else ()
     own = tuple(name for name in own if name in problem.table.positions)  # not of the index
     kept = [name for name in candidate.features if name not in own]
     if finding.kind is Kind.GROUPS and finding.acted:  # an ID may have been left out anyway
-        return kept + [name for name in own if not problem.table.column(name).would_be_left_out]
+        return kept + [name for name in own if not problem.schema.fields[name].left_out]
     return [*kept, *own] if finding.acted else kept
 
 
@@ -141,7 +151,7 @@ def _error(problem: Problem, candidate: Candidate) -> float:
 
 
 def _error_otherwise(problem: Problem, candidate: Candidate, finding: Finding) -> float:
-    features = features_otherwise(problem, candidate, finding)
+    features = _features_otherwise(problem, candidate, finding)
     try:
         if finding.kind is Kind.LEAK:
             return _error(problem, change(problem, candidate, {"features": features}))
@@ -158,21 +168,39 @@ def _resplit(problem: Problem, finding: Finding) -> Problem:
     return resplit(problem, finding)
 
 
-def _words(finding: Finding) -> tuple[str, str, str, str]:
-    """What was found, what is done about it, and the two readings."""
+def _words(finding: Finding) -> _Words:
     names, many = listing(finding.columns, 3), len(finding.columns) > 1
     match finding.kind:
         case Kind.LEAK:
             it = "them" if many else "it"
-            fact = f"{names} {'are' if many else 'is'} the target in another form"
-            if not finding.is_clear:
-                fact = f"{names} {'predict' if many else 'predicts'} suspiciously well"
-            return fact, f"the model does not get {it}", f"without {it}", f"with {it}"
+            how = "the target away" if finding.is_clear else "nearly all of the target away"
+            return _Words(
+                f"{names} {'give' if many else 'gives'} {how}",
+                f"the model does not get {it}",
+                f"with {it}",
+                f"Will new rows lack {it}?",
+                f"If new rows lack {it},",
+            )
         case Kind.COPIES:
-            fact, action = "Some rows are copies of others", "copies stay on one side of a split"
-            return fact, action, "with copies kept together", "with rows shuffled"
+            return _Words(
+                "Some rows are copies of others",
+                "copies stay on one side of a split",
+                "with rows shuffled",
+                "Is the model for new rows?",
+                "For new rows,",
+            )
         case Kind.GROUPS:
-            fact, action = f"Each {names} has several rows", "they stay on one side of a split"
-            return fact, action, "for new ones", "for known ones"
-    fact, action = f"Rows near in {names} are alike", "they are validated forward in time"
-    return fact, action, "forward in time", "with rows shuffled"
+            return _Words(
+                f"Rows of the same {names} give each other away",
+                "the model is scored on new ones",
+                "with rows shuffled",
+                "Is the model for new ones?",
+                "For new ones,",
+            )
+    return _Words(
+        f"Rows that are near in {names} give each other away",
+        "the model is scored on later rows",
+        "with rows shuffled",
+        "Is the model for later rows?",
+        "For later rows,",
+    )

@@ -35,7 +35,7 @@ def chosen_dataset(old: Dataset | None, data: Mapping[str, Any]) -> Dataset:
 def with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any]) -> Evaluator:
     before = require_dataset(old.given.dataset)
     dataset = chosen_dataset(before, data)
-    kept = {**vars(old.options), "edits": (), "test_rows": None, "found": None}
+    kept = {**vars(old.options), "edits": (), "test_rows": None, "saved": None}
     is_same = recipe(dataset) | {"noise": None} == recipe(before) | {"noise": None}
     if is_same:  # the rows are the same, with more noise or less
         kept["edits"] = old.options.edits
@@ -79,7 +79,7 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
             if isinstance(values[-1], int) and carried[name] in cut_off:
                 carried[name] = values[-1]
     carried |= portable(candidate, new.space)
-    if "features" in carried:  # a column that has become the groups, or has ceased to be
+    if "features" in carried:  # a column that has become the groups or ignored, or ceased to be
         now, was = set(new.space.features), set(old.space.features)
         kept = set(candidate.features) - (was - now) | (now - was)
         carried["features"] = (kept or None) if same_model else candidate.features

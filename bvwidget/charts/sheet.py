@@ -23,6 +23,8 @@ class Sheet:
     #: A button for each row, or None.
     row_buttons: Sequence[Button | None] = ()
     buttons: Sequence[Button] = ()
+    #: Buttons that stand beside each of the first lines.
+    line_buttons: Sequence[Sequence[Button]] = ()
     #: A word or two before the first line, and a class that colours it.
     badge: tuple[str, str] | None = None
     #: Shown on hovering.

@@ -1,38 +1,34 @@
-"""From the user's data and options to a problem, with what the checks found acted on."""
+"""From the user's data and options to a problem, by following the schema."""
 
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from bvwidget.core.checks.clocks import clocks
-from bvwidget.core.checks.copies import shared_with_test
-from bvwidget.core.checks.finding import Finding, Kind
-from bvwidget.core.checks.leaks import find_leaks
-from bvwidget.core.checks.respect import as_split, in_time, respecting
-from bvwidget.core.checks.structure import find_structure
 from bvwidget.core.data.column import LeftOut
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.data.table import Known, Table, read_table
-from bvwidget.core.data.target import Target, read_target
+from bvwidget.core.data.table import Table
+from bvwidget.core.data.target import require_variety
 from bvwidget.core.data.task import task_of_metric
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Engine
 from bvwidget.core.options import Options, is_auto
 from bvwidget.core.problem import Problem
+from bvwidget.core.schema.copies import copies_of
+from bvwidget.core.schema.inference import infer_schema
+from bvwidget.core.schema.schema import Schema
 from bvwidget.core.scoring import choose_scoring
-from bvwidget.core.splitting import editing
 from bvwidget.core.splitting.groups import Groups
-from bvwidget.core.splitting.schemes import Pool, Scheme, scheme_of
+from bvwidget.core.splitting.partition import Partition, respecting
+from bvwidget.core.splitting.schemes import FEWEST_ROWS, Pool, scheme_of
 from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Splitting
+from bvwidget.core.splitting.structure import codes_of, count_exposed
 
 #: Options that change no fit.
-SCORING = {"metric", "positive", "target_error", "model", "knobs", "trusted"}
+SCORING = {"metric", "positive", "target_error", "model", "knobs"}
 #: Options that choose the test rows. While they stand, so does the test set.
 SEALING = {"test_size", "test_rows", "test", "groups", "time", "random_state"}
 
@@ -46,20 +42,41 @@ def build_problem(
 ) -> Problem:
     """The problem that these options set. It shares with the one `before` what has not changed."""
     hint = None if task else task_of_metric(options.metric)
-    if before is not None and changed <= SCORING and before.target.suits(hint):
-        scoring = choose_scoring(before.target, before.test_rows, options)
-        return replace(before, scoring=scoring, options=options)
-    builder = _Builder.of(given, options, task, before, changed)
-    found = options.found if before is None else before.structure
-    if found is None:
-        found = () if given.dataset else builder.find()
-    found = tuple(replace(f, is_settled=_is_settled(f, options)) for f in found if not f.test_rows)
-    wanted = [f for f in found if f.is_clear and not f.is_settled and builder.allows(f)]
-    # With copies if they can be respected too; else each alone.
-    for chosen in [wanted, *([f] for f in wanted if len(wanted) > 1)] if wanted else ():
-        with suppress(InputError):  # too few groups, say: then it stays a doubt
-            return builder.build(chosen, found)
-    return builder.build([], found)
+    if before is None:
+        known = options.saved or Schema()
+    else:
+        changed |= set() if before.target.field.suits(hint) else {"task"}
+        if changed <= SCORING:
+            scoring = choose_scoring(before.target, before.test_rows, options)
+            return replace(before, scoring=scoring, options=options)
+        known = _still_known(before, options, changed)
+    schema, table, partition = infer_schema(given, options, task, hint, known, before)
+    found = [f for f in schema.structure or () if not _is_overruled(f, table)]
+    followed = [finding for finding in found if partition.follows(finding, table)]
+    pool, target = respecting(followed, partition.pool, table), partition.target
+    if before is None or _reseals(before, changed, partition, pool, followed):
+        test = partition.seal(followed, table)
+    else:
+        test = before.test_rows
+    pool, test_copies = _without_test_copies(schema, partition, pool, table, test)
+    unsealed = without(target.rows, test)
+    require_variety(target, unsealed)
+    splitting = partition.split(pool, test)
+    table = _for_models(table, schema, followed).seen_on(unsealed, target.rows)
+    data = Data(table, target, options.scaling, options.random_state, pool.groups.ranks())
+    engine = Engine(data, options.n_jobs)
+    return Problem(
+        engine,
+        replace(splitting, cache=engine.arrays),
+        test,
+        pool.groups,
+        choose_scoring(target, test, options),
+        options,
+        schema,
+        (*_as_split(found, partition, table, splitting, test), *test_copies),
+        families_sample=is_auto(options.max_rows) and partition.scheme(pool).may_be_sampled,
+        is_resealed=before is not None and (before.is_resealed or _were_seen(test, before)),
+    )
 
 
 def resplit(problem: Problem, finding: Finding) -> Problem:
@@ -75,194 +92,93 @@ def resplit(problem: Problem, finding: Finding) -> Problem:
     return replace(problem, engine=engine, splitting=splitting, groups=pool.groups, structure=())
 
 
-def _is_settled(finding: Finding, options: Options) -> bool:
-    """Whether the user has said how to split, in a way that answers it."""
-    own, other = options.groups, options.time
-    own, other = (other, own) if finding.kind is Kind.TIME else (own, other)
-    return not is_auto(own) or not (other is None or is_auto(other))
+def _still_known(before: Problem, options: Options, changed: frozenset[str]) -> Schema:
+    """The earlier schema, less the parts that rest on what has changed."""
+    schema = before.schema
+    if changed & {"task", "test"}:
+        schema = replace(schema, target=None)
+    if changed & {"test", "test_rows"}:
+        schema = replace(schema, fields={} if "test" in changed else schema.fields, test_copies=None)
+    old, new = before.options.types or {}, options.types or {}
+    retyped = {name for name in (*old, *new) if old.get(name) != new.get(name)}
+    if any("date" in (old.get(name), new.get(name)) for name in retyped):
+        schema = replace(schema, clock=None, structure=None)
+    return replace(schema, fields={n: f for n, f in schema.fields.items() if n not in retyped})
 
 
-@dataclass(eq=False)
-class _Builder:
-    given: Given
-    options: Options
-    target: Target
-    #: As the options alone have it, and without the rows that were edited by hand.
-    pool: Pool
-    added: np.ndarray
-    test_rows: Any
-    before: Problem | None
-    changed: frozenset[str]
-    #: The table that was read last, and the test rows that it was read without.
-    read: tuple[Table, np.ndarray] | None = None
-    known: Known = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls,
-        given: Given,
-        options: Options,
-        task: str | None,
-        before: Problem | None,
-        changed: frozenset[str],
-    ) -> "_Builder":
-        hint = None if task else task_of_metric(options.metric)
-        read = partial(read_target, as_version_1=options.as_version_1)
-        target, size, test_rows = read(given.y, task, hint=hint), len(given.y), options.test_rows
-        given = given.grouped(None if is_auto(options.groups) else options.groups)
-        given = editing.edited(given, options.edits)
-        if options.test is not None:
-            given = given.joined(options.test)
-            test_rows = np.arange(size, len(given.y))
-        if options.edits or options.test is not None:
-            again = read(given.y, target.task, target.totals)
-            target = replace(again, ranking=target.ranking, overruled=target.overruled)
-        added = target.rows[target.rows >= size] if options.edits else target.rows[:0]
-        pool = Pool(
-            target, Groups.of(given.groups, not options.as_version_1), without(target.rows, added)
-        )
-        target = replace(target, rows=without(target.rows, editing.removed(options.edits)))
-        builder = cls(given, options, target, pool, added, test_rows, before, changed)
-        same_table = not changed & {"edits", "test", "groups", "time"}
-        if before is not None and same_table and target.task == before.target.task:
-            builder.read = before.table, before.test_rows
-        builder._order_in_time()
-        return builder
-
-    def _order_in_time(self) -> None:
-        """By the column that was named or, for a splitter that goes forward, the likeliest."""
-        time = self.options.time
-        names: Sequence[Hashable] = ()
-        if is_auto(time) and scheme_of(self.options.cv, self.pool).goes_forward:
-            table = self._any_table().with_index()
-            for clock in clocks(table, self.pool.rows)[:1]:
-                names = [table.columns[i].name for i in clock.positions]
-        elif time is not None and not is_auto(time):
-            names = time if isinstance(time, list | tuple) else [time]
-        if names:
-            self.pool = in_time(self.pool, self._any_table(), names)
-
-    def find(self) -> tuple[Finding, ...]:
-        table = self._any_table()
-
-        def sealed_by(findings: Sequence[Finding]) -> np.ndarray:
-            with suppress(InputError):
-                return self._seal(respecting(findings, self.pool, table))
-            return self.pool.rows[:0]
-
-        return find_structure(table, self.target, sealed_by)
-
-    def allows(self, finding: Finding) -> bool:
-        """An explicit splitter overrules a finding, unless it is one that needs groups."""
-        scheme = self._scheme(self.pool)
-        return scheme.is_ours or (finding.kind is not Kind.TIME and scheme.needs_groups)
-
-    def build(self, chosen: list[Finding], found: tuple[Finding, ...]) -> Problem:
-        """Split so as to respect the `chosen` ones among those `found`."""
-        options, target, before = self.options, self.target, self.before
-        pool = respecting(chosen, self.pool, self._any_table()) if chosen else self.pool
-        if before is None or self._reseals(before, pool, chosen):
-            # The user's own test rows say which question is meant; copies answer none.
-            questions = [f for f in chosen if f.kind is not Kind.COPIES]
-            is_given = self.test_rows is not None and len(questions) < len(chosen)
-            test = self._seal(
-                respecting(questions, self.pool, self._any_table()) if is_given else pool
-            )
-        else:
-            test = before.test_rows
-        unsealed = without(target.rows, test)
-        _require_variety(target, unsealed)
-        splitting = self._split(pool, test)
-        if chosen and not all(np.ptp(target.values[s.train]) for s in splitting.splits):
-            raise InputError("A split would train on one class or value.")
-        table, leaks = self._judged(self._table(test), unsealed, chosen, found)
-        structure = as_split(found, table, splitting.splits, pool, test)
-        if self.test_rows is not None and all(f.kind is not Kind.COPIES for f in found):
-            structure += () if self.given.dataset else shared_with_test(table, unsealed, test)
-        data = Data(table, target, options.scaling, options.random_state, pool.groups.ranks())
-        engine = Engine(data, options.n_jobs)
-        seen = (
-            before is not None
-            and not np.isin(test[test < len(before.target.values)], before.test_rows).all()
-        )
-        return Problem(
-            engine,
-            replace(splitting, cache=engine.arrays),
-            test,
-            pool.groups,
-            choose_scoring(target, test, options),
-            options,
-            structure,
-            leaks,
-            families_sample=is_auto(options.max_rows) and self._scheme(pool).may_be_sampled,
-            is_resealed=seen or (before is not None and before.is_resealed),
-        )
-
-    def _scheme(self, pool: Pool) -> Scheme:
-        return scheme_of(self.options.cv, pool if self.options.time is not None else None)
-
-    def _seal(self, pool: Pool) -> np.ndarray:
-        options = self.options
-        return self._scheme(pool).test_set(
-            pool, options.test_size, self.test_rows, options.random_state
-        )
-
-    def _reseals(self, before: Problem, pool: Pool, chosen: list[Finding]) -> bool:
-        has_say = self._scheme(pool).chooses_test_set or not len(before.test_rows)
-        # Where the splits respected a finding and the test set did not, it must move too.
-        acted = {f.kind for f in before.structure if f.acted}
-        acted -= {f.kind for f in before.structure if f.test_rows}
-        newly = {f.kind for f in chosen} - acted
-        return bool(newly or self.changed & SEALING) or ("cv" in self.changed and has_say)
-
-    def _split(self, pool: Pool, test: np.ndarray) -> Splitting:
-        options = self.options
-        max_rows = None if is_auto(options.max_rows) else options.max_rows
-        seeds = options.random_state, 1 + options.reshuffles
-        splitting = self._scheme(pool).split(pool, test, max_rows, seeds)
-        if options.edits:
-            return editing.adjusted(splitting, self.added, editing.removed(options.edits))
-        return splitting
-
-    def _any_table(self) -> Table:
-        return self.read[0] if self.read else self._table(self._seal(self.pool))
-
-    def _table(self, test: np.ndarray) -> Table:
-        if self.read is None or not np.array_equal(self.read[1], test):
-            unsealed = without(self.target.rows, test)
-            _require_variety(self.target, unsealed)
-            self.read = read_table(self.given, self.target, unsealed, known=self.known), test
-        return self.read[0]
-
-    def _judged(
-        self, table: Table, rows: np.ndarray, chosen: list[Finding], found: tuple[Finding, ...]
-    ) -> tuple[Table, tuple[Finding, ...]]:
-        """The table without the subjects' names and the leaks, and those leaks."""
-        grouped = [f.columns[0] for f in chosen if f.kind is Kind.GROUPS]
-        table = table.leaving_out(grouped, LeftOut.SUBJECTS)
-        table = table.leaving_out((), LeftOut.LEAK)
-        if grouped and all(column.left_out for column in table.columns):
-            raise InputError("No column would be left.")
-        if self.given.dataset is not None:
-            return table, ()
-        spared = {name for f in found if f.kind is not Kind.COPIES for name in f.columns}
-        leaks = find_leaks(table, self.target, rows, spared)
-        clear = [name for finding in leaks if finding.is_clear for name in finding.columns]
-        if len(clear) == sum(not column.left_out for column in table.columns):
-            clear = []  # nothing would be left, so they stay as a doubt
-        return table.leaving_out(clear, LeftOut.LEAK), tuple(leaks)
+def _is_overruled(finding: Finding, table: Table) -> bool:
+    """Whether the user has declared that a column of groups holds no labels."""
+    column = table.holder(name := finding.columns[0]).column(name)
+    is_no_label = column.is_declared and column.type not in ("category", "ignore")
+    return finding.kind is Kind.GROUPS and is_no_label
 
 
-def _require_variety(target: Target, rows: np.ndarray) -> None:
-    values = target.values[rows]
-    if len(rows) < 2:
+def _reseals(
+    before: Problem,
+    changed: frozenset[str],
+    partition: Partition,
+    pool: Pool,
+    followed: list[Finding],
+) -> bool:
+    has_say = partition.scheme(pool).chooses_test_set or not len(before.test_rows)
+    # Where the splits respected a finding and the test set did not, it must move too.
+    acted = {f.kind for f in before.structure if f.acted}
+    acted -= {f.kind for f in before.structure if f.test_rows}
+    newly = {f.kind for f in followed} - acted
+    return bool(newly or changed & SEALING) or ("cv" in changed and has_say)
+
+
+def _were_seen(test: np.ndarray, before: Problem) -> bool:
+    return not np.isin(test[test < len(before.target.values)], before.test_rows).all()
+
+
+def _without_test_copies(
+    schema: Schema, partition: Partition, pool: Pool, table: Table, test: np.ndarray
+) -> tuple[Pool, list[Finding]]:
+    """The pool less the training rows that test rows are copies of, and a finding that counts."""
+    if not schema.test_copies or partition.test_rows is None:
+        return pool, []
+    (finding,), rest = schema.test_copies, without(pool.rows, test)
+    copied = copies_of(test, rest, table, finding.columns, pool.target)
+    exposed = len(copies_of(rest, test, table, finding.columns, pool.target))
+    finding = replace(finding, is_settled=True, test_rows=exposed)
+    if not (exposed and finding.is_clear) or partition.options.groups is None:
+        return pool, [finding] if exposed else []
+    if len(rest) - len(copied) < FEWEST_ROWS:
         raise InputError(
-            f"Too few rows: {len(rows)} with a target outside the test set. Add rows, or make "
-            "the test set smaller."
+            f"The test rows hold copies of {len(copied):,} of the {len(rest):,} other rows, so "
+            "too few are left to train on. Give other test rows, or groups=None to keep them."
         )
-    if (values == values[0]).all():
-        held = target.classes[values[0]] if target.has_classes else float(values[0])
-        raise InputError(
-            f"The target {target.name!r} is constant: it has only one class or value, {held!r}, "
-            "outside the test set. There is nothing to predict; add rows with other values."
-        )
+    finding = replace(finding, acted=True, removed_rows=len(copied))
+    return replace(pool, rows=without(pool.rows, copied)), [finding]
+
+
+def _for_models(table: Table, schema: Schema, followed: list[Finding]) -> Table:
+    """The table without the groups, and without the leaks that the user has given no type."""
+    groups = [finding.columns[0] for finding in followed if finding.kind is Kind.GROUPS]
+    groups += [] if table.given.groups is None else [table.given.groups.name]
+    leaks = [name for finding in schema.leaks or () if finding.is_clear for name in finding.columns]
+    groups = [c.name for c in table.columns if c.name in groups and c.left_out != LeftOut.DECLARED]
+    table = table.leaving_out(groups, LeftOut.GROUPS)
+    leaks = [name for name in leaks if not table.column(name).is_declared]
+    # If nothing else is left they stay, as a question.
+    return table.leaving_out(leaks, LeftOut.LEAK) if set(table.features) - set(leaks) else table
+
+
+def _as_split(
+    findings: Sequence[Finding],
+    partition: Partition,
+    table: Table,
+    splitting: Splitting,
+    test: np.ndarray,
+) -> list[Finding]:
+    """Each as acted on if the splits respect it, then one more for test rows that do not."""
+    found, exposed = [], []
+    for finding in findings:
+        kind, codes = finding.kind, codes_of(finding, table)
+        acted = not any(count_exposed(kind, codes, s.train, s.validation) for s in splitting.splits)
+        found.append(replace(finding, acted=acted, is_settled=partition.is_settled(finding)))
+        rows = count_exposed(kind, codes, splitting.rows, test)
+        if acted and rows and kind is not Kind.COPIES:
+            exposed.append(Finding(kind, finding.columns, True, is_settled=True, test_rows=rows))
+    return found + exposed

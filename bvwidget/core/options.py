@@ -6,10 +6,11 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from bvwidget.core.candidate import COMMON
-from bvwidget.core.checks.finding import Finding
+from bvwidget.core.data.column import TYPES
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.knob import not_negative, whole
+from bvwidget.core.schema.schema import Schema
 from bvwidget.core.splitting.cv import read_cv
 
 SCALINGS = "standard", "terms", "none"
@@ -22,6 +23,7 @@ class Options:
     model: Any = "polynomial"
     knobs: Mapping[str, Any] | None = None
     task: str | None = None
+    types: Mapping[Hashable, str] | None = None
     metric: str | Callable | None = None
     cv: Any = None
     test_size: float = 0.2
@@ -38,13 +40,8 @@ class Options:
     reshuffles: int = 0
     #: Points edited on screen.
     edits: tuple[Edit, ...] = ()
-    #: Suspicious columns that were vouched for on screen.
-    trusted: tuple[Hashable, ...] = ()
-    #: Whether the target and the groups are read as they were for a settings file of version 1:
-    #: -999 is a value, ">2" is 2, and each spelling of a group is a group.
-    as_version_1: bool = False
-    #: What the checks found when a settings file was saved, so that it opens as it was.
-    found: tuple[Finding, ...] | None = None
+    #: The schema of a settings file, so that it opens as it was.
+    saved: Schema | None = None
 
     def changed(self, changes: Mapping[str, Any], rows: int) -> "Options":
         """These options with some replaced, and those that need no data checked."""
@@ -67,6 +64,11 @@ class Options:
             raise unknown("scaling", options.scaling, SCALINGS)
         if options.knobs is not None and not isinstance(options.knobs, Mapping):
             raise InputError(f"knobs must be a dict of name: values; got {options.knobs!r}.")
+        if options.types is not None and not isinstance(options.types, Mapping):
+            raise InputError(f"types must be a dict of column: type; got {options.types!r:.80}.")
+        for name, given in (options.types or {}).items():
+            if not isinstance(given, str) or given not in TYPES:
+                raise unknown(f"type for {name!r}:", given, TYPES)
         if options.n_jobs is not None and not whole(-1_000, 100_000)("n_jobs", options.n_jobs):
             raise InputError("n_jobs=0 would run nothing. Use 1 or more, or -1 for every core.")
         goal = options.target_error
@@ -96,7 +98,7 @@ def _snapshot(value: Any) -> Any:
         return value
 
 
-_EDITABLE = "knobs", "cv", "groups", "time", "test_rows"
+_EDITABLE = "knobs", "types", "cv", "groups", "time", "test_rows"
 NAMES = tuple(option.name for option in fields(Options))
 #: Settings of the explorer that choose among the built-in datasets, and what is shown.
 DATA = "dataset", "dataset_rows", "noise", "sample"

@@ -9,7 +9,7 @@ import numpy as np
 
 from bvwidget.core import notes
 from bvwidget.core.candidate import Candidate, SearchSpace
-from bvwidget.core.checks.finding import Finding, Kind
+from bvwidget.core.data.finding import Finding
 from bvwidget.core.data.dataset import Truth
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table
@@ -21,6 +21,7 @@ from bvwidget.core.family import Family
 from bvwidget.core.knob import Knob, whole
 from bvwidget.core.metrics import Metric
 from bvwidget.core.options import Options, is_auto
+from bvwidget.core.schema.schema import Schema
 from bvwidget.core.scoring import Scoring
 from bvwidget.core.solver import Solver
 from bvwidget.core.splitting.groups import Groups
@@ -60,9 +61,9 @@ class Problem:
     groups: Groups
     scoring: Scoring
     options: Options
-    #: What the checks found of the rows, and of the columns.
+    schema: Schema
+    #: The schema's findings about the rows, each with whether these splits respect it.
     structure: tuple[Finding, ...]
-    leaks: tuple[Finding, ...]
     #: Whether each family chooses how many of the rows it is validated on.
     families_sample: bool
     #: Whether test rows were outside the test set under earlier options.
@@ -86,7 +87,7 @@ class Problem:
 
     @property
     def scoring_key(self) -> Hashable:
-        return self.scoring.key, self.options.trusted
+        return self.scoring.key
 
     @property
     def positive(self) -> int | None:
@@ -100,8 +101,7 @@ class Problem:
     def time_columns(self) -> list[Any]:
         """The columns that order the rows, whether they were named or found."""
         if is_auto(time := self.options.time):
-            found = (f for f in self.structure if f.kind is Kind.TIME and self.splitting.in_time)
-            return [name for finding in found for name in finding.columns]
+            return list(self.schema.clock or ()) if self.splitting.in_time else []
         return [] if time is None else list(time) if isinstance(time, list | tuple) else [time]
 
     @property
@@ -121,7 +121,7 @@ class Problem:
                 raise InputError(
                     "No column of X is left to predict from. "
                     f"{' '.join(notes.left_out(self.table, (), ()))} Add a column that varies; "
-                    "for free text or a large sparse matrix, pass your own pipeline as model."
+                    "for a large sparse matrix, pass your own pipeline as model."
                 )
             max_rows = family.max_rows(self.data) if self.families_sample else None
             splitting = self._splitting(family, max_rows)
@@ -164,6 +164,7 @@ class Problem:
         inputs, unsealed = self.solver(candidate).inputs, self.unsealed
         sample = self.splitting_of(candidate).sample
         return [
+            *self.schema.notes,
             *self.target.notes,
             *notes.left_out(self.table, candidate.features, candidate.space.features),
             *notes.on_calendar(candidate.setup.calendar),

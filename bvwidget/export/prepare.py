@@ -29,7 +29,7 @@ def prepare_source(printer: Printer, y: pd.Series, target: Target) -> list[str]:
         return []
     printer.need("import numpy as np")
     printer.need("import pandas as pd")
-    name, read = printer.text(target.name), printer.text(reader(target.how))
+    name, read = printer.text(target.name), printer.text(reader(target.field.reading.how))
     lines = [
         f"cells = pd.Series(np.asarray(y, dtype=object).ravel(), dtype=object, name={name})",
         f"values = {read}(cells)",
@@ -38,7 +38,7 @@ def prepare_source(printer: Printer, y: pd.Series, target: Target) -> list[str]:
     X, rows = (f"{printer.text(take_rows)}(X, keep)", "[keep]") if drops else ("X", "")
     if target.labels is None:
         lines.append(f"return {X}, values{rows}")
-    elif target.how == "number":
+    elif target.field.reading.how == "number":
         lines.append(f"return {X}, cells{rows}.to_numpy({printer.text(target.labels.dtype.name)})")
     else:
         lines += layout(after("labels = ", printer.node(_labels(y, target)))).splitlines()
@@ -49,24 +49,24 @@ def prepare_source(printer: Printer, y: pd.Series, target: Target) -> list[str]:
 
 
 def _was_cleaned(y: pd.Series, target: Target) -> bool:
-    if target.labels is None or target.how == "number":
-        return target.how != "number"
+    if target.labels is None or target.field.reading.how == "number":
+        return target.field.reading.how != "number"
     return bool((y.to_numpy(dtype=object) != target.labels.astype(object)[target.values]).any())
 
 
 def _kept(printer: Printer, y: pd.Series, target: Target) -> str:
     """A row of totals is known by its target, which no other row has, wherever it stands."""
-    known = 'values != "(missing)"' if target.how.endswith("category") else "pd.notna(values)"
-    if target.sentinels:
-        known += f" & ~np.isin(values, {printer.text(list(target.sentinels))})"
-    if not len(target.totals):
+    known = 'values != "(missing)"' if target.field.reading.how.endswith("category") else "pd.notna(values)"
+    if target.field.sentinels:
+        known += f" & ~np.isin(values, {printer.text(list(target.field.sentinels))})"
+    if not target.field.totals:
         return known
-    total = printer.text(read_column(y.iloc[target.totals], target.how)[0])
+    total = printer.text(read_column(y.iloc[list(target.field.totals)], target.field.reading.how)[0])
     return f"({known}) & (values != {total})  # not the row of totals"
 
 
 def _labels(y: pd.Series, target: Target) -> dict[Any, Any]:
     """The label for each value that the target's reader gives."""
     codes, first = np.unique(target.values[target.rows], return_index=True)
-    values = read_column(y.iloc[target.rows[first]], target.how)
+    values = read_column(y.iloc[target.rows[first]], target.field.reading.how)
     return {value: target.classes[code] for value, code in zip(values, codes, strict=True)}

@@ -1,22 +1,15 @@
-"""The line above the charts: what was done so as not to be fooled, and the questions left."""
+"""The lines above the charts: what was done so as not to be fooled, and the questions left."""
 
 from functools import partial
 from typing import Any
 
-from bvwidget.analysis.checks import (
-    Check,
-    checks,
-    dominant_rows,
-    features_otherwise,
-    findings,
-    is_incidental,
-)
+from bvwidget.analysis.checks import Check, checks, dominant_rows, findings, is_incidental
 from bvwidget.charts.actions import Update
 from bvwidget.charts.axes import shorten
 from bvwidget.charts.panel import CHECKS, Panel
 from bvwidget.charts.sheet import Button, Sheet
 from bvwidget.charts.view import View
-from bvwidget.core.checks.finding import Finding, Kind
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.splitting.schemes import scheme_of
 
 RESEALS = "This seals other test rows."
@@ -34,42 +27,52 @@ def _sheet(view: View, measured: bool = True) -> Sheet:
         found, rows = checks(problem, candidate), dominant_rows(problem, candidate)
     else:
         found, rows = list(map(Check, findings(problem, candidate))), ""
-    line = " ".join([*(check.message for check in found), rows]).strip()
-    if not line:
-        return Sheet()
-    asks = any(check.finding.is_doubt for check in found)
-    badge = ("Which is meant?", "question") if asks else None
-    buttons = [button for check in found for button in _buttons(view, check.finding)]
-    return Sheet(lines=[line], buttons=buttons, badge=badge)
+    found.sort(key=lambda check: not check.finding.is_doubt)
+    lines = [*(check.message for check in found), *filter(None, [rows])]
+    badge = ("Question", "question") if found and found[0].finding.is_doubt else None
+    buttons = [_buttons(view, check.finding) for check in found]
+    return Sheet(lines=lines, line_buttons=buttons, badge=badge)
 
 
 def _buttons(view: View, finding: Finding) -> list[Button]:
-    name, options = shorten(str(finding.columns[0]), 16), view.evaluator.options
+    """Both answers to an open question; else the one that changes it."""
     if finding.test_rows or is_incidental(view.problem, finding):
         return []
-    if finding.kind is Kind.LEAK:
-        others = features_otherwise(view.problem, view.candidate, finding)
-        careful = Button(f"Leave out {name}", Update({"features": others}))
-        trusted = Update({"trusted": (*options.trusted, *finding.columns)})
-        naive = Button(f"Use {name}", Update({"features": others}) if finding.acted else trusted)
-        if not others:
-            return [naive] if finding.is_doubt else []
-    else:
-        ours: dict[str, Any] = {} if scheme_of(options.cv).is_ours else {"cv": None}
-        if finding.acted:
-            return [Button("Shuffle", Update(_undoing(view, finding) | ours), RESEALS)]
-        ours |= {} if options.test is not None else {"test_rows": None}
-        if finding.kind is Kind.TIME:
-            settings: dict[str, Any] = {"time": finding.columns, "groups": None, **ours}
-            careful = Button("Forward in time", Update(settings), RESEALS)
-            naive = Button("Shuffle", Update({"time": None}))
-        else:
-            is_copies = finding.kind is Kind.COPIES
-            settings = {"groups": "auto" if is_copies else finding.columns[0], "time": None, **ours}
-            label = "Keep copies together" if is_copies else f"New {name}"
-            careful = Button(label, Update(settings), RESEALS)
-            naive = Button("Shuffle" if is_copies else f"Known {name}", Update({"groups": None}))
-    return [naive] if finding.acted else [naive, careful] if finding.is_doubt else [careful]
+    careful, naive = (_of_leak if finding.kind is Kind.LEAK else _of_rows)(view, finding)
+    wanted = [naive] if finding.acted else [careful, naive] if finding.is_doubt else [careful]
+    return [button for button in wanted if button]
+
+
+def _of_leak(view: View, finding: Finding) -> tuple[Button | None, Button]:
+    """An answer is kept as the columns' type, so that it holds for every model."""
+    names, table = finding.columns, view.problem.table
+    it, types = "them" if len(names) > 1 else "it", dict(view.evaluator.options.types or {})
+    others = [name for name in view.candidate.features if name not in names]
+    left_out = {"types": types | dict.fromkeys(names, "ignore"), "features": others}
+    used = {"types": types | {n: table.column(n).read_as for n in names}}
+    use = Button(
+        f"Use {it} anyway" if finding.acted else f"No, use {it}",
+        Update(used | {"features": [*others, *names]}),
+    )
+    label = f"Yes, leave {it} out" if finding.is_doubt else f"Leave {it} out"
+    return Button(label, Update(left_out)) if others else None, use
+
+
+def _of_rows(view: View, finding: Finding) -> tuple[Button | None, Button]:
+    name, options = finding.columns[0], view.evaluator.options
+    ours: dict[str, Any] = {} if scheme_of(options.cv).is_ours else {"cv": None}
+    if finding.acted:
+        return None, Button("Shuffle anyway", Update(_undoing(view, finding) | ours), RESEALS)
+    option = "time" if finding.kind is Kind.TIME else "groups"
+    label, value = {
+        Kind.TIME: ("go forward in time", finding.columns),
+        Kind.COPIES: ("keep copies together", "auto"),
+        Kind.GROUPS: (f"split by {shorten(str(name), 16)}", name),
+    }[finding.kind]
+    settings = {"groups": None, "time": None, option: value, **ours}
+    settings |= {} if options.test is not None else {"test_rows": None}
+    label = f"Yes, {label}" if finding.is_doubt else label[0].upper() + label[1:]
+    return Button(label, Update(settings), RESEALS), Button("No", Update({option: None}))
 
 
 def _undoing(view: View, finding: Finding) -> dict[str, Any]:

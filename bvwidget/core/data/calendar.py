@@ -10,12 +10,13 @@ import numpy as np
 from bvwidget.core.data.cells import Reading
 from bvwidget.core.data.cleaning import add_calendar, calendar_codes, calendar_levels, reader
 from bvwidget.core.data.column import Column
-from bvwidget.core.data.roles import ROWS_PER_CATEGORY
 from bvwidget.core.data.table import Table
 
 UNITS = "weekday", "month", "hour"
 #: A part is left out if one of its values holds more than this share of the dates.
 MOST_ALIKE = 0.95
+#: And if its values have fewer rows than this, on average.
+ROWS_PER_CATEGORY = 4
 #: Dates that are all this many days apart stand for months or years: their weekday is chance.
 MONTHLY = 28
 
@@ -33,7 +34,8 @@ class Part:
     def column(self) -> Column:
         levels = calendar_levels()
         occurs = np.isin(np.arange(len(levels)), self.occurring)
-        return Column(self.name, Reading("category"), levels, occurs, levels, bool(occurs[0]))
+        seen = {"levels": levels, "occurs": occurs, "spellings": levels, "has_gaps": occurs[0]}
+        return Column(self.name, Reading("category"), **seen)
 
 
 Calendar = tuple[Part, ...]

@@ -1,16 +1,18 @@
-"""One column of the table."""
+"""One column of the table: how it is read, and what it was seen to hold."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 
 import numpy as np
 
 from bvwidget.core.data.cells import Reading
 
+TYPES = "number", "category", "text", "date", "ignore"
+
 
 class LeftOut(StrEnum):
-    """Why a column is not used unless asked for."""
+    """Why a column is not used unless asked for. Settings files hold the members' names."""
 
     EMPTY = "empty"
     CONSTANT = "constant"
@@ -19,54 +21,86 @@ class LeftOut(StrEnum):
     MIXED = "numbers in mixed or unclear units (convert those to one unit)"
     DECLARED = "ignored, as you asked"
     TARGET = "the target itself"
-    GROUPS = "the groups"
-    SUBJECTS = "the names of the subjects"
-    INDEX = "in the index"
+    GROUPS = "the groups that the rows are split by"
     LEAK = "the target in another form"
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
 
 
 #: Even a user's own pipeline is spared these columns.
-WITHHELD = (
-    *(LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS, LeftOut.SUBJECTS, LeftOut.LEAK),
-    LeftOut.DECLARED,
-)
+WITHHELD = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS, LeftOut.LEAK, LeftOut.DECLARED
 
 
 @dataclass(frozen=True)
-class Column:
-    """What is known of a column from the rows outside the test set."""
+class Field:
+    """A column's entry in the schema."""
 
     name: Hashable
     reading: Reading
-    #: For categories: the text of each code, sorted, and whether it occurs.
-    levels: np.ndarray | None = None
-    occurs: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))
-    #: For categories: each code as the user first wrote it.
-    spellings: np.ndarray | None = None
-    has_gaps: bool = False
-    #: For categories: how many of them the rows can teach a model about.
-    learnable: int = 0
-    #: The values that stand for a gap.
-    sentinels: tuple[float, ...] = ()
     #: Whether its levels are free text, to be read word by word.
     is_text: bool = False
+    #: Whether its levels are whole numbers that only name things, as zip codes do.
+    is_code: bool = False
+    #: Whether the user gave its type.
+    is_declared: bool = False
+    #: The values that stand for a gap.
+    sentinels: tuple[float, ...] = ()
     left_out: LeftOut | None = None
-    #: The reason that it had before a check gave it another.
-    would_be_left_out: LeftOut | None = None
 
     @property
     def label(self) -> str:
         return f"x{self.name}" if isinstance(self.name, int) else str(self.name)
 
     @property
-    def distinct(self) -> int:
-        return int(self.occurs.sum())
-
-    @property
     def is_number(self) -> bool:
-        return self.levels is None
+        """Dates are numbers too: days."""
+        return not self.reading.how.endswith("category")
 
     @property
     def is_date(self) -> bool:
         return self.reading.how.startswith("date")
+
+    @property
+    def read_as(self) -> str:
+        """Its type when a model gets it."""
+        if self.is_number:
+            return "date" if self.is_date else "number"
+        return "text" if self.is_text else "category"
+
+    @property
+    def type(self) -> str:
+        """One of TYPES. The groups keep theirs: other splits would give them to the model."""
+        return self.read_as if self.left_out in (None, LeftOut.GROUPS) else "ignore"
+
+    @property
+    def reason(self) -> str:
+        """Why it has that type."""
+        if self.left_out or self.is_declared:
+            return str(self.left_out or "as you asked")
+        if self.is_code:
+            return "codes: equal values have like targets, and near values do not"
+        if self.read_as == "number":
+            return "numbers" if self.reading.how.startswith("number") else "text that holds numbers"
+        reasons = {"date": "dates", "text": "several words in each cell"}
+        return reasons.get(self.read_as, "labels that repeat")
+
+
+@dataclass(frozen=True)
+class Column(Field):
+    """A field, with what the rows outside the test set show of it."""
+
+    #: For categories and text: the text of each code, sorted, and whether it occurs.
+    levels: np.ndarray | None = None
+    occurs: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))
+    #: For categories and text: each code as the user first wrote it.
+    spellings: np.ndarray | None = None
+    has_gaps: bool = False
+
+    @property
+    def distinct(self) -> int:
+        return int(self.occurs.sum())
+
+    def as_field(self) -> Field:
+        return Field(*(getattr(self, each.name) for each in _FIELDS))
+
+
+_FIELDS = fields(Field)

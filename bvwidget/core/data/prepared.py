@@ -1,7 +1,6 @@
 """All that a model may know of a problem."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -22,10 +21,9 @@ class Data:
     #: Whether a fit should give each class the same total weight.
     is_balanced: bool = False
 
-    @cached_property
+    @property
     def features(self) -> Features:
-        """The columns that are not left out."""
-        return tuple(column.name for column in self.table.columns if not column.left_out)
+        return self.table.features
 
     @property
     def target_dtype(self) -> np.dtype:

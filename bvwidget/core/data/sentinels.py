@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bvwidget.core.formatting import exact
+from bvwidget.core.splitting.splits import sampled
 
 #: With fewer rows than this, such a value may be chance.
 FEWEST = 3
@@ -32,15 +33,15 @@ _SCREENED_CELLS, _SCREENED_ROWS = 200_000, 1_000
 def suspects(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Whether each column's least or greatest value in a sample of these rows is a code."""
     most = max(_SCREENED_ROWS, _SCREENED_CELLS // max(values.shape[1], 1))
-    if len(rows) > most:  # at random, since a stride could keep step with the gaps
-        rows = rows[np.random.default_rng(0).integers(len(rows), size=most)]
-    sample = values.take(rows, axis=0)
+    sample = values.take(sampled(rows, most), axis=0)
     ends = np.array([np.fmin.reduce(sample), np.fmax.reduce(sample)])
     return (CODES[np.searchsorted(CODES, ends) % len(CODES)] == ends).any(axis=0)
 
 
 def among_numbers(values: np.ndarray) -> list[float]:
     """The codes that come several times, and lie far from all other values."""
+    if not np.isin([np.fmin.reduce(values), np.fmax.reduce(values)], CODES).any():
+        return []
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     is_code = np.isin(distinct, CODES)
     rest = distinct[~is_code]

@@ -63,3 +63,10 @@ def evenly(count: int, most: int) -> np.ndarray:
 
 def thinned(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[evenly(len(rows), most)]
+
+
+def sampled(rows: np.ndarray, most: int) -> np.ndarray:
+    """A seeded sample, in the same order. Unlike a stride, it cannot keep step with the table."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]

@@ -7,11 +7,9 @@ import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
 from bvwidget.charts.view import View
-from bvwidget.core.checks.clocks import clocks, is_named_as_time
-from bvwidget.core.checks.finding import Kind
-from bvwidget.core.checks.subjects import groupings
-from bvwidget.core.data.target import TASKS
-from bvwidget.core.problem import Problem, memoized
+from bvwidget.core.data.finding import Kind
+from bvwidget.core.data.task import TASKS
+from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.cv import HOLDOUT, share_name
 from bvwidget.core.splitting.schemes import scheme_of
 from bvwidget.core.splitting.splits import Folds
@@ -90,22 +88,14 @@ def splits(first: View, view: View) -> tuple[Choices, str]:
     return choices, now.description
 
 
-@memoized(by_scoring=False)
 def _ways_to_split(problem: Problem) -> tuple[list[Hashable], list[tuple[Hashable, ...]]]:
-    """Columns that could be groups, and that could be times."""
-    table = problem.table.with_index()
-    if table.given.dataset is not None:
-        return [], []
+    """The schema's groups and then its categories; and its times and then its dates."""
+    columns, most = problem.table.with_levels, len(problem.target.rows) / 2
     groups = [f.columns[0] for f in problem.structure if f.kind is Kind.GROUPS]
-    groups += [table.columns[g.position].name for g in groupings(table, table.sample)]
-    groups += [
-        c.name for c in table.columns if FEWEST_GROUPS <= c.distinct <= len(table.values) / 2
-    ]
+    groups += [c.name for c in columns if FEWEST_GROUPS <= c.distinct <= most and not c.is_text]
     times = [f.columns for f in problem.structure if f.kind is Kind.TIME]
-    times += [
-        tuple(table.columns[i].name for i in c.positions) for c in clocks(table, table.sample)
-    ]
-    times += [(c.name,) for c in table.columns if c.is_number and is_named_as_time(c.name)]
+    times += [*filter(None, [problem.schema.clock])]
+    times += [(column.name,) for column in columns if column.type == "date"]
     by_first = {names[0]: names for names in reversed(times)}
     return list(dict.fromkeys(groups))[:MOST_OFFERED], list(by_first.values())[-MOST_OFFERED:]
 

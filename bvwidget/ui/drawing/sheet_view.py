@@ -1,6 +1,7 @@
 """The live drawer of sheets."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import ipywidgets as widgets
 
@@ -38,15 +39,27 @@ class Buttons:
 
 class SheetView:
     def __init__(self, dispatch: Dispatch) -> None:
-        self._words, self._table = widgets.HTML(), widgets.HTML()
+        self._dispatch, self._words, self._table = dispatch, widgets.HTML(), widgets.HTML()
         self._buttons = Buttons(styled(widgets.HBox(), "bv-actions"), dispatch)
         self._row_buttons = Buttons(styled(widgets.VBox(), "bv-row-actions"), dispatch)
+        self._lines: list[SheetView] = []
         rows = styled(widgets.HBox([self._table, self._row_buttons.widget]), "bv-rows")
         self.widget = styled(
             widgets.VBox([self._words, self._buttons.widget, rows]), "bv-sheet", "bv-body"
         )
 
     def draw(self, sheet: Sheet) -> None:
+        """A line that has buttons of its own is drawn as a sheet within this one."""
+        while len(self._lines) < len(sheet.line_buttons):
+            self._lines.append(line := SheetView(self._dispatch))
+            *above, words, buttons, rows = self.widget.children
+            self.widget.children = *above, styled(line.widget, "bv-sheet-line"), words, buttons, rows
+        for i, line in enumerate(self._lines):
+            lines, buttons = sheet.lines[i : i + 1], sheet.line_buttons[i : i + 1]
+            badge = None if i else sheet.badge
+            line.draw(Sheet(lines=lines, buttons=buttons[0], badge=badge) if buttons else Sheet())
+        if sheet.line_buttons:
+            sheet = replace(sheet, lines=sheet.lines[len(sheet.line_buttons) :], badge=None)
         self._words.value, self._table.value = words_html(sheet), table_html(sheet)
         self._buttons.show(sheet.buttons)
         self._row_buttons.show(sheet.row_buttons)

@@ -3,15 +3,26 @@
 from collections.abc import Collection, Hashable
 
 import numpy as np
+from scipy.stats import rankdata
 
 from bvwidget.core.data.table import Table
+from bvwidget.core.data.target import Target
 from bvwidget.core.evaluation.threads import one_blas_thread
 
 MOST_TERMS = 40
 
 
+def outputs_of(target: Target, rows: np.ndarray) -> list[np.ndarray]:
+    """The target as numbers to fit: its ranks, or an indicator of each of its commonest classes."""
+    y = target.values[rows]
+    if not target.has_classes:
+        return [rankdata(y)]
+    commonest = np.argsort(-np.bincount(y), kind="stable")[: min(3, len(target.classes) - 1)]
+    return [1.0 * (y == code) for code in commonest]
+
+
 def terms_of(
-    table: Table, rows: np.ndarray, without: Collection[Hashable] = ()
+    table: Table, rows: np.ndarray, without: Collection[Hashable] = (), most_levels: int = 80
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some numeric columns, z-scored; and a column of ones with some categories' indicators."""
     used = [
@@ -24,7 +35,8 @@ def terms_of(
     X = np.nan_to_num(X - np.nansum(X, axis=0) / np.maximum((~np.isnan(X)).sum(axis=0), 1))
     kinds = [np.ones((len(rows), 1))]
     for i, column in used:
-        if not column.is_number and sum(k.shape[1] for k in kinds) + column.distinct <= 2 * most:
+        room = min(most_levels, 2 * most - sum(kind.shape[1] for kind in kinds))
+        if not column.is_number and column.distinct <= room:
             kinds.append(table.values[rows, i, None] == np.flatnonzero(column.occurs))
     return X / np.maximum(X.std(axis=0), 1e-300), np.hstack(kinds)
 

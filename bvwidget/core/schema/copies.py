@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from bvwidget.core.checks.finding import Finding, Kind
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
-from bvwidget.core.splitting.splits import thinned
+from bvwidget.core.splitting.splits import thinned, without
+from bvwidget.core.splitting.structure import row_hashes
 
 #: Fewer copies than this share of the rows, or than this number, flatter too little to matter.
 SHARE, FEWEST = 0.04, 5
@@ -20,41 +21,52 @@ BY_CHANCE, FINE = 0.3, 30
 IGNORED_COLUMNS = 4
 
 
-def row_codes(table: Table, names: Sequence[Hashable]) -> np.ndarray:
-    """Equal for rows that are equal in these columns."""
-    return pd.factorize(_hashes(table, names))[0]
+def repeats_often(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> bool:
+    """Whether enough rows repeat in all these columns to matter. No target is read."""
+    if not names:
+        return False
+    used, needed = [table.positions[name] for name in names], max(FEWEST, SHARE * len(rows))
+    head = np.sort(table.values[thinned(rows, 100)[:, None], used], axis=0)
+    values = np.sort(table.values[rows, used[(np.diff(head, axis=0) > 0).sum(axis=0).argmax()]])
+    if len(rows) - np.count_nonzero(values[1:] > values[:-1]) < needed:
+        return False  # the finest column alone tells them apart
+    return _repeats(row_hashes(table, names)[rows]) >= needed
 
 
-def shared_with_test(table: Table, rows: np.ndarray, test: np.ndarray) -> tuple[Finding, ...]:
-    """Test rows that equal one of these, far more often than these do. No target is read."""
-    names = tuple(column.name for column in table.columns if not column.left_out)
+def copies_of(
+    originals: np.ndarray, rows: np.ndarray, table: Table, names: Sequence[Hashable], target: Target
+) -> np.ndarray:
+    """Those of `rows` that equal one of the `originals`, in these columns and the target."""
+    hashes = pd.Series(row_hashes(table, names) + pd.util.hash_array(target.values))
+    return rows[hashes.iloc[rows].isin(hashes.iloc[originals]).to_numpy()]
+
+
+def find_test_copies(
+    table: Table,
+    names: tuple[Hashable, ...],
+    target: Target,
+    test: np.ndarray,
+    repeats_are_copies: bool,
+) -> tuple[Finding, ...]:
+    """A finding if test rows equal other rows, target and all, more often than chance explains."""
+    rows = without(target.rows, test)
     if len(names) < 2 or not len(test):
         return ()
-    hashes = pd.Series(_hashes(table, names))
+    hashes = pd.Series(row_hashes(table, names))
     shared = int(hashes.iloc[test].isin(hashes.iloc[rows]).sum())
     chance = (hashes.iloc[rows].duplicated(keep=False).sum() + 0.05) / (len(rows) + 0.05)
-    if binom.sf(shared - 1, len(test), chance) > 1e-3 or shared < 1.25 * chance * len(test):
+    is_luck = binom.sf(shared - 1, len(test), chance) > 1e-3 or shared < 1.25 * chance * len(test)
+    if not shared or (is_luck and not repeats_are_copies):
         return ()
-    return (Finding(Kind.COPIES, names, True, is_settled=True, test_rows=shared),)
-
-
-def repeating_columns(table: Table, rows: np.ndarray) -> tuple[Hashable, ...]:
-    """The columns in use, if enough rows repeat in all of them. No target is read."""
-    used = [i for i, column in enumerate(table.columns) if not column.left_out]
-    if not used:
-        return ()
-    head = np.sort(table.values[thinned(rows, 100)[:, None], used], axis=0)
-    finest = used[(np.diff(head, axis=0) > 0).sum(axis=0).argmax()]
-    values = np.sort(table.values[rows, finest])
-    needed, names = max(FEWEST, SHARE * len(rows)), tuple(table.columns[i].name for i in used)
-    if len(rows) - np.count_nonzero(values[1:] > values[:-1]) < needed:
-        return ()
-    return names if _repeats(_hashes(table, names)[rows]) >= needed else ()
+    # The same points, measured anew, are no copies.
+    differing = 1 - len(copies_of(rows, test, table, names, target)) / shared
+    is_copied = differing <= max(DIFFERING, chance * len(test) / shared)
+    return (Finding(Kind.COPIES, names, True),) if is_copied else ()
 
 
 def are_copies(table: Table, names: Sequence[Hashable], target: Target, rows: np.ndarray) -> bool:
     """Judged by the targets of these rows alone."""
-    hashes, y = _hashes(table, names), target.values[rows]
+    hashes, y = row_hashes(table, names), target.values[rows]
     repeats = _repeats(hashes[rows])
     differing = repeats - _repeats(hashes[rows] + pd.util.hash_array(y))
     if repeats < 2 or differing > DIFFERING * (1 - _chance_of_a_tie(y)) * repeats:
@@ -67,13 +79,14 @@ def are_copies(table: Table, names: Sequence[Hashable], target: Target, rows: np
     rng, hashes = np.random.default_rng(0), hashes[target.rows]
     repeats, shuffled, ties = _repeats(hashes), np.zeros_like(hashes), {}
     for name in names:
-        column = _hash(table, name)[target.rows]
+        column = row_hashes(table, [name])[target.rows]
         shuffled += rng.permutation(column)
         ties[name] = _chance_of_a_tie(column[:5_000])
     # By chance, rows that differ in just one column are about as common as equal ones, unless
     # that column is so fine that it seldom ties.
     near = max(
-        (_repeats(hashes - _hash(table, name)[target.rows]) - repeats) * min(1, FINE * ties[name])
+        (_repeats(hashes - row_hashes(table, [name])[target.rows]) - repeats)
+        * min(1, FINE * ties[name])
         for name in sorted(names, key=ties.__getitem__)[:IGNORED_COLUMNS]
     )
     return max(_repeats(shuffled), near) <= BY_CHANCE * repeats
@@ -81,19 +94,6 @@ def are_copies(table: Table, names: Sequence[Hashable], target: Target, rows: np
 
 def _chance_of_a_tie(values: np.ndarray) -> float:
     return float((pd.Series(values).value_counts(normalize=True) ** 2).sum())
-
-
-def _hash(table: Table, name: Hashable) -> np.ndarray:
-    holder = table.holder(name)
-    i = holder.positions[name] + (0 if holder is table else len(table.columns))
-    column = (
-        np.nan_to_num(holder.values[:, holder.positions[name]], nan=np.inf, posinf=np.inf) + 0.0
-    )
-    return pd.util.hash_array(pd.util.hash_array(column) + np.uint64(i))
-
-
-def _hashes(table: Table, names: Sequence[Hashable]) -> np.ndarray:
-    return sum((_hash(table, name) for name in names), np.zeros(len(table.values), np.uint64))
 
 
 def _repeats(hashes: np.ndarray) -> int:

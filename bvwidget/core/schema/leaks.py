@@ -1,18 +1,17 @@
 """Columns that are the target in another form, or that predict it suspiciously well."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import gammaln
 from scipy.stats import rankdata
 
-from bvwidget.core.checks.clocks import Clock, is_named_as_year, is_regular, is_sorted
-from bvwidget.core.checks.dummies import find_dummies
-from bvwidget.core.checks.finding import Finding, Kind
-from bvwidget.core.checks.linear import residuals_of, terms_of
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
+from bvwidget.core.schema.flags import find_flags
+from bvwidget.core.schema.linear import residuals_of, terms_of
 from bvwidget.core.splitting.splits import mixed, thinned
 
 #: Every column gets a glance at a few rows, and only a suspect a look at many.
@@ -26,6 +25,8 @@ MOST_SUSPECTS, EASY = 2, 2.5
 STRAY = 0.005
 #: An exact line, logarithm or power leaves this share of the variance, from rounding.
 EXACT = 1e-7
+#: From this rank correlation with an order of the rows, the target is a trend.
+TRENDING = 0.95
 #: A category with more levels than these may be a subject rather than a recoding.
 MOST_LEVELS = 20
 #: A cut is judged by this many rows on each side. At their density, its gap would hold at most
@@ -34,57 +35,70 @@ NEAR_ROWS, GAP_ROWS, NO_VALLEY = 10, 8, 0.5
 
 
 def find_leaks(
-    table: Table, target: Target, rows: np.ndarray, spared: Collection[Hashable]
-) -> list[Finding]:
-    """Judged by these rows alone. A lone column is the model's whole point, and is left alone."""
-    used = [i for i, column in enumerate(table.columns) if not column.left_out]
+    table: Table, target: Target, rows: np.ndarray, times: Sequence[np.ndarray]
+) -> tuple[Finding, ...]:
+    """Judged by these rows alone. `times` are each row's place in each order of dates or years.
+
+    A lone column is the model's whole point, and is left alone.
+    """
+    used = [table.positions[name] for name in table.features]
     if len(used) < 2 or len(rows) < FEWEST_ROWS:
-        return []
+        return ()
     rows = thinned(rows, JUDGED_ROWS)
-    clear = find_dummies(table, target, rows, used) if target.has_classes else []
-    suspects, y = [], target.values[rows]
+    clear, suspects = find_flags(table, target, rows) if target.has_classes else ([], [])
+    y, forms = target.values[rows], {}
     for i in _at_a_glance(table, target, rows, used):
         column, x = table.columns[i], table.values[rows, i]
-        if column.name in spared or column.name in clear:
-            continue
         judge = _against_classes if target.has_classes else _against_numbers
         is_form, unexplained, log_chance = judge(x, y, column.is_number)
-        if log_chance + np.log(len(used)) > np.log(1e-3):
+        if column.name in clear or log_chance + np.log(len(used)) > np.log(1e-3):
             continue
-        if is_form and not column.is_date:
+        if is_form and column.is_number and not target.has_classes and _is_formula(x, y):
             clear.append(column.name)
-        elif unexplained <= SUSPICIOUS[target.has_classes]:
-            suspects.append(column.name)
+        elif is_form or unexplained <= SUSPICIOUS[target.has_classes]:
+            forms[column.name] = is_form and not column.is_date
+    dated = next((order[rows] for order in times if _trends(target, rows, order[rows])), None)
+    for name, is_form in forms.items():
+        x, trend = table.values[rows, table.positions[name]], dated
+        if trend is None and not target.has_classes and len(np.unique(x)) > MOST_LEVELS:
+            others = (table.values[rows, table.positions[n]] for n in forms if n != name)
+            trend = next((order for order in (rows, *others) if _trends(target, rows, order)), None)
+        if trend is None:
+            (clear if is_form else suspects).append(name)
+        elif not target.has_classes and _steps_agree(x, y, trend):
+            suspects.append(name)
     clear.sort(key=table.positions.__getitem__)
     found = [Finding(Kind.LEAK, tuple(clear), True)] if clear else []
+    suspects = [name for name in dict.fromkeys(suspects) if name not in clear]
     are_few = 0 < len(suspects) <= MOST_SUSPECTS and len(clear) + len(suspects) < len(used)
     easy = EASY * SUSPICIOUS[target.has_classes]
     if are_few and _unexplained(table, target, rows, clear + suspects) > easy:
         found.append(Finding(Kind.LEAK, tuple(suspects), False))
-    return found
+    return tuple(found)
 
 
-def is_leaking_clock(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> bool:
-    """Whether numbers that look like times are the target in another form.
-
-    A series that only grows is a monotone function of its clock too, but no exact one.
-    """
-    column, rows = table.columns[clock.positions[0]], thinned(rows, JUDGED_ROWS)
-    if len(clock.positions) > 1 or column.is_date or not column.is_number or column.left_out:
-        return False
-    if sum(not each.left_out for each in table.columns) < 2:
-        return False
-    x, y = table.values[rows, clock.positions[0]], target.values[rows]
-    judge = _against_classes if target.has_classes else _against_numbers
-    if not (is_form := judge(x, y, True)[0]) or target.has_classes:
-        return is_form
+def _is_formula(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether one is a line, a power or a logarithm of the other, but for rounding."""
     x, y = x[~np.isnan(x)], y[~np.isnan(x)]
-    levels = np.unique(x)
-    ticks = is_regular(levels) or is_sorted(x) or is_named_as_year(column.name)
-    if not ticks or len(np.unique(y)) > len(levels):
-        return True
-    xs, ys = ([v, np.log(v)] if v.min() > 0 else [v] for v in (x, y))
-    return any(1 - np.corrcoef(a, b)[0, 1] ** 2 < EXACT for a in xs for b in ys)
+    with np.errstate(all="ignore"):
+        pairs = [(x, y), (np.log(x), np.log(y))]
+        pairs += [(base**a, b) for a, b in ((x, y), (y, x)) for base in (np.e, 10.0)]
+        return any(1 - np.corrcoef(a, b)[0, 1] ** 2 < EXACT for a, b in pairs)
+
+
+def _trends(target: Target, rows: np.ndarray, order: np.ndarray) -> bool:
+    """Whether the target all but only rises, or falls, along this order of the rows."""
+    y, order = target.values[rows][~np.isnan(order)], order[~np.isnan(order)]
+    if target.has_classes:
+        return np.count_nonzero(np.diff(y[np.argsort(order, kind="stable")])) < len(target.classes)
+    return bool(np.ptp(order) and abs(np.corrcoef(rankdata(order), rankdata(y))[0, 1]) >= TRENDING)
+
+
+def _steps_agree(x: np.ndarray, y: np.ndarray, order: np.ndarray) -> bool:
+    """Whether x still predicts y suspiciously well once their shared trend is taken out."""
+    steps = np.diff(np.array([x, y])[:, np.argsort(order, kind="stable")], n=2)
+    steps = steps[:, ~np.isnan(steps[0])]
+    return bool(np.ptp(steps, axis=1).all() and 1 - np.corrcoef(steps)[0, 1] ** 2 <= SUSPICIOUS[False])
 
 
 def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[Hashable]) -> float:

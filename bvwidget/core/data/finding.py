@@ -1,4 +1,4 @@
-"""One thing that a check found."""
+"""Something in a table that would make an error too good to be true."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ class Finding:
     is_settled: bool = False
     #: If it is about the test set alone: how many test rows the other rows give away.
     test_rows: int = 0
+    #: How many training rows were left out for that.
+    removed_rows: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))  # a file holds it as text

@@ -1,0 +1,1 @@
+"""The schema: every guess about a table. docs/checks.md gives the rules."""

@@ -1,0 +1,39 @@
+"""Telling row counters and ID numbers from measurements that happen to be whole."""
+
+import numpy as np
+
+from bvwidget.core.data.target import Target
+
+#: Whole numbers in this range are taken for years, and those above it for serial numbers.
+FIRST_YEAR, LAST_YEAR = 1_000, 2_200
+#: Measurements would tie this many times by chance, so none at all shows a numbering.
+TIES = 7
+
+
+def numbers_the_rows(values: np.ndarray) -> bool:
+    """Whether these are distinct whole numbers that are dense, or close together and in order."""
+    count, low, high = len(values), values.min(), values.max()
+    if count < 8 or low < 0 or (low >= FIRST_YEAR and high <= LAST_YEAR) or (values % 1).any():
+        return False
+    distinct, steps, gap = len(np.unique(values)), np.diff(values), (high - low + 1) / count
+    if distinct < 0.98 * count or np.gcd.reduce(steps.astype(np.int64)) > 1:  # 0, 5, 10: a design
+        return False
+    in_order = (steps >= 0).all() or (steps <= 0).all()
+    return bool(
+        gap <= 1.35 or (distinct == count >= 2 * gap * TIES) or (in_order and gap <= 25)
+    )
+
+
+def is_counter(values: np.ndarray) -> bool:
+    """Whether numbers that number the rows are surely no amounts: from 1, or dense serials."""
+    low, gap = values.min(), (np.ptp(values) + 1) / len(values)
+    return bool(low <= 1 + 4 * gap or (low > LAST_YEAR and gap < 2))
+
+
+def is_sorted_by(target: Target, rows: np.ndarray) -> bool:
+    """Whether a row's place in this order gives its target away."""
+    steps = np.diff(target.values[rows])
+    if target.has_classes:
+        by_chance = 1 - ((target.counts(rows) / len(rows)) ** 2).sum()
+        return bool((steps != 0).mean() < by_chance / 3)
+    return bool(max((steps >= 0).mean(), (steps <= 0).mean()) > 0.9)
