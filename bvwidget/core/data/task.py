@@ -1,27 +1,36 @@
 """Whether a target of numbers is classes or amounts, where the user has not said."""
 
-import re
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import get_scorer, get_scorer_names, mean_squared_error
 
 REGRESSION, CLASSIFICATION = TASKS = "regression", "classification"
 MOST_WHOLE_CLASSES = 20
 ROWS_PER_CLASS = 5
-#: Words in the names of our metrics, and of scikit-learn's functions and scorers.
-_METRICS = {
-    REGRESSION: r"\b(r?mse|mae|r2|squared|absolute|variance|deviance|pinball|max error)\b",
-    CLASSIFICATION: r"^error$|\b(accuracy|log loss|brier|f1|fbeta|precision|recall|auc|kappa)\b",
+#: Our metrics whose names are not also scoring names of scikit-learn.
+_OUR_METRICS = {
+    **dict.fromkeys(["half_mse", "mse", "rmse", "mae"], REGRESSION),
+    **dict.fromkeys(["error", "log_loss", "brier"], CLASSIFICATION),
 }
 
 
 def task_of_metric(metric: Any) -> str | None:
-    """The task that a metric is made for, if its name tells."""
-    if metric is None:
-        return None
-    words = re.sub(r"[\W_]+", " ", getattr(metric, "__name__", None) or str(metric)).strip()
-    return next((task for task, names in _METRICS.items() if re.search(names, words)), None)
+    """Return the task of one of our metrics or scikit-learn's, and None for the user's own."""
+    if isinstance(metric, str):
+        if metric not in get_scorer_names():
+            return _OUR_METRICS.get(metric)
+        metric = get_scorer(metric)
+    function = getattr(metric, "_score_func", metric)  # a scorer has no public way to give it
+    while isinstance(function, partial):
+        function = function.func
+    # scikit-learn defines its regression metrics in one module. Its others compare labels.
+    module = str(getattr(function, "__module__", ""))
+    if module == mean_squared_error.__module__:
+        return REGRESSION
+    return CLASSIFICATION if module.startswith("sklearn.metrics.") else None
 
 
 def infer_task(numbers: np.ndarray, is_categorical: bool, hint: str | None = None) -> str:
