@@ -2,10 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from bvwidget.core.data.cells import MIXED, Cells, Reading
+from bvwidget.core.data.cleaning import reader
 from bvwidget.core.data.readers import CLOCK, WRITTEN_DATE
 
 AS_DAYS = "Dates are read as numbers of days: {}."
+_EITHER_WAY = (
+    "Dates are read as numbers of days, with the {} first. The other way round is possible too, "
+    "and gives the same order: {{}}."
+)
 _AS_HOURS = "Times are read as numbers of their largest unit, so that '12:30' is 12.5: {}."
 _ISO = r"\d{4}[-/]\d\d?([-/]\d\d?([T ][-+\d:., Z]*)?)?$"
 _TIMES = "", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M %Z", " %H:%M:%S %Z"
@@ -22,6 +29,8 @@ _NEVER = r"\b(?:9999|2999|000[01])\b"
 
 def date_reading(cells: Cells) -> Reading | None:
     found = _iso(cells) or one_format(cells)
+    if found and found.ambiguous:
+        return _in_one_order(cells, found.how) or found
     if (found is None or found.odd) and cells.mostly_match(WRITTEN_DATE):
         written = _accept(cells, "date as written")
         if written and (found is None or len(written.odd) < len(found.odd)):
@@ -54,6 +63,26 @@ def one_format(cells: Cells) -> Reading | None:
     if cells.mostly_match(r"(\d\d?[- ][A-Za-z]{3,9}[- ]|[A-Za-z]{3,9} \d\d?, )\d\d"):
         return next(filter(None, (_accept(cells, f"date {f}") for f in _NAMED_MONTH)), None)
     return None
+
+
+def _in_one_order(cells: Cells, day_first: str) -> Reading | None:
+    """Return the more regular of day first and month first, if both sort the dates alike."""
+    hows = {"day": day_first, "month": day_first.replace("%m", "%d").replace("%d", "%m", 1)}
+    days = {first: reader(how)(cells.text) for first, how in hows.items()}
+    one, other = (np.unique(found, return_inverse=True)[1] for found in days.values())
+    if not np.array_equal(one, other):
+        return None
+    first = min(days, key=lambda first: _irregularity(days[first]))
+    return cells.accept(hows[first], _EITHER_WAY.format(first), excused=_NEVER)
+
+
+def _irregularity(days: np.ndarray) -> float:
+    """Return the spread of the steps between dates, or −1 if the dates stand for whole months."""
+    days = np.unique(days[~np.isnan(days)])
+    dates = (days * 86_400).astype("datetime64[s]")
+    if (dates == dates.astype("datetime64[M]")).all():
+        return -1
+    return float(np.log(np.diff(days)).std()) if len(days) > 1 else 0
 
 
 def time_reading(cells: Cells) -> Reading | None:
