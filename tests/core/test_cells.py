@@ -136,10 +136,12 @@ def test_mixed_units_are_named_and_not_guessed(kind):
         Evaluator(table, "cells")
 
 
-def test_a_new_row_in_another_unit_is_a_gap():
+def test_a_new_row_in_another_unit_is_refused():
     clean = Evaluator(table_of(AMOUNTS["square metres"][0]), "y").fit()[0]
-    new = pd.DataFrame({"cells": ["70 m2", 70.5, "70 sq ft", "6'4"], "x": 0})
-    np.testing.assert_array_equal(clean.transform(new)[0], [70, 70.5, np.nan, np.nan])
+    new = pd.DataFrame({"cells": ["70 m2", 70.5, "70 sq ft"], "x": 0})
+    np.testing.assert_array_equal(clean.transform(new[:2])[0], [70, 70.5])
+    with pytest.raises(ValueError, match="Column 'cells' holds '70 sq ft'"):
+        clean.transform(new)
 
 
 @pytest.mark.parametrize(

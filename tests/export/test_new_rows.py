@@ -1,5 +1,7 @@
 """What a fitted estimator, and exported code, make of rows that arrive later."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -141,3 +143,60 @@ def test_rows_may_come_in_another_kind_of_table(fit):
     model = fit(table, table.price)
     for other in pl.from_pandas(table), table.to_dict("records"), table.convert_dtypes():
         np.testing.assert_array_equal(model.predict(other), model.predict(table))
+
+
+PRICES = [f"${amount:,.2f}" for amount in AMOUNTS]
+UNLIKE = {
+    "prices": (PRICES, ["$9k", "€9,000", "R$9", "9 EUR", "12%", "9 kg", "1,5", "ask", "unknown"]),
+    "weights": ([f"{amount} kg" for amount in AMOUNTS], ["300 g", "$5", "5%"]),
+    "shares": ([f"{amount}%" for amount in AMOUNTS], ["$5", "5‰"]),
+    "commas": (commas("{:.2f}"), ["5 €", "1,200.50"]),
+    "heights": ([f"{4 + i // 12}'{i % 12}" for i in range(60)], ["180 cm", 76]),
+    "laps": ([f"{i}:30" for i in range(60)], ["1:02:10", "12h30", "noon"]),
+    "named months": (DAYS.dt.strftime("%d %b %Y"), ["20 August 2021", "03/04/2021", "soon"]),
+    "day first": (DAYS.dt.strftime("%d/%m/%Y"), ["01/25/2021", "25/01/21", "25/01/2021 10:00"]),
+    "written": (DAYS.dt.strftime("%b %d %Y"), ["03/04/2021", "soon"]),
+    "ISO": (DAYS.astype(str), ["soon"]),
+    "ISO and a word": (["never", *DAYS[1:].astype(str)], ["soon"]),
+    "durations": (pd.to_timedelta(AMOUNTS, unit="D"), ["soon", 5, "5"]),
+}
+
+
+@pytest.mark.parametrize("kind", UNLIKE)
+def test_a_cell_unlike_the_training_table_is_refused_and_a_gap_is_not(trained, kind):
+    cells, others = UNLIKE[kind]
+    predict = trained(cells, AMOUNTS)
+    for other in others:
+        for given in [other], [cells[1], other]:
+            with pytest.raises(ValueError, match=f"Column 'size' holds .*{re.escape(str(other))}"):
+                predict(given)
+    gaps = predict([cells[1], None, "", "?", " NA"])
+    np.testing.assert_allclose(gaps, [*predict([cells[1]]), *predict([np.nan] * 4)])
+
+
+@pytest.mark.parametrize("test_rows", [range(4), range(50, 60)])
+def test_the_tables_own_odd_cells_pass_wherever_they_stand(fit, test_rows):
+    table = pd.DataFrame({"price": ["Ask | call {us}", "unknown", "$9k x", "-", *PRICES[4:]]})
+    clean = fit(table, AMOUNTS, test_rows=test_rows)[0]
+    np.testing.assert_array_equal(clean.transform(table)[0], [*[np.nan] * 4, *AMOUNTS[4:]])
+    assert clean.transform(pd.DataFrame({"price": [" UNKNOWN"]}))[0].isna().all()
+    with pytest.raises(ValueError, match="Column 'price' holds 'sold'"):
+        clean.transform(pd.DataFrame({"price": ["sold"]}))
+
+
+@pytest.mark.parametrize("calendar", [False, True])
+@pytest.mark.parametrize("lacking", [["day"], ["a", "b"]])
+def test_missing_columns_are_named(calendar, lacking):
+    table = pd.DataFrame({"day": DAYS, "a": np.sin(AMOUNTS), "b": np.cos(AMOUNTS)})
+    ev, defined = Evaluator(table, AMOUNTS, time=None), {}
+    params = {"calendar": calendar, "features": list(table)}
+    exec(ev.code(**params), defined)
+    for model in ev.fit(**params), defined["model"].fit(table, AMOUNTS):
+        with pytest.raises(ValueError, match=re.escape(f"lacks the columns {lacking}")):
+            model.predict(table.drop(columns=lacking))
+
+
+def test_missing_columns_of_an_array_are_named(fit):
+    X, y = wave(60, 3)
+    with pytest.raises(ValueError, match=r"lacks the columns \[2\]"):
+        fit(X, y).predict(X[:, :2])

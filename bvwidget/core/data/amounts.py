@@ -6,16 +6,17 @@ import pandas as pd
 from bvwidget.core.data.cells import FEW_VALUES, MIXED, MOSTLY, Cells, Reading
 from bvwidget.core.data.cleaning import extended
 from bvwidget.core.data.readers import FEET, MONEY, SCALES, read_amount, split_unit
+from bvwidget.core.formatting import listing
 
-AS_NUMBERS = "Text is read as numbers, with '?' or 'NA' as gaps and '<5' as 5: {}."
-_WITH_COMMA = "Text is read as numbers with a decimal comma: {}."
-_GROUPED = "Text is read as numbers with a decimal comma, so that '1.200' is twelve hundred: {}."
-_WITH_POINT = (
-    "A point is read as the decimal mark, so that '1.200' is 1.2, in {}. If it marks thousands, "
-    "remove it."
-)
-_WITHOUT_UNIT = "Text is read as numbers, without their unit: {}."
-_SCALED = "Text is read as numbers, with 'k' as thousands, 'M' as millions and 'B' as billions: {}."
+_COMMA = "with a decimal comma"
+_GROUPED = "with a decimal comma, so that '1.200' is twelve hundred"
+_POINT = "with a decimal point, so that '1.200' is 1.2 (if it marks thousands, remove it)"
+#: What read_amount makes of the cells that match each pattern.
+_CONVENTIONS = {
+    r"[<>≤≥~]": "with each bound or estimate as its number",
+    r"\(.*\)$": "with brackets as a minus sign",
+    r"[$€£¥₹] ?-$|- ?[$€£¥₹]$": "with a dash as 0",
+}
 _AS_INCHES = "Feet and inches are read as inches: {}."
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)"
 #: Up to this many values with a bound among them, such as 0, 1, 2, >2, are bands.
@@ -48,15 +49,36 @@ def amount_reading(cells: Cells) -> Reading | None:
     is_percent = cells.text.str.contains("%").to_numpy()
     if money.nunique() > 1 or _differ_in_size(numbers, is_percent):
         return MIXED
-    how, remark = _marks(digits[is_number], by_point[is_number], by_comma[is_number], len(money))
+    how, marks = _marks(digits[is_number], by_point[is_number], by_comma[is_number], len(money))
     if _are_scales(units[is_number], len(money)):
-        return cells.accept(extended(how, "units", SCALES), _SCALED) or MIXED
-    unit = _main_unit(cells, units)
-    strays = cells.share(~units.isin([unit, ""]))
-    if unit and (strays > MOST_STRAYS or _differ_in_size(numbers, units != "")):
-        return MIXED
-    remark = _WITHOUT_UNIT if unit and remark == AS_NUMBERS else remark
-    return cells.accept(extended(how, "units", {unit: 1} if unit else {}), remark) or MIXED
+        worth = SCALES
+    else:
+        unit = _main_unit(cells, units)
+        strays = cells.share(~units.isin([unit, ""]))
+        if unit and (strays > MOST_STRAYS or _differ_in_size(numbers, units != "")):
+            return MIXED
+        worth = {unit: 1} if unit else {}
+    used = {unit: worth[unit] for unit in sorted(set(units) & set(worth))}
+    remark = _remark(cells.text[is_number], marks, used, cells.gap_words)
+    return cells.accept(extended(how, "units", worth), remark) or MIXED
+
+
+def _remark(text: pd.Series, marks: str, units: dict[str, int], gaps: tuple[str, ...]) -> str:
+    """Return a note of what reading these cells as numbers does to them, and of nothing else."""
+    signs = text.str.extract(f"({MONEY}|%)")[0].dropna().unique()
+    dropped = [repr(sign) for sign in (*signs, *(unit for unit in units if units[unit] == 1))]
+    separators = "[ '’]" if marks in (_COMMA, _GROUPED) else "[, '’]"
+    if text.str.contains(rf"\d{separators}\d{{3}}").any():
+        dropped.append("thousands separators")
+    clauses = [
+        "Text is read as numbers",
+        f"without {' and '.join(dropped)}" if dropped else "",
+        marks,
+        *(f"with {unit!r} as {worth:,}" for unit, worth in units.items() if worth > 1),
+        *(clause for pattern, clause in _CONVENTIONS.items() if text.str.match(pattern).any()),
+        f"with a gap for {listing(gaps, 5)}" if gaps else "",
+    ]
+    return ", ".join(filter(None, clauses)) + ": {}."
 
 
 def _are_bands(text: pd.Series) -> bool:
@@ -68,22 +90,22 @@ def _are_bands(text: pd.Series) -> bool:
 def _marks(
     digits: pd.Series, by_point: np.ndarray, by_comma: np.ndarray, priced: int
 ) -> tuple[str, str]:
-    """The reader for these decimal and thousands marks, and its remark."""
+    """The reader for these decimal and thousands marks, and what the note says of them."""
     grouped = digits.str.contains(_THOUSANDS).to_numpy() & (by_point != by_comma)
     # "1,200" is read as thousands, unless another cell shows that the comma is the decimal mark.
     if np.isnan(by_comma).sum() < np.isnan(by_point).sum():
         has_decimal_point = digits.str.contains(r"\.\d\d?$").any()
         if (grouped & ~np.isnan(by_comma)).any() and not has_decimal_point:
             return "grouped number with comma", _GROUPED
-        return "number with comma", _WITH_COMMA
+        return "number with comma", _COMMA
     whole = ~digits.str.contains(r"[.,]").to_numpy()
     if not (grouped.any() and (grouped | whole).all()):
-        return "text number", AS_NUMBERS
+        return "text number", ""
     # Every point has three digits after it. Beside 607, which has no decimals, 1.433 has none.
     dwarfed = abs(by_point[whole]).max(initial=0) > 10 * abs(by_point[grouped]).min()
     if dwarfed and (priced or grouped.sum() > FEW_VALUES):
         return "grouped number with comma", _GROUPED
-    return "text number", _WITH_POINT
+    return "text number", _POINT
 
 
 def _are_scales(units: pd.Series, priced: int) -> bool:

@@ -39,6 +39,8 @@ class Cells:
 
     text: pd.Series
     counts: np.ndarray
+    #: The column's words for a gap, as they are written.
+    gap_words: tuple[str, ...] = ()
 
     @property
     def are_few(self) -> bool:

@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from bvwidget.core.data import readers
-from bvwidget.core.data.readers import Reader
+from bvwidget.core.data.readers import Reader, require_columns
 
 #: Besides these, "date " and a format names a reader of dates in that format.
 READERS: dict[str, Reader] = {
@@ -34,6 +34,7 @@ READERS: dict[str, Reader] = {
     "time": readers.read_time,
     "time from minutes": partial(readers.read_time, from_minutes=True),
     "duration": readers.read_duration,
+    "duration with unit": readers.read_duration_with_unit,
     "date": readers.read_datetime,
     "date in any form": readers.read_date,
     "date in any form, or gap": partial(readers.read_date, strict=False),
@@ -43,12 +44,15 @@ READERS: dict[str, Reader] = {
 EXTENSIONS: dict[str, Callable[..., np.ndarray]] = {
     "units": readers.read_quantity,
     "gaps": readers.read_without,
+    "signs": readers.read_with_signs,
+    "missing": readers.read_or_refuse,
 }
 
 
 def extended(how: str, extension: str, argument: Any) -> str:
     """The name of the reader `how` inside one of EXTENSIONS."""
-    return f"{how} | {extension} {json.dumps(argument)}"
+    written = json.dumps(argument).replace("|", r"\u007c")  # a bar parts the extensions
+    return f"{how} | {extension} {written}"
 
 
 def reader(how: str) -> Reader:
@@ -116,6 +120,7 @@ def clean(X: Any, columns: dict[Any, str]) -> Any:
     by_name: dict[Any, Reader] = {n: partial(read_column, how=how) for n, how in columns.items()}
     if set(columns.values()) != {"number"}:
         return readers.read_columns(frame, by_name)
+    require_columns(frame, columns)
     frame = frame[list(columns)]
     if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
         frame = readers.read_columns(frame, by_name)
@@ -140,6 +145,7 @@ def calendar_levels() -> np.ndarray:
 def add_calendar(X: Any, dates: dict[Any, tuple[Reader, dict[str, str]]]) -> pd.DataFrame:
     """X with more columns. `dates` gives a date column's reader, and each new column's unit."""
     table = as_frame(X).copy(deep=False)
+    require_columns(table, dates)
     for source, (read, units) in dates.items():
         days = read(table[source])
         for name, unit in units.items():

@@ -4,7 +4,7 @@ Exported code carries the source of those that it uses, so they need only NumPy 
 raise plain ValueError.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Number
 from typing import Any
 
@@ -38,9 +38,16 @@ WRITTEN_DATE = (
 )
 
 
+def require_columns(table: pd.DataFrame, names: Iterable[Any]) -> None:
+    """Raise a ValueError that lists those of the named columns that the table lacks."""
+    if missing := [name for name in names if name not in table]:
+        raise ValueError(f"X lacks the columns {missing}. Add them, with gaps where unknown.")
+
+
 def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
     """The named columns, each through its reader, numbered from 0."""
     table = pd.DataFrame(X.to_dict() if hasattr(X, "get_columns") else X)  # Polars, or any other
+    require_columns(table, readers)
     return pd.DataFrame(dict(enumerate(read(table[name]) for name, read in readers.items())))
 
 
@@ -108,6 +115,15 @@ def read_duration(column: pd.Series) -> np.ndarray:
     if column.dtype.kind != "m":
         column = pd.Series(np.where(read_text(column) == "", None, column.astype(object)))
     return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+
+
+def read_duration_with_unit(column: pd.Series) -> np.ndarray:
+    """Days; else gaps, also for a bare number, which pandas would take for nanoseconds."""
+    if column.dtype.kind != "m":
+        has_unit = read_text(column).str.contains("[A-Za-z:]")
+        column = pd.Series(np.where(has_unit, column.astype(object), None), dtype=object)
+    days = pd.to_timedelta(column, errors="coerce") / pd.Timedelta(days=1)
+    return days.to_numpy(float, na_value=np.nan)
 
 
 def read_datetime(column: pd.Series, **options: Any) -> np.ndarray:
@@ -207,6 +223,29 @@ def read_quantity(column: pd.Series, read: Reader, units: dict[str, float]) -> n
     worth = found.map({"": 1, **units}).to_numpy(dtype=float)
     # In binary, 4.1 million is not quite whole.
     return np.where(worth == 1, numbers, np.round(numbers * worth, 3))
+
+
+def find_signs(column: pd.Series) -> pd.Series:
+    """Each cell's currency, percent sign and colons, which tell what its digits count."""
+    return read_text(column).str.findall(f"{MONEY}|[%:]").str.join("")
+
+
+def read_with_signs(column: pd.Series, read: Reader, signs: list[str]) -> np.ndarray:
+    """What `read` gives for cells that have one of these `signs`, or none; else gaps."""
+    return np.where(find_signs(column).isin(["", *signs]), read(column), np.nan)
+
+
+def read_or_refuse(column: pd.Series, read: Reader, missing: list[str]) -> np.ndarray:
+    """What `read` gives. A cell that it cannot read is refused, unless it is a gap or `missing`."""
+    values = read(column)
+    unread = column[np.isnan(values)].astype(object)
+    refused = unread[~pd.Series(read_category(unread)).isin(["(missing)", *missing]).to_numpy()]
+    if len(refused):
+        raise ValueError(
+            f"Column {column.name!r} holds {refused.iloc[0]!r}, which is not written as in the "
+            "training table. Convert it to that unit and format, or leave the cell empty."
+        )
+    return values
 
 
 def read_without(column: pd.Series, read: Reader, gaps: list[float]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,9 @@ from pandas.api.types import infer_dtype
 
 from bvwidget.core.data.amounts import amount_reading, are_codes
 from bvwidget.core.data.cells import FEW_VALUES, Cells, Reading
-from bvwidget.core.data.cleaning import distinct_cells, reader
+from bvwidget.core.data.cleaning import distinct_cells, extended, read_column, reader
 from bvwidget.core.data.dates import AS_DAYS, date_reading, time_reading
-from bvwidget.core.data.readers import GAPS, read_text
+from bvwidget.core.data.readers import GAPS, find_signs, read_category, read_code, read_text
 
 #: Among many different numbers, these are gaps too. Elsewhere they can be real categories.
 NUMBER_GAPS = (*GAPS, "none", "missing", "unknown", "-", "--", "—", ".", "..", "n.a.", "#div/0!")
@@ -43,7 +44,7 @@ def choose_reading(column: pd.Series, rule: Rule = unless_codes) -> Reading:
     if held in ("datetime64", "datetime", "date", "period"):
         return Reading("date in any form", remark=AS_DAYS)
     if held in ("timedelta64", "timedelta"):
-        return Reading("duration")
+        return Reading("duration with unit")
     codes, distinct = distinct_cells(column)
     # From all over the column, since a sorted one keeps its telling cells together.
     judged = np.linspace(0, len(distinct) - 1, min(len(distinct), JUDGED)).round().astype(int)
@@ -51,11 +52,40 @@ def choose_reading(column: pd.Series, rule: Rule = unless_codes) -> Reading:
     counts = np.bincount(codes % len(distinct), minlength=len(distinct))[judged]
     gaps = NUMBER_GAPS if len(text) > FEW_VALUES else (*GAPS, ".")
     filled = ~text.str.lower().isin(gaps).to_numpy() & (counts > 0)
-    cells = Cells(text[filled].reset_index(drop=True), counts[filled])
+    words = set(read_code(distinct.iloc[judged[~filled & (counts > 0)]])) - {"", "(missing)"}
+    cells = Cells(text[filled].reset_index(drop=True), counts[filled], tuple(sorted(words)))
     found = rule(cells) if any(map(_DIGIT.search, cells.text)) else None
     if found and found.is_mixed:
         return replace(found, how=category_reading(text).how)
     return found or category_reading(text)
+
+
+def read_strictly(column: pd.Series, reading: Reading) -> tuple[str, np.ndarray]:
+    """Return the name of the reader for new rows, and the values of a column of numbers or dates.
+
+    That reader takes every cell of this column. It refuses any other cell that it cannot read, or
+    that has a currency, a percent sign or a number of colons that no cell here has.
+    """
+    how = reading.how
+    if how == "number":
+        return how, read_column(column, how)
+    if how in ("text number", extended("text number", "units", {})) and not reading.odd:
+        with suppress(ValueError):
+            return "plain text number", read_column(column, "plain text number")
+    if how.startswith("date in any form"):
+        with suppress(ValueError):
+            return "date in any form", read_column(column, "date in any form")
+    try:
+        values = read_column(column, how)
+    except ValueError:  # some dates could be read two ways, and count as gaps
+        how = "date ISO8601"
+        values = read_column(column, how)
+    is_read = ~np.isnan(values)
+    if not how.startswith(("date", "duration")):
+        signs = set(find_signs(distinct_cells(column[is_read])[1])) - {""}
+        how = extended(how, "signs", sorted(signs))
+    missing = set(read_category(distinct_cells(column[~is_read])[1])) - {"(missing)"}
+    return extended(how, "missing", sorted(missing)), values
 
 
 def category_reading(text: pd.Series) -> Reading:

@@ -10,10 +10,10 @@ import pandas as pd
 
 from bvwidget.core.data import sentinels
 from bvwidget.core.data.cells import Reading
-from bvwidget.core.data.cleaning import distinct_cells, extended, read_column, reader
+from bvwidget.core.data.cleaning import distinct_cells, extended, reader
 from bvwidget.core.data.column import Column, LeftOut
 from bvwidget.core.data.readers import read_code
-from bvwidget.core.data.reading import Rule, choose_reading, spellings, unless_codes
+from bvwidget.core.data.reading import Rule, choose_reading, read_strictly, spellings, unless_codes
 from bvwidget.core.data.roles import judged
 from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
@@ -196,21 +196,8 @@ def _read(
             remark = "Spellings that differ only in case or spaces are one value in {}."
             reading = replace(reading, remark=remark)
         return Column(name, reading, levels, spellings=written), order[codes]
-    how, values = _read_strictly(cells, reading)
+    how, values = read_strictly(cells, reading)
     return Column(name, replace(reading, how=how)), values
-
-
-def _read_strictly(cells: pd.Series, reading: Reading) -> tuple[str, np.ndarray]:
-    """New rows' odd cells are refused if the table has none; else they are gaps, as its own are."""
-    strict, lenient = reading.how, reading.how
-    if reading.how in ("text number", extended("text number", "units", {})) and not reading.odd:
-        strict = "plain text number"
-    elif reading.how.startswith("date in any form"):
-        lenient = "date ISO8601"
-    try:
-        return strict, read_column(cells, strict)
-    except ValueError:
-        return lenient, read_column(cells, lenient)
 
 
 def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.ndarray:
