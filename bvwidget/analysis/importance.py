@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
+from scipy.stats import rankdata
 
 from bvwidget.analysis import feature_selection
 from bvwidget.analysis.curves import mean_and_se
 from bvwidget.core.candidate import Candidate
-from bvwidget.core.data.table import Features
+from bvwidget.core.data.encoding import median
+from bvwidget.core.data.table import Features, Table
 from bvwidget.core.evaluation.pooling import pooled_errors
 from bvwidget.core.evaluation.swapping import Swaps
 from bvwidget.core.metrics import jackknife
@@ -24,6 +27,14 @@ MOST_CALLS, FEWEST_SPLITS, MOST_SPLITS = 600, 3, 100
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS = 200_000, 100_000_000, 100
 #: With fewer validation rows, too many would keep their own cell. All the splits' are mixed.
 FEWEST_MIXED = 5
+#: Numeric columns are collinear from this R², which is measured on at most this many rows.
+COLLINEAR, COMPARED_ROWS = 0.98, 2_000
+#: The rows on which all the columns of a very wide table are searched for copies.
+SCREENED_ROWS = 200
+#: With fewer rows for each column, any of them is nearly a sum of the others. Only pairs count.
+ROWS_PER_COLUMN = 5
+#: Two rises count as the same if they are within this factor.
+SAME_RISE = 1.25
 
 
 @dataclass(frozen=True)
@@ -33,37 +44,104 @@ class Importance:
     columns: Features
     rise: np.ndarray
     se: np.ndarray
+    #: Sets of collinear columns that were shuffled together. Each has the rise of its set.
+    together: tuple[Features, ...] = ()
 
     def frame(self) -> pd.DataFrame:
         index = pd.Index(list(self.columns), name="column", tupleize_cols=False)
         numbers = {"importance": self.rise, "importance_se": self.se}
-        return pd.DataFrame(numbers, index=index, copy=True)
+        frame = pd.DataFrame(numbers, index=index, copy=True)
+        frame.attrs["together"] = [list(names) for names in self.together]
+        return frame
 
 
 @memoized(large=True)
 def importance(problem: Problem, candidate: Candidate) -> Importance:
     used, splits = candidate.setup.columns, problem.plan(candidate).splits
     columns = _measured(problem, used, splits[0])
-    most = min(max(MOST_CALLS // len(columns), FEWEST_SPLITS), MOST_SPLITS)
+    rows = splits[0].train[evenly(len(splits[0].train), COMPARED_ROWS)]
+    collinear = _collinear_sets(problem.table, columns, rows)
+    swapped = *columns, *map(frozenset, collinear)
+    most = min(max(MOST_CALLS // len(swapped), FEWEST_SPLITS), MOST_SPLITS)
     splits = tuple(splits[j] for j in evenly(len(splits), most))
-    swaps = _shuffles(problem, candidate, splits, columns)
+    swaps = _shuffles(problem, candidate, splits, swapped)
     said = problem.engine.predict_swapped(splits, candidate, swaps)
     if len(splits) == 1:
         rise, se = _from_rows(problem, swaps[0], said[0])
     else:
         rise, se = _from_splits(problem, splits, swaps, said)
+    alone, together = rise[: len(columns)].copy(), []
+    for joint, (group, are_copies) in enumerate(collinear.items(), len(columns)):
+        members = [columns.index(name) for name in group]
+        # Alone, a column counts for too much if the model offsets it against the others, and for
+        # too little if it shares its weight with copies. Otherwise its own rise tells more.
+        largest = alone[members].max()
+        if largest > SAME_RISE * rise[joint] or (are_copies and SAME_RISE * largest < rise[joint]):
+            rise[members], se[members] = rise[joint], se[joint]
+            together.append(group)
+    order = np.lexsort((-alone, -rise[: len(columns)]))
     measured = set(columns)
-    names = *columns, *(name for name in used if name not in measured)
-    rise, se = (np.append(found, [np.nan] * (len(used) - len(columns))) for found in (rise, se))
-    order = np.argsort(-rise, kind="stable")
-    return Importance(tuple(names[i] for i in order), rise[order], se[order])
+    names = *(columns[i] for i in order), *(name for name in used if name not in measured)
+    rise, se = (np.append(x[order], [np.nan] * (len(used) - len(columns))) for x in (rise, se))
+    return Importance(names, rise, se, tuple(together))
+
+
+def _collinear_sets(table: Table, columns: Features, rows: np.ndarray) -> dict[Features, bool]:
+    """Return the sets of numeric columns in which each is nearly a linear function of the others.
+
+    The value for a set is whether its columns are copies: any one of them gives all the others.
+    """
+    names = [column.name for column in table.numbers(columns)]
+    X = _z_scores(_numbers(table, names, rows))
+    correlation = X.T @ X / len(X)
+    linked = correlation**2 >= COLLINEAR
+    if len(rows) >= ROWS_PER_COLUMN * len(names):
+        # The inverse has 1 / (1 − R²) on its diagonal, and scales to the partial correlations.
+        inverse = np.linalg.inv(correlation + 1e-8 * np.eye(len(names)))
+        inflation = np.diag(inverse)
+        explained = inflation >= 1 / (1 - COLLINEAR)
+        is_partner = inverse**2 >= 0.5 * np.outer(inflation, inflation)
+        linked |= is_partner & np.outer(explained, explained)
+    labels, found = connected_components(linked, directed=False)[1], {}
+    for label in np.flatnonzero(np.bincount(labels) > 1):
+        members = np.flatnonzero(labels == label)
+        # By ranks, since one far row can make unrelated columns correlate.
+        ranks = _z_scores(rankdata(X[:, members], axis=0))
+        are_copies = ((ranks.T @ ranks / len(X)) ** 2 >= COLLINEAR).all()
+        found[tuple(names[i] for i in members)] = bool(are_copies)
+    return found
+
+
+def _numbers(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> np.ndarray:
+    """Return these numeric columns, with their medians for missing values."""
+    X = table.values[rows[:, None], np.array([table.positions[name] for name in names], int)]
+    return np.where(np.isnan(X), [median(cells) for cells in X.T], X)
+
+
+def _z_scores(X: np.ndarray) -> np.ndarray:
+    """Return the standardised columns, with 0 for those that are constant."""
+    X = X - X[0]
+    X /= np.where(X.any(axis=0), abs(X).max(axis=0), 1)  # so that squares cannot overflow
+    return (X - X.mean(axis=0)) / np.where(X.any(axis=0), X.std(axis=0), 1)
 
 
 def _measured(problem: Problem, used: Features, split: Split) -> Features:
-    """The work grows as the square of the columns, so a very wide table is screened first."""
+    """The work grows as the square of the columns, so a very wide table is screened first.
+
+    A column that is kept brings its closest copy along, to be shuffled with it.
+    """
     if len(used) <= MOST_COLUMNS:
         return used
-    return feature_selection.keep(problem, used, split.train, MOST_COLUMNS)
+    kept = set(feature_selection.keep(problem, used, split.train, MOST_COLUMNS))
+    names = [column.name for column in problem.table.numbers(used)]
+    is_kept = np.array([name in kept for name in names], dtype=bool)
+    if not is_kept.all():
+        rows = split.train[evenly(len(split.train), SCREENED_ROWS)]
+        X = _z_scores(_numbers(problem.table, names, rows))
+        shared = (X[:, is_kept].T @ X[:, ~is_kept] / len(X)) ** 2
+        closest = shared.argmax(axis=1)[shared.max(axis=1) >= COLLINEAR]
+        kept.update(names[i] for i in np.flatnonzero(~is_kept)[closest])
+    return tuple(name for name in used if name in kept)
 
 
 def _shuffles(

@@ -13,7 +13,7 @@ from sklearn.model_selection import LeaveOneOut
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from bvwidget import Evaluator
+from bvwidget import BiasVarianceExplorer, Evaluator
 from bvwidget.analysis import importance
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.core.evaluation.swapping import with_column
@@ -155,3 +155,69 @@ def test_it_can_be_cancelled_between_columns_and_gives_the_same_on_workers():
     with parallel_config(backend="threading"):
         apart = Evaluator(*linear(), model=Counted(), cv=2, n_jobs=2).importance()
     assert apart.equals(ev.importance())
+
+
+def weather(rows=120):
+    rng = np.random.default_rng(0)
+    celsius, (driver, other, noise) = rng.normal(15, 8, rows), rng.normal(size=(3, rows))
+    columns = {"celsius": celsius, "fahrenheit": (1.8 * celsius + 32).round(1)}
+    return pd.DataFrame(columns | {"driver": driver, "other": other}), noise
+
+
+@pytest.mark.parametrize("cv", [None, "holdout"])
+def test_one_quantity_in_two_units_does_not_outrank_the_driver(cv):
+    X, noise = weather()
+    ev = Evaluator(X, 2 * X.driver + X.celsius / 8 + noise, cv=cv, metric="mse")
+    found, single = ev.importance(), ev.importance(features=["celsius", "driver", "other"])
+    assert found.index.tolist()[::3] == ["driver", "other"]
+    assert found.attrs["together"] == [["celsius", "fahrenheit"]]
+    assert found.loc["celsius"].equals(found.loc["fahrenheit"])
+    assert found.importance["celsius"] == pytest.approx(single.importance["celsius"], rel=0.1)
+
+
+def test_a_rounded_total_and_its_parts_do_not_outrank_the_driver():
+    X, noise = weather()
+    X["other"] *= 8
+    X = X.drop(columns="fahrenheit").assign(total=(X.celsius + X.other).round(1))
+    found = Evaluator(X, 2 * X.driver + noise).importance()
+    assert found.index[0] == "driver"
+    assert found.attrs["together"] == [["celsius", "other", "total"]]
+
+
+def test_copies_that_share_their_weight_get_all_of_it():
+    X, noise = weather(600)
+    found = Evaluator(X, X.celsius / 4 + 1.5 * X.driver + noise, metric="mse").importance(lam=10)
+    assert set(found.index[:2]) == {"celsius", "fahrenheit"}
+    assert found.importance.tolist()[:3] == pytest.approx([8, 8, 4.5], rel=0.2)
+
+
+def test_a_close_proxy_that_the_model_ignores_stays_apart():
+    X, noise = weather(600)
+    X["other"] = X.driver + X.other / 10
+    found = Evaluator(X[["driver", "other"]], 3 * X.driver + noise / 10).importance()
+    assert found.attrs["together"] == [] and abs(found.importance["other"]) < 0.01
+
+
+def test_one_far_row_does_not_make_two_drivers_copies():
+    X, noise = weather(600)
+    X = X[["driver", "other"]].copy()
+    X.iloc[::50] = 500
+    assert Evaluator(X, X.driver + X.other + noise / 10).importance().attrs["together"] == []
+
+
+def test_screening_does_not_part_a_column_from_its_copy(monkeypatch):
+    monkeypatch.setattr(importance, "MOST_COLUMNS", 2)
+    X, noise = weather()
+    found = Evaluator(X, 2 * X.driver + X.celsius / 8 + noise).importance()
+    assert found.index[0] == "driver" and found.importance.count() == 3
+    assert found.attrs["together"] == [["celsius", "fahrenheit"]]
+
+
+def test_the_chart_says_which_columns_were_shuffled_together():
+    X, noise = weather()
+    explorer = BiasVarianceExplorer(
+        X, 2 * X.driver + noise, panels=["importance"], background=False
+    )
+    plot = explorer.panels["importance"].content
+    assert "shuffled together" in repr(plot.remarks) and "celsius *" in repr(plot.y)
+    assert sum("Shuffled together with" in tip for tip in plot.cells.tips) == 2

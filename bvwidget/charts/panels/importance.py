@@ -8,7 +8,7 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Band, Cells, Key, Layer, Line, Plot
 from bvwidget.charts.theme import GREY, INK, VALIDATION
 from bvwidget.charts.view import View
-from bvwidget.core.formatting import number
+from bvwidget.core.formatting import listing, number
 
 MOST_BARS = 10
 
@@ -26,7 +26,14 @@ def plot(view: View) -> Plot | str:
     labels = [view.problem.table.column(name).label for name in names]
     heights, reach, chosen = np.arange(bars)[::-1], np.nan_to_num(se), view.chosen_column
     x = around(f"rise in {metric.label}", np.r_[0, rise - reach, rise + reach], grid=True)
-    ticks = tuple(shorten(label, 18) for label in reversed(labels))
+    partners = [
+        [other for group in found.together if name in group for other in group if other != name]
+        for name in names
+    ]
+    ticks = tuple(
+        f"{shorten(label, 16)} *" if others else shorten(label, 18)
+        for label, others in zip(labels, partners, strict=True)
+    )[::-1]
     y = Axis("", -0.5, bars - 0.5, tuple(range(bars)), ticks)
     layers: dict[str, Layer] = {"zero": Line([0, 0], [y.low, y.high], GREY, width=1.5)}
     half = min(0.36, 0.08 * bars)  # a lone bar would fill the chart
@@ -37,11 +44,15 @@ def plot(view: View) -> Plot | str:
     ends = np.column_stack([rise - reach, rise + reach, rise]).ravel()
     layers["se"] = Line(ends, np.outer(heights, [1, 1, np.nan]).ravel(), INK, width=1.5)
     tips = [
-        f"{label}\nrise {number(value)} ± {number(spread, 2)}\nClick to draw it."
-        for label, value, spread in zip(labels, rise, se, strict=True)
+        f"{label}\nrise {number(value)} ± {number(spread, 2)}\n"
+        + (f"Shuffled together with {listing(others, 3)}.\n" if others else "")
+        + "Click to draw it."
+        for label, value, spread, others in zip(labels, rise, se, partners, strict=True)
     ]
     legend = [Key("■", "validation, with the column shuffled", VALIDATION), Key("━", "± SE", INK)]
     cut = [Key("", f"top {bars} of {len(found.columns):,}", INK)]
     cells = Cells(bars, tips, [{"column": name} for name in names])
     remarks = cut if bars < len(found.columns) else []
+    if any(partners):
+        remarks.append(Key("", "* collinear, so shuffled together", INK))
     return Plot("What the model uses", x, y, layers, legend, cells, remarks)

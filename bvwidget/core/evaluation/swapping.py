@@ -18,7 +18,10 @@ from bvwidget.core.splitting.splits import Split
 
 @dataclass(frozen=True)
 class Swaps:
-    """Each column in turn takes its cells from each line of `donors`, shape (draws, rows)."""
+    """Each column in turn takes its cells from each line of `donors`, shape (draws, rows).
+
+    A frozenset among `columns` names several, which take their cells from the same donor.
+    """
 
     columns: tuple[Hashable, ...]
     rows: np.ndarray
@@ -48,7 +51,9 @@ def fit_and_swap(
         models = fit_models(setup, solver, split, [params])
         rows, donors = np.tile(swaps.rows, len(swaps.donors)), swaps.donors.ravel()
         found = [predict(swaps.rows, swaps.rows, [])]
-        found += [predict(rows, donors, setup.made_from(column)) for column in swaps.columns]
+        for swapped in swaps.columns:
+            columns = swapped if isinstance(swapped, frozenset) else [swapped]
+            found.append(predict(rows, donors, [n for c in columns for n in setup.made_from(c)]))
     return join(found, axis=0)
 
 
