@@ -51,6 +51,7 @@ class Column:
     sentinels: tuple[float, ...] = ()
     #: Whether its levels are free text, to be read word by word.
     is_text: bool = False
+    is_declared: bool = False
     left_out: LeftOut | None = None
     #: The reason that it had before a check gave it another.
     would_be_left_out: LeftOut | None = None
