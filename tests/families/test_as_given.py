@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from dataclasses import replace
 
 import joblib
 import numpy as np
@@ -16,19 +17,26 @@ from imblearn.under_sampling import RandomUnderSampler
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin, clone
-from sklearn.compose import make_column_transformer
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from xgboost import XGBClassifier, XGBRegressor
 
 from bvwidget import Evaluator, datasets
 from bvwidget.charts.plot import Plot
+from bvwidget.core.data.cells import Reading
+from bvwidget.core.data.column import LeftOut
+from bvwidget.core.data.readers import read_numbered_category
+from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.inputs import Inputs
 from bvwidget.families import FAMILIES
+from bvwidget.families.own import OwnModel
 from tests.oracle import bands, got, take, wave
 from tests.tables import houses
 from tests.ui.screen import content
@@ -113,7 +121,7 @@ def test_categories_are_encoded_for_one_that_does_not_take_them(model):
     X, y = shops(1_500, 300)
     ev = evaluator(X, y, model)
     assert got(ev)[1] == pytest.approx(theirs(ev, ev.estimator(), X, y))
-    assert "one-hot" in " ".join(ev.notes)
+    assert ev.fit()[:-1].transform(X).dtype == float
 
 
 @pytest.mark.parametrize("source", ["fit", "code"])
@@ -418,3 +426,160 @@ def test_a_pipeline_of_imbalanced_learn(steps):
     X, y = X[["x"]] if len(steps) == 3 else X, 1 * (y > y.quantile(0.75))
     model = imbalanced.make_pipeline(*steps)
     assert_agree(evaluator(X, y, model, metric="log_loss"), model, X, y)
+
+
+@pytest.mark.parametrize(
+    ("settings", "starts"),
+    [
+        ({}, {"max_depth": 6, "n_estimators": 8, "learning_rate": 0.3}),
+        ({"eta": 0.01}, {"max_depth": 6, "n_estimators": 8, "eta": 0.01}),
+        ({"booster": "gblinear"}, {"reg_lambda": 0.0, "n_estimators": 8, "learning_rate": 0.5}),
+    ],
+)
+def test_xgboost_gets_only_what_was_set(settings, starts):
+    X, y = wave(80, 3)
+    model = XGBRegressor(n_estimators=8, n_jobs=1, seed=1, verbosity=0, **settings)
+    ev = evaluator(X, y, model)
+    assert list(ev.knobs) == list(starts)
+    assert_agree(ev, model, X, y)
+    assert repr(ev.estimator(**starts)[-1].get_params()) == repr(model.get_params())
+    assert theirs(ev, clone(model).set_params(**starts), X, y) == theirs(ev, model, X, y)
+    for name in "eta", "learning_rate":
+        assert_agree(ev, clone(model).set_params(learning_rate=0.1), X, y, **{name: 0.1})
+
+
+def lightgbm_synonyms():
+    from lightgbm.basic import _ConfigAliases
+
+    slid = {"n_estimators": (3, 9), "min_child_samples": (2, 15), "reg_lambda": (0.5, 50.0)}
+    slid |= {"num_leaves": (2, 3), "learning_rate": (0.01, 0.5), "min_child_weight": (1.0, 25.0)}
+    for names in _ConfigAliases._get_all_param_aliases().values():
+        for usual in sorted(slid.keys() & names):
+            yield from ((usual, name, *slid[usual]) for name in names)
+
+
+@pytest.mark.parametrize(("usual", "name", "own", "other"), list(lightgbm_synonyms()))
+def test_lightgbm_sliders_work_under_any_name(usual, name, own, other):
+    X, y = wave(120, 2)
+    settings = {"n_estimators": 5, "min_child_samples": 5, "n_jobs": 1, "verbose": -1}
+    model = LGBMRegressor(**settings | {name: own})
+    ev = evaluator(X, y, model)
+    assert got(ev)[1] == pytest.approx(theirs(ev, model, X, y), rel=1e-9)
+    right = theirs(ev, LGBMRegressor(**settings | {usual: other}), X, y)
+    assert right != pytest.approx(got(ev)[1])
+    for spelling in usual, name:
+        assert got(ev, **{spelling: other})[1] == pytest.approx(right, rel=1e-9)
+
+
+def test_catboost_takes_a_synonym_of_a_suggested_knob():
+    X, y = wave(80, 2)
+    ev = evaluator(X, y, CatBoostRegressor(**CAT))
+    assert_agree(ev, CatBoostRegressor(depth=2, **CAT, **QUIET), X, y, max_depth=2)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [XGB, make_pipeline(make_column_transformer((StandardScaler(), ["x"])), Ridge())],
+    ids=["typed", "raw"],
+)
+def test_a_new_row_that_lacks_a_column_is_refused_by_its_name(model):
+    X, y = shops(90, 5)
+    ev = evaluator(X.assign(y=y), "y", model)
+    for fitted in ev.fit(), exported(ev).fit(X, y):
+        with pytest.raises(ValueError, match=r"lacks columns .* \['x'\]"):
+            fitted.predict(X.drop(columns="x"))
+
+
+def zips():
+    X, y = shops(300, 12)
+    return pd.DataFrame({"zip": 90_000 + 7 * X.shop.cat.codes.astype(int), "x": X.x}), y
+
+
+def inputs_of(model, X, y, name, as_codes=False, **fields):
+    """The model's inputs, when one column has these fields and is perhaps read as codes."""
+    data = evaluator(X, y, Ridge()).problem.data
+    table, values = data.table, data.table.values.copy()
+    if as_codes:
+        cells = read_numbered_category(table.frame[name])
+        levels, values[:, table.positions[name]] = np.unique(cells, return_inverse=True)
+        fields |= {"reading": Reading("numbered category"), "levels": levels}
+        fields |= {"occurs": np.ones(len(levels), dtype=bool)}
+    columns = tuple(replace(c, **fields) if c.name == name else c for c in table.columns)
+    data = replace(data, table=replace(table, columns=columns, values=values))
+    family = OwnModel.of(model)
+    return family.inputs(data, family.features(data), Cache(10**6))
+
+
+def received(inputs, X):
+    """What the model gets of X."""
+    for _, step in inputs.steps():
+        X = step.fit_transform(X)
+    return X
+
+
+def by_type():
+    numbers = StandardScaler(), make_column_selector(dtype_include="number")
+    return make_pipeline(make_column_transformer(numbers, remainder=OneHotEncoder()), Ridge())
+
+
+@pytest.mark.parametrize("model", [Ridge(), LGBM, by_type()], ids=["ridge", "lightgbm", "raw"])
+def test_integer_codes_are_given_as_they_are(model):
+    X, y = zips()
+    inputs = inputs_of(model, X, y, "zip", as_codes=True)
+    pd.testing.assert_frame_equal(received(inputs, X), X)
+    pd.testing.assert_frame_equal(inputs.take(np.arange(len(X))), X)
+
+
+@pytest.mark.parametrize("model", [LGBM, by_type()], ids=["lightgbm", "raw"])
+def test_declared_codes_arrive_as_categories(model):
+    X, y = zips()
+    inputs = inputs_of(model, X, y, "zip", as_codes=True, is_declared=True)
+    given = received(inputs, X)
+    assert given.zip.dtype == "category" and given.zip.astype(int).equals(X.zip)
+
+
+def test_declared_codes_arrive_as_strings_from_polars():
+    X, y = zips()
+    X, model = pl.from_pandas(X), make_pipeline(OneHotEncoder(), Ridge())
+    inputs = inputs_of(model, X, y, "zip", as_codes=True, is_declared=True)
+    assert received(inputs, X).schema == {"zip": pl.String, "x": pl.Float64}
+
+
+@pytest.mark.parametrize(
+    ("model", "kind", "is_text"),
+    [(Ridge(), pd.DataFrame, False), (LGBM, np.asarray, False), (LGBM, pd.DataFrame, True)],
+)
+def test_declared_codes_are_encoded_where_they_cannot_be_categories(model, kind, is_text):
+    X, y = zips()
+    name = "zip" if kind is pd.DataFrame else 0
+    inputs = inputs_of(model, kind(X), y, name, as_codes=True, is_declared=True, is_text=is_text)
+    assert type(inputs) is Inputs and name in inputs.features
+
+
+REVIEWS = [f"review number {i} of this shop" for i in range(300)]
+
+
+def test_free_text_is_encoded_and_never_made_categories():
+    X, y = shops(300, 12)
+    X = X.assign(review=REVIEWS)
+    for table, model in (X, LGBM), (X[["review"]], Ridge()):
+        inputs = inputs_of(model, table, y, "review")
+        assert type(inputs) is Inputs and inputs.features == tuple(table)
+
+
+def test_a_vectorizer_gets_the_text_beside_integer_codes():
+    X, y = zips()
+    X, model = X.assign(review=REVIEWS), make_pipeline(TfidfVectorizer(), Ridge())
+    assert received(inputs_of(model, X, y, "zip", as_codes=True), X).tolist() == REVIEWS
+
+
+@pytest.mark.parametrize(("name", "constant"), [("zip", 0), ("review", "constant")])
+def test_an_ignored_column_is_made_constant_if_the_pipeline_names_it(name, constant):
+    X, y = zips()
+    X = X.assign(review=REVIEWS)
+    columns = make_column_transformer((StandardScaler(), ["zip"]), (TfidfVectorizer(), "review"))
+    model = make_pipeline(columns, Ridge())
+    inputs = inputs_of(model, X, y, name, as_codes=name == "zip", left_out=LeftOut.DECLARED)
+    given = received(inputs, X)
+    pd.testing.assert_frame_equal(given, X.assign(**{name: constant}))
+    assert np.isfinite(model.fit(given, y).predict(given)).all()

@@ -18,6 +18,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from bvwidget import Evaluator
 from bvwidget.charts.plot import Plot
+from bvwidget.families.own import OwnModel
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses
 from tests.ui.screen import content, one, pick
@@ -51,6 +52,18 @@ def test_common_estimators_get_knobs_and_take_a_raw_table(model, knobs):
     changed = {knobs[-1]: ev.knobs[knobs[-1]][1]}
     np.testing.assert_allclose(got(ev, **changed), expected(ev, table, table.price, **changed))
     assert pickle.dumps(model) == before[0] and table.equals(before[1])
+
+
+@pytest.mark.parametrize(
+    "parent",
+    [ensemble.HistGradientBoostingRegressor, linear_model.Ridge, linear_model.Lasso, LGBMRegressor],
+)
+def test_a_subclass_gets_the_knobs_of_its_parent(parent):
+    data = Evaluator(*wave(60, 3)).problem.data
+    child = type("Mine", (parent,), {"__module__": __name__})
+    ours, theirs = (OwnModel.of(kind()) for kind in (child, parent))
+    assert ours.knobs(data, 40) == theirs.knobs(data, 40)
+    assert ours.is_parametric == theirs.is_parametric
 
 
 @pytest.mark.parametrize("unit", [1e-3, 1, 1e4])
@@ -124,8 +137,6 @@ def test_text_reaches_a_vectorizer(explore, X):
     np.testing.assert_allclose(got(ev), expected(ev, TEXTS, LIKED, model=model))
     np.testing.assert_allclose(got(ev), expected(ev, X, LIKED))
     assert isinstance(content(explorer, "fit"), Plot)
-    with pytest.raises(ValueError, match="your own pipeline"):
-        Evaluator(X, LIKED)
 
 
 @pytest.mark.parametrize("columns", [30, 500_000])

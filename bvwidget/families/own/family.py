@@ -6,25 +6,27 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.utils import get_tags
 
 from bvwidget.core import config
-from bvwidget.core.data.column import WITHHELD, LeftOut
+from bvwidget.core.data.column import WITHHELD, Column, LeftOut
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import InputError, foreign_code, reason, unknown
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.family import Family, Grid, Params
 from bvwidget.core.inputs import Inputs, Steps, layout
-from bvwidget.core.knob import Knob
+from bvwidget.core.knob import Knob, freeze
 from bvwidget.core.options import RESERVED
 from bvwidget.core.solver import Solver
-from bvwidget.families.own import inspection, knobs, libraries
-from bvwidget.families.own.intake import Intake
+from bvwidget.families.own import inspection
+from bvwidget.families.own.adapters import Adapter, Scales, adapter
+from bvwidget.families.own.cloning import cloned, configured, give_seed
+from bvwidget.families.own.intake import Intake, numeric_columns
 from bvwidget.families.own.raw import RawInputs
-from bvwidget.families.own.seeding import give_seed
 from bvwidget.families.own.solver import OwnSolver
 from bvwidget.families.own.typed import TypedInputs
+
+MOST_KNOBS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +46,10 @@ class OwnModel(Family):
                 f"such as Ridge(); got {model!r:.80}."
             )
         try:
-            model = libraries.cloned(model)
+            model = cloned(model)
         except Exception as error:
             raise InputError(f"scikit-learn cannot clone this model. {reason(error)}") from None
-        first = inspection.chain(model)[0]
-        if hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.pairwise:
+        if adapter(inspection.chain(model)[0]).accepts("pairwise"):
             raise InputError(
                 "This model takes a precomputed kernel or distances, which cannot be split by "
                 "rows. Pass the rows themselves, and a model that computes its own."
@@ -65,7 +66,7 @@ class OwnModel(Family):
 
     @property
     def is_parametric(self) -> bool:  # type: ignore[override]
-        return ".linear_model." in type(self._last).__module__
+        return inspection.comes_from(self._last, "sklearn.linear_model")
 
     @property
     def response_method(self) -> str | None:  # type: ignore[override]
@@ -83,23 +84,32 @@ class OwnModel(Family):
         if X is None or issparse(X):
             return X is not None
         named = inspection.named_columns(self.model, set(table.positions))
-        others = [c for c in table.columns if c.left_out is not LeftOut.COUNTER]
+        others = [c for c in table.columns if c.left_out not in WITHHELD]
         only_text = {c.is_text or c.left_out is LeftOut.IDS for c in others} == {True}
-        if not (named or only_text or inspection.prepares_columns(self.model)):
+        may_read_text = only_text and not inspection.is_known(self.model)
+        if not (named or may_read_text or inspection.prepares_columns(self.model)):
             return False
+        is_flat = len(table.columns) == 1 and not isinstance(X, dict) and np.ndim(X[:1]) == 1
         # A flat list of numbers has to be made a column.
-        return isinstance(X, dict) or np.ndim(X[:1]) > 1 or not table.columns[0].is_number
+        return not (is_flat and (table.columns[0].is_number or numeric_columns(X)))
 
     def features(self, data: Data) -> Features:
-        table = data.table
+        table, X = data.table, data.table.given.X
         if not self.takes_raw(table):
             return self._features_to_take(data)
-        texts = tuple(column.name for column in table.columns if not column.is_number)
-        if inspection.starts_with_text(self.model) and len(texts) == 1:
-            return texts
-        wanted = inspection.named_columns(self.model, set(table.positions))
-        spared = () if issparse(table.given.X) else WITHHELD
-        return tuple(c.name for c in table.columns if c.left_out not in spared or c.name in wanted)
+        named = inspection.named_columns(self.model, set(table.positions))
+
+        def is_given(column: Column) -> bool:
+            if LeftOut.DECLARED in (column.left_out, column.would_be_left_out):
+                return False
+            return issparse(X) or column.name in named or column.left_out not in WITHHELD
+
+        columns = list(filter(is_given, table.columns))
+        if inspection.starts_with_text(self.model) and not issparse(X):
+            numeric = numeric_columns(X)
+            texts = [c for c in columns if c.is_text or not (c.is_number or c.name in numeric)]
+            columns = texts if len(texts) == 1 else columns
+        return tuple(column.name for column in columns)
 
     def _features_to_take(self, data: Data) -> Features:
         """Even a constant column changes what a forest draws, so only leaks stay out."""
@@ -123,38 +133,39 @@ class OwnModel(Family):
         return OwnSolver(self, inputs)
 
     def needs_codes(self, data: Data) -> bool:
-        return data.target.has_classes and (
-            inspection.library(self._last) == "xgboost" or data.target.is_awkward
-        )
+        target = data.target
+        return target.has_classes and (adapter(self._last).needs_codes or target.is_awkward)
+
+    @cached_property
+    def _adapters(self) -> dict[str, Adapter]:
+        return {prefix: adapter(part) for prefix, part in inspection.parts(self.model).items()}
 
     @cached_property
     def _parameters(self) -> dict[str, Any]:
-        return libraries.parameters(self.model)
+        inner = self._adapters.items()
+        found = {prefix + n: v for prefix, part in inner for n, v in part.parameters().items()}
+        return found | self.model.get_params(deep=True)
 
-    def _parameter(self, name: str) -> str:
+    def _resolve(self, name: str) -> tuple[str, Adapter, str]:
+        """Return the full name that sets a parameter, its estimator's adapter, and its own name."""
         name = name if name in self._parameters else name.removeprefix("model__")
         path, mark, short = name.rpartition("__")
-        return path + mark + libraries.spelling(self._parameters.get(path, self.model), short)
+        owner = self._adapters.get(path + mark, self._adapters[""])
+        short = owner.spelling(short)
+        return path + mark + short, owner, short
 
     def other_names(self) -> list[str]:
         return [f"model__{name}" if name in RESERVED else name for name in self._parameters]
 
     def other_knob(self, name: str) -> Knob | None:
-        parameter = self._parameter(name)
+        parameter, owner, short = self._resolve(name)
         if parameter not in self._parameters:
             return None
-        path, _, short = parameter.rpartition("__")
-        owner = self._parameters.get(path, self.model)
-        start = libraries.own_value(owner, short, self._parameters[parameter])
+        held = self._parameters[parameter]
+        start = owner.defaults().get(short) if held is None else held
         name = f"model__{parameter}" if parameter in RESERVED else parameter
-        return Knob(
-            name,
-            short,
-            (start,),
-            knobs.flexibility(owner, short),
-            start=start,
-            dilution=knobs.dilution(owner, short),
-        )
+        flexibility, dilution = owner.flexibility(short), owner.dilution(short)
+        return Knob(name, short, (start,), flexibility, start=start, dilution=dilution)
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         return list(self.chosen_knobs(data, rows, None).values())
@@ -175,19 +186,29 @@ class OwnModel(Family):
         }
 
     def _suggested(self, data: Data, rows: int) -> dict[str, tuple[Any, ...]]:
-        kinds = [type(part).__name__ for part in inspection.parts(self.model).values()]
-        scaled = self.takes_raw(data.table) or any(
-            kind.endswith(("Scaler", "Normalizer")) for kind in kinds
-        )
+        """Return values by parameter, for the last steps first."""
+        if inspection.is_search(self.model):
+            return {}  # it sets the parameters itself
+        is_raw = self.takes_raw(data.table)
+        features = self.features(data) if is_raw else data.features
+        variances = data.variances(features, is_raw or inspection.scales_columns(self.model))
         spread = 1 if data.target.has_classes else data.target.values[data.table.sample].std()
-        features = self.features(data) if self.takes_raw(data.table) else data.features
-        scales = knobs.Scales(rows, data.variances(features, scaled), spread)
-        return knobs.suggested(self.model, scales)
+        found = [
+            (prefix + part.spelling(name), values)
+            for prefix, part in reversed(self._adapters.items())
+            for name, values in part.ranges(Scales(rows, variances, spread)).items()
+        ]
+        return dict([pair for pair in found if pair[0] in self._parameters][:MOST_KNOBS])
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
-        # Values can be estimators too, so they are cloned with the rest.
-        values = {self._parameter(n): libraries.cloned(v, safe=False) for n, v in params.items()}
+        values = {}
+        for name, value in params.items():
+            parameter, owner, short = self._resolve(name)
+            # A slider that rests on the library's default leaves the parameter unset.
+            is_unset = self._parameters.get(parameter) is None and short in owner.defaults()
+            if not (is_unset and freeze(value) == freeze(owner.defaults()[short])):
+                values[parameter] = cloned(value, safe=False)  # it can be an estimator
         with foreign_code():
-            model = libraries.configured(self.model, values)
+            model = configured(self.model, values)
         give_seed(model, inputs.data.seed, inputs.data.target.has_classes)
         return [*([] if inputs.is_raw else layout()), ("model", model)]

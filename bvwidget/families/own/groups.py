@@ -8,6 +8,7 @@ import numpy as np
 from sklearn import get_config
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from bvwidget.families.own.adapters import package
 from bvwidget.families.own.inspection import parts
 from bvwidget.families.own.steps import WithGroups
 
@@ -37,4 +38,5 @@ def _splits_by_group(part: Any) -> bool:
     if isinstance(cv, str) or not hasattr(cv, "split"):
         return False
     # scikit-learn's other splitters warn when they are given groups.
-    return "Group" in type(cv).__name__ or not type(cv).__module__.startswith("sklearn.")
+    asks = get_routing_for_object(cv).consumes("split", ["groups"])
+    return bool(asks) or package(type(cv)) != "sklearn"

@@ -4,24 +4,37 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
+from sklearn import ensemble, preprocessing
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.feature_extraction import DictVectorizer, FeatureHasher, text
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+
+from bvwidget.families.own.adapters import ADAPTERS, Adapter, adapter, package
+from bvwidget.families.own.adapters.scikit import NETWORKS
 
 #: Steps that take columns of any type, or pick their own.
-_TAKE_RAW = ("ColumnTransformer", "FunctionTransformer", "Encoder", "Vectorizer", "FeatureHasher")
+_TAKE_RAW = (
+    *(ColumnTransformer, preprocessing.FunctionTransformer),
+    *(preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder, preprocessing.TargetEncoder),
+    *(text.CountVectorizer, text.HashingVectorizer, DictVectorizer, FeatureHasher),
+)
+_SCALERS = (
+    *(preprocessing.StandardScaler, preprocessing.MinMaxScaler, preprocessing.MaxAbsScaler),
+    *(preprocessing.RobustScaler, preprocessing.Normalizer),
+)
 #: Parameters that say something about each column.
 _BY_COLUMN = (
     *("categorical_features", "categorical_feature", "_cst", "_constraints", "feature_types"),
     *("cat_features", "text_features", "embedding_features", "ignored_features", "feature_weights"),
 )
-#: Wrappers that hand X on as it is.
+#: Wrappers that hand X on as it is, besides searches and those that set a threshold.
 _HAND_ON = (
-    *("SearchCV", "ThresholdClassifier", "ThresholdClassifierCV", "CalibratedClassifierCV"),
-    *("TransformedTargetRegressor", "OneVsRestClassifier", "VotingClassifier", "VotingRegressor"),
-    *("StackingClassifier", "StackingRegressor"),
+    *(CalibratedClassifierCV, TransformedTargetRegressor, OneVsRestClassifier),
+    *(ensemble.VotingClassifier, ensemble.VotingRegressor),
+    *(ensemble.StackingClassifier, ensemble.StackingRegressor),
 )
-_BOOSTERS = "xgboost", "lightgbm", "catboost"
 
 
 def parts(model: Any) -> dict[str, Any]:
@@ -29,6 +42,10 @@ def parts(model: Any) -> dict[str, Any]:
     inner = model.get_params(deep=True).items()
     found = {f"{name}__": part for name, part in inner if hasattr(part, "get_params")}
     return {"": model, **{name: part for name, part in found.items() if not isinstance(part, type)}}
+
+
+def adapters(model: Any) -> list[Adapter]:
+    return [adapter(part) for part in parts(model).values()]
 
 
 def chain(model: Any) -> list[Any]:
@@ -63,23 +80,28 @@ def _selections(part: Any) -> Iterator[Any]:
 
 
 def _items(selection: Any) -> list[Any]:
-    return (
-        list(selection)
-        if hasattr(selection, "__len__") and not isinstance(selection, str)
-        else [selection]
-    )
+    is_many = hasattr(selection, "__len__") and not isinstance(selection, str)
+    return list(selection) if is_many else [selection]
 
 
 def prepares_columns(model: Any) -> bool:
     """Whether it does its own preprocessing, and so wants the table as it was given."""
     for part in parts(model).values():
-        foreign = not type(part).__module__.startswith("sklearn.")
+        foreign = package(type(part)) != "sklearn"
         transformer = hasattr(part, "transform") and not hasattr(part, "predict")
         numeric = isinstance(getattr(part, "func", None), np.ufunc)
-        if (type(part).__name__.endswith(_TAKE_RAW) and not numeric) or (foreign and transformer):
+        if (isinstance(part, _TAKE_RAW) and not numeric) or (foreign and transformer):
             return True
-    takes_text = (not is_known(step) and _input_tag(step, "string") for step in chain(model)[:1])
-    return picks_by_position(model) or any(takes_text)
+    first = chain(model)[0]
+    return picks_by_position(model) or (not is_known(first) and adapter(first).accepts("string"))
+
+
+def scales_columns(model: Any) -> bool:
+    return any(isinstance(part, _SCALERS) for part in parts(model).values())
+
+
+def is_search(model: Any) -> bool:
+    return hasattr(model, "param_grid") or hasattr(model, "param_distributions")
 
 
 def starts_with_text(model: Any) -> bool:
@@ -89,58 +111,41 @@ def starts_with_text(model: Any) -> bool:
 def takes_gaps(model: Any) -> bool:
     """Whether NaN gets as far as an imputer of its own, or all the way."""
     for step in chain(model):
-        if "Imputer" in type(step).__name__:
+        if comes_from(step, "sklearn.impute"):
             return True
         inner = _wrapped(step)
-        if not (all(map(takes_gaps, inner)) if inner else _input_tag(step, "allow_nan")):
+        if not (all(map(takes_gaps, inner)) if inner else adapter(step).accepts("allow_nan")):
             return False
     return True
 
 
 def most_categories(model: Any) -> float:
     """How many levels a column of the category type may have; 0 if the model takes none."""
-    first = next(step for step in chain(model) if not _only_picks_rows(step))
-    if inner := _wrapped(first):
-        return min(map(most_categories, inner))
-    if library(first) == "lightgbm" or getattr(first, "enable_categorical", False):
-        return np.inf
-    by_type = str(getattr(first, "categorical_features", None)) in ("from_dtype", "auto")
-    return getattr(first, "max_bins", np.inf) if by_type else 0
-
-
-def _only_picks_rows(step: Any) -> bool:
-    return type(step).__name__ in ("RandomOverSampler", "RandomUnderSampler")
+    first = next(step for step in chain(model) if not adapter(step).only_picks_rows())
+    return min(map(most_categories, _wrapped(first)), default=adapter(first).most_categories())
 
 
 def _wrapped(step: Any) -> list[Any]:
     """The estimators that a wrapper gives its X to."""
-    if not type(step).__name__.endswith(_HAND_ON) or getattr(step, "passthrough", False):
+    selects = is_search(step) or comes_from(step, "sklearn.model_selection")
+    if not (selects or isinstance(step, _HAND_ON)) or getattr(step, "passthrough", False):
         return []
     inner = [getattr(step, name, None) for name in ("estimator", "regressor")]
     inner += [part for _, part in getattr(step, "estimators", ())]
     return [part for part in inner if hasattr(part, "fit")]
 
 
-def _input_tag(step: Any, name: str) -> bool:
-    return hasattr(step, "__sklearn_tags__") and getattr(get_tags(step).input_tags, name)
+def comes_from(estimator: Any, module: str) -> bool:
+    """Whether its class, or else the nearest one of scikit-learn's above it, is in this module."""
+    modules = (kind.__module__ for kind in type(estimator).__mro__ if package(kind) == "sklearn")
+    return next(modules, "").startswith(module)
 
 
 def is_known(model: Any) -> bool:
     """Whether every part is a class of a library that takes arrays and tables alike."""
-    packages = {_package(type(part)) for part in parts(model).values()}
-    return packages <= {"sklearn", "imblearn", *_BOOSTERS}
+    return all(package(type(part)) in ADAPTERS for part in parts(model).values())
 
 
 def sees_only_values(model: Any) -> bool:
     """Whether names and memory layout mean nothing to it. A network magnifies their rounding."""
-    kinds = (type(part).__name__ for part in parts(model).values())
-    return is_known(model) and not any(kind.startswith("MLP") for kind in kinds)
-
-
-def library(estimator: Any) -> str | None:
-    """The boosting library that its class comes from, or inherits from."""
-    return next((p for p in map(_package, type(estimator).__mro__) if p in _BOOSTERS), None)
-
-
-def _package(kind: type) -> str:
-    return kind.__module__.partition(".")[0]
+    return is_known(model) and not any(isinstance(p, NETWORKS) for p in parts(model).values())

@@ -11,6 +11,11 @@ from bvwidget.core.data.table import Features, Table
 from bvwidget.families.own import inspection
 
 
+def numeric_columns(X: Any) -> set[Any]:
+    """Return the names of the columns that X holds as numbers, codes and flags among them."""
+    return {name for name, dtype in as_frame(X).dtypes.items() if dtype.kind in "biuf"}
+
+
 class Intake:
     def __init__(self, model: Any, table: Table) -> None:
         self.table, X = table, table.given.X
@@ -27,17 +32,25 @@ class Intake:
         elif isinstance(X, pd.DataFrame | dict):
             self.dtypes = dict(as_frame(X).dtypes.items())
 
-    def is_numeric(self, column: Column) -> bool:
-        return getattr(self.dtypes.get(column.name), "kind", "O") in "biuf"
+    def takes(self, column: Column) -> bool:
+        """Whether it can be given the column as it is, without going against a declared type."""
+        dtype = self.dtypes.get(column.name)
+        if isinstance(dtype, pd.CategoricalDtype):
+            return self.is_category(column)
+        if column.is_declared and (column.is_date or not column.is_number):
+            return False
+        is_numeric = dtype is not None and dtype.kind in "biuf"
+        return is_numeric and (self.takes_gaps or not self._has_gaps(column))
 
     def is_category(self, column: Column) -> bool:
-        declared = isinstance(self.dtypes.get(column.name), pd.CategoricalDtype)
-        return declared and 0 < column.distinct - column.has_gaps <= self._most
-
-    def takes(self, column: Column) -> bool:
-        if not self.is_numeric(column):
-            return self.is_category(column)
-        return self.takes_gaps or not self._has_gaps(column)
+        """Whether the user made it a category, by dtype or by `types`, and the model takes that."""
+        dtype = self.dtypes.get(column.name)
+        if column.is_declared:  # an array cannot hold the category type
+            in_table = dtype is not None and not isinstance(self.table.given.X, np.ndarray)
+            is_meant = in_table and not (column.is_text or column.is_number)
+        else:
+            is_meant = isinstance(dtype, pd.CategoricalDtype)
+        return is_meant and 0 < column.distinct - column.has_gaps <= self._most
 
     def _has_gaps(self, column: Column) -> bool:
         if column.reading.how == "number":
@@ -48,8 +61,9 @@ class Intake:
         """Whether it can take these columns, and would score otherwise on our matrix of them."""
         columns = [self.table.column(name) for name in features]
         if any(map(self.is_category, columns)):
-            texts = (c for c in columns if not (c.is_number or self.takes(c)))
-            return all(column.distinct <= self._most for column in texts)
+            # As categories, free text would teach nothing, so it goes through our encoding.
+            others = (c for c in columns if not (c.is_number or self.takes(c)))
+            return all(c.distinct <= self._most and not c.is_text for c in others)
         if not all(map(self.takes, columns)):
             return False
         if any(column.reading.how != "number" for column in columns):

@@ -16,7 +16,8 @@ from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.own import inspection
-from bvwidget.families.own.steps import keep_columns
+from bvwidget.families.own.intake import numeric_columns
+from bvwidget.families.own.steps import keep_columns, with_dtypes
 
 
 class RawInputs(Inputs):
@@ -36,10 +37,16 @@ class RawInputs(Inputs):
         if hasattr(X, "columns") and not inspection.picks_by_position(model):
             named = inspection.named_columns(model, set(table.positions))
             unused = [column for column in unused if column.name in named]
-        # An estimator that takes categories refuses text in their place.
-        no_text = inspection.most_categories(model) > 0
-        self._blank = {c.name: 0 if c.is_number or no_text else "" for c in unused}
+        declared = [c for c in map(table.column, features) if c.is_declared and not c.is_number]
+        numeric = numeric_columns(X) if (unused or declared) and not issparse(X) else set()
+        # An estimator that takes categories refuses text in their place; a vectorizer needs a word.
+        word = 0 if inspection.most_categories(model) else "constant"
+        self._blank = {c.name: 0 if c.is_number or c.name in numeric else word for c in unused}
+        #: For columns of numbers that the user declared to be categories or text.
+        self._dtypes: dict[Any, str] = {}
         if hasattr(X, "columns"):
+            retyped = (c for c in declared if c.name in numeric)
+            self._dtypes = {c.name: "str" if c.is_text else "category" for c in retyped}
             self._keep = [name for name in table.positions if name in used or name in self._blank]
             if len(features) == 1 and inspection.starts_with_text(model):
                 self._keep = features[0]
@@ -50,16 +57,21 @@ class RawInputs(Inputs):
         self.plain, self.width, self.separable = True, len(features), not issparse(X)
 
     def steps(self) -> Steps:
-        if not self._blank and (self._keep is None or self._keep == list(self._X.columns)):
-            return []
-        arguments = {"keep": self._keep, "blank": self._blank}
-        return [("columns", FunctionTransformer(keep_columns, kw_args=arguments))]
+        steps = []
+        if self._dtypes:
+            steps += [("types", FunctionTransformer(with_dtypes, kw_args={"dtypes": self._dtypes}))]
+        if self._blank or not (self._keep is None or self._keep == list(self._X.columns)):
+            arguments = {"keep": self._keep, "blank": self._blank}
+            steps += [("columns", FunctionTransformer(keep_columns, kw_args=arguments))]
+        return steps
 
     def notes(self) -> list[str]:
         return ["The model prepares its own columns, so it receives them as they were given."]
 
     def take(self, rows: np.ndarray) -> Any:
-        return keep_columns(take_rows(self._X, rows), self._keep, self._blank)
+        X = take_rows(self._X, rows)
+        X = with_dtypes(X, self._dtypes) if self._dtypes else X
+        return keep_columns(X, self._keep, self._blank)
 
     def place(self, name: Hashable) -> Any:
         return name

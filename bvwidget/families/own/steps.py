@@ -10,6 +10,18 @@ from bvwidget.core.data.cleaning import as_frame
 from bvwidget.core.data.readers import read_number, read_numbered_category
 
 
+def require_columns(X: Any, names: list[Any]) -> None:
+    """Refuse a table that lacks any of these columns."""
+    if missing := [name for name in names if name not in X.columns]:
+        raise ValueError(f"X lacks columns that the model was trained on: {missing}. Add them.")
+
+
+def with_dtypes(X: Any, dtypes: dict[Any, str]) -> Any:
+    """A table with some columns as "category" or "str". In Polars, both are strings."""
+    require_columns(X, list(dtypes))
+    return X.cast(dict.fromkeys(dtypes, str)) if hasattr(X, "cast") else X.astype(dtypes)
+
+
 def keep_columns(X: Any, keep: Any, blank: dict[Any, Any]) -> Any:
     """Some columns of X, in the type that it came as. Those in `blank` are set to a constant."""
     if hasattr(X, "with_columns"):  # Polars
@@ -20,6 +32,8 @@ def keep_columns(X: Any, keep: Any, blank: dict[Any, Any]) -> Any:
         X = X.copy() if hasattr(X, "columns") else np.array(X)
         for name, value in blank.items():
             X[name if hasattr(X, "columns") else (..., name)] = value
+    if keep is not None and hasattr(X, "columns"):
+        require_columns(X, keep if isinstance(keep, list) else [keep])
     return X if keep is None else X[keep]
 
 
@@ -61,7 +75,8 @@ class AsTrained(TransformerMixin, BaseEstimator):
         self.fill, self.output = fill, output
 
     def _read(self, X: Any) -> pd.DataFrame:
-        table = as_frame(X)[self.columns].copy(deep=False)
+        require_columns(table := as_frame(X), self.columns)
+        table = table[self.columns].copy(deep=False)
         for name, read in (self.readers or {}).items():
             table[name] = read(table[name])
         return table

@@ -1,6 +1,5 @@
 """Columns with the names and types that they were given, for an estimator that takes those."""
 
-import re
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
@@ -17,17 +16,15 @@ from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.inputs import Inputs, Steps
 from bvwidget.core.splitting.splits import Split, mixed
 from bvwidget.families.own import inspection
+from bvwidget.families.own.cloning import cloned
 from bvwidget.families.own.intake import Intake
-from bvwidget.families.own.libraries import cloned
 from bvwidget.families.own.steps import AsTrained
 
 TRIAL_ROWS = 100
-#: XGBoost or LightGBM refuses a column that has one of these in its name.
-_REFUSED = re.compile(r'[][<{}":,]')
 
 
 class TypedInputs(Inputs):
-    """Beside real categories, other columns are cleaned one by one, and text becomes categories."""
+    """Beside real categories, other columns are cleaned, and labels become categories too."""
 
     is_raw = True
 
@@ -38,7 +35,7 @@ class TypedInputs(Inputs):
         self._intake = intake
         self._cleaned = {c.name: c for c in columns if not intake.takes(c)}
         self._categories = [
-            c.name for c in self.categories if intake.is_category(c) or c.name in self._cleaned
+            c.name for c in columns if intake.is_category(c) or not (c.is_number or intake.takes(c))
         ]
         self.continuous &= all(column.reading.how == "number" for column in columns)
         self.plain, self.width = True, len(features)
@@ -47,13 +44,9 @@ class TypedInputs(Inputs):
     def _output(self) -> str:
         if isinstance(self._X, np.ndarray):
             return "array"
-        names = self.features
-        boosts = any(
-            inspection.library(p) in ("xgboost", "lightgbm")
-            for p in inspection.parts(self._intake.model).values()
-        )
-        refused = boosts and any(_REFUSED.search(str(name)) for name in names)
-        unlike = len({type(name) is str for name in names}) > 1
+        marks = "".join(part.refused_in_names for part in inspection.adapters(self._intake.model))
+        refused = any(mark in str(name) for name in self.features for mark in marks)
+        unlike = len({type(name) is str for name in self.features}) > 1
         return "numbered" if refused or unlike else "table"
 
     @cached_property
@@ -61,17 +54,12 @@ class TypedInputs(Inputs):
         """Whether `steps` would do no more to the table's own rows than `take` does."""
         if isinstance(self._X, np.ndarray):
             return True
-        dtypes = dict(self._X.dtypes.items())
-        return (
-            self._output == "table"
-            and not self._cleaned
-            and all(
-                dtypes[name] == "category"
-                if name in self._categories
-                else isinstance(dtypes[name], np.dtype)
-                for name in self.features
-            )
+        dtypes = self._X.dtypes.to_dict()
+        are_typed = all(
+            dtypes[n] == "category" if n in self._categories else isinstance(dtypes[n], np.dtype)
+            for n in self.features
         )
+        return are_typed and self._output == "table" and not self._cleaned
 
     @property
     def may_need_array(self) -> bool:
