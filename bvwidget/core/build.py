@@ -42,7 +42,7 @@ def build_problem(
 ) -> Problem:
     """The problem that these options set. It shares with the one `before` what has not changed."""
     hint = None if task else task_of_metric(options.metric)
-    if before is None:
+    if before is None or "saved" in changed:
         known = options.saved or Schema()
     else:
         changed |= set() if before.target.field.suits(hint) else {"task"}

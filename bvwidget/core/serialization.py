@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
-from bvwidget.core.checks.finding import Finding
+from bvwidget.core.data.finding import Finding
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.formatting import plain
 from bvwidget.core.splitting.splits import Folds

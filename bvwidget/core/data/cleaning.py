@@ -39,6 +39,7 @@ READERS: dict[str, Reader] = {
     "date in any form": readers.read_date,
     "date in any form, or gap": partial(readers.read_date, strict=False),
     "date as written": readers.read_written_date,
+    "date from number": readers.read_numeric_date,
 }
 #: Readers that build on another, by the name of their argument.
 EXTENSIONS: dict[str, Callable[..., np.ndarray]] = {

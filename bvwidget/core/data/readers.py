@@ -186,6 +186,16 @@ def read_written_date(column: pd.Series) -> np.ndarray:
     return parse_dates(text.where(text.str.match(WRITTEN_DATE), ""), "mixed")
 
 
+def read_numeric_date(column: pd.Series) -> np.ndarray:
+    """Years, dates such as 20210403, and seconds or milliseconds since 1970; else gaps."""
+    numbers = read_amount(column)
+    digits = np.where((numbers >= 1e3) & (numbers < 1e4), numbers // 1 * 1e4 + 101, numbers)
+    days = parse_dates(pd.Series([f"{n:.0f}" for n in digits], dtype=object), "%Y%m%d")
+    days = np.where(digits >= 1e7, days + numbers % 1 * 365, np.nan)
+    seconds = np.where(numbers >= 1e11, numbers / 1e3, numbers)
+    return np.where((seconds >= 1e8) & (seconds < 1e10), seconds / 86_400, days)
+
+
 def read_time(column: pd.Series, from_minutes: bool = False) -> np.ndarray:
     """12:30 and 12:30:00 as 12.5; else gaps. With `from_minutes`, 12:30 is 0:12:30."""
     parts = read_text(column).str.extract(CLOCK)

@@ -1,4 +1,4 @@
-"""Settings as a versioned JSON file. docs/reference.md describes the format."""
+"""Writing a view to a settings file, and opening one of any version."""
 
 import base64
 import hashlib
@@ -20,10 +20,11 @@ from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.data.validation import Given, check_X_y
 from bvwidget.core.errors import InputError, reason
 from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
-from bvwidget.export.migration import from_version_1, options_in_version_1
-from bvwidget.families import make_family
+from bvwidget.export.settings import version_1, version_2
+from bvwidget.export.settings.schema import read_schema, write_schema
+from bvwidget.families import make_family, task_of
 
-VERSION = 2
+VERSION = 3
 #: The fields of the view that a file of this version holds.
 SAVED_FIELDS = "tab", "panels", "controls", "enlarged", "guess", "many_fits"
 
@@ -48,23 +49,24 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
         raise InputError(f"{str(path)!r} was saved for your own data. Pass that data too.")
     remade = isinstance(X, Dataset) and document["view"].get("dataset")
     remade = isinstance(remade, dict) and remade.get("dataset") == X.name
-    if X is not None and not remade and fingerprint(check_X_y(X, y)) != document.get("fingerprint"):
+    given = None if X is None else check_X_y(X, y)
+    if given is not None and not remade and fingerprint(given) != document.get("fingerprint"):
         raise InputError(
             f"{str(path)!r} was saved for other data: the rows, columns or values differ. "
             "Pass the same data, or leave out state."
         )
-    if X is not None and (index := document.get("index")):
-        levels = check_X_y(X, y).levels
+    if given is not None and (index := document.get("index")):
+        levels = given.levels
         if levels is None or _digest(levels.items()) != index:
             raise InputError(
                 f"{str(path)!r} was saved for rows that were split by their index, and this X has "
                 "another. Pass the same index, or leave out state."
             )
     try:
-        view = _restored(document["view"], document["version"], X, y, settings)
+        view = _restored(document["view"], document["version"], X, y, given, settings)
         looks = frozenset((str(data), str(model)) for data, model in document["test_looks"])
         pinned = document["pinned"] and _restored(
-            document["pinned"], document["version"], X, y, settings
+            document["pinned"], document["version"], X, y, given, settings
         )
     except _Unheld as error:
         raise InputError(str(error)) from None
@@ -155,7 +157,8 @@ def _written(view: View) -> dict[str, Any]:
         options["groups"] = serialization.Withheld("an array")
     if options["test"] is not None:
         options["test"] = serialization.Withheld("a table")
-    options["found"] = problem.structure
+    del options["saved"]
+    names = _names(view.evaluator.given)[: None if _index_fingerprint(view) else len(problem.table.columns)]
     del options["test_rows"]  # the rows themselves are written, however they were chosen
     options["knobs"] = options["knobs"] and {
         name: view.evaluator.knobs[view.candidate.space.knob(name).name]
@@ -166,6 +169,7 @@ def _written(view: View) -> dict[str, Any]:
     return {
         "dataset": dataset and recipe(dataset),
         "options": {name: serialization.encode(value) for name, value in options.items()},
+        "schema": None if dataset else write_schema(problem.schema, names),
         "params": {
             name: serialization.encode(value) for name, value in view.candidate.params.items()
         },
@@ -186,8 +190,36 @@ def _written(view: View) -> dict[str, Any]:
     }
 
 
+def _names(given: Given) -> list[Hashable]:
+    return [*given.frame.columns.tolist(), *(() if given.levels is None else given.levels.columns)]
+
+
+def _with_schema(
+    options: dict[str, Any], saved: dict[str, Any], version: int, given: Given | None
+) -> dict[str, Any]:
+    """The options of a file of any version, as today's. A built-in dataset needs no schema."""
+    found, trusted = options.pop("found", ()), options.pop("trusted", ())
+    is_first = options.pop("as_version_1", version == 1)  # a file that 0.2.0 saved again says so
+    options = {"time": None, **options} if version == 1 else options
+    if given is None or saved["dataset"]:
+        return options
+    if version >= 3:
+        return options | {"saved": read_schema(saved["schema"], _names(given))}
+    task = task_of(make_family(options["model"]), options["task"])
+    if is_first:
+        return options | {"saved": version_1.schema_of(given.y, task)}
+    types = {name: "number" if given.frame[name].dtype.kind in "iuf" else "category" for name in trusted}
+    schema = version_2.schema_of(given, task, options["metric"], found)
+    return options | {"saved": schema, "types": types or None}
+
+
 def _restored(
-    saved: dict[str, Any], version: int, X: Any, y: Any, settings: Mapping[str, Any]
+    saved: dict[str, Any],
+    version: int,
+    X: Any,
+    y: Any,
+    given: Given | None,
+    settings: Mapping[str, Any],
 ) -> View:
     """`settings` only supply what a file cannot hold."""
     options = {}
@@ -206,19 +238,17 @@ def _restored(
                 f"hold. Pass {name}= again, beside state=."
             )
     data = saved["dataset"] or {}
-    X = None if data else X
-    if version == 1:  # nothing was found unasked
-        options = {"time": None, "as_version_1": True, **options}
-    view = opened(X, None if data else y, {**data, **options})
-    if version == 1 and (chosen := options_in_version_1(view)):
-        options |= chosen
-        view = opened(X, None if data else y, {**data, **options})
+    X, y = (None, None) if data else (X, y)
+    options = {**data, **_with_schema(options, saved, version, given)}
+    view = opened(X, y, options)
     sealed = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
     test_rows = np.flatnonzero(np.unpackbits(sealed))
     if not np.array_equal(test_rows, view.problem.test_rows):
-        view = opened(X, None if data else y, {**data, **options, "test_rows": test_rows})
+        if version == 2 and not data and view.problem.splitting.in_time:
+            options["saved"] = replace(options["saved"], clock=version_2.clock_for(view, test_rows))
+        view = opened(X, y, options | {"test_rows": test_rows})
     if version == 1:
-        view, saved = from_version_1(view, saved)
+        view, saved = version_1.upgraded(view, saved)
     params = {name: _param(view, name, value, settings) for name, value in saved["params"].items()}
     if saved["features"] is not None:
         params["features"] = [view.problem.table.columns[i].name for i in saved["features"]]
@@ -229,6 +259,8 @@ def _restored(
     view = replace(view, was_resealed=bool(saved["resealed"]))
     params |= {"cell": saved.get("cell"), "held_back": saved.get("held_back", True)}
     view = changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
+    if version < 3 and (notes := version_2.notes_on(view)):
+        view = changed(view, {"saved": replace(view.problem.schema, notes=notes)})
     return replace(view, moved=str(saved.get("moved", "")))
 
 
