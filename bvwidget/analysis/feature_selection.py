@@ -8,11 +8,12 @@ from scipy.sparse import csr_array
 
 from bvwidget.analysis.tuning import screening_errors
 from bvwidget.core.candidate import Candidate
+from bvwidget.core.data.scores import Scorer, is_scored
 from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.pooling import pooled_errors
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
-from bvwidget.core.splitting.splits import Split, thinned
+from bvwidget.core.splitting.splits import Split, evenly
 from bvwidget.core.splitting.splitting import Plan
 from bvwidget.params import change
 
@@ -27,7 +28,7 @@ def sizes(columns: int) -> list[int]:
 
 def keep(problem: Problem, features: Features, rows: np.ndarray, size: int) -> Features:
     """The columns that say the most about the target on these rows."""
-    order = _ranked(problem, features, thinned(rows, MOST_ROWS))
+    order = _ranked(problem, features, rows)
     return tuple(features[i] for i in sorted(order[:size].tolist()))
 
 
@@ -70,23 +71,40 @@ def _pooled(
 
 @memoized(large=True, by_scoring=False)
 def _ranked(problem: Problem, features: Features, rows: np.ndarray) -> np.ndarray:
-    """Positions in `features`, by the variance of the target that a line, or a step for each
-    category or range, explains beyond what chance would."""
-    table = problem.table
-    X = table.values[rows[:, None], [table.positions[name] for name in features]]
-    y, classes = problem.target.values[rows], len(problem.target.classes)
+    """Positions in `features`, by the variance of the target that each explains beyond chance.
+
+    Text and many categories are judged by their out-of-fold scores.
+    """
+    table, sample = problem.table, evenly(len(rows), MOST_ROWS)
+    y, classes = problem.target.values[rows[sample]], len(problem.target.classes)
     Y = np.eye(classes)[y] if classes else y[:, None]
     Y = Y - Y.mean(axis=0)
-    chance = (Y**2).sum() / len(rows)
-    numeric = np.array([table.column(name).is_number for name in features])
+    chance = (Y**2).sum() / len(Y)
+    columns = [table.column(name) for name in features]
+    scored = np.array([is_scored(column) for column in columns])
+    X = table.values[rows[sample, None], [table.positions[name] for name in features]]
+    X[:, scored] = 0
+    explained = _by_steps_or_line(X, Y, np.array([c.is_number for c in columns]), chance)
+    scorer = Scorer(problem.data, problem.engine.arrays, rows)
+    for i in np.flatnonzero(scored).tolist():
+        scores = scorer.out_of_fold(columns[i])[sample]
+        weights, _, rank, _ = np.linalg.lstsq(scores, Y, rcond=1e-6)
+        explained[i] = ((scores @ weights) ** 2).sum() - 3 * chance * rank
+    return np.argsort(-explained, kind="stable")
+
+
+def _by_steps_or_line(
+    X: np.ndarray, Y: np.ndarray, numeric: np.ndarray, chance: float
+) -> np.ndarray:
+    """Return what a line, or a step for each category or range, explains of the centred Y."""
     ordered, known = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0)
     cuts = np.take_along_axis(ordered, known * np.arange(1, BINS)[:, None] // BINS, axis=0)
     bins = np.where(np.isnan(X), BINS, sum(cut < X for cut in cuts))
-    bins = np.where(numeric, bins, np.minimum(np.nan_to_num(X), 1_000)).astype(int)
+    bins = np.where(numeric, bins, np.nan_to_num(X)).astype(int)
     widths = bins.max(axis=0) + 1
     starts = np.cumsum(widths) - widths
     member = csr_array(
-        (np.ones(X.size), (bins + starts).ravel(), np.arange(0, X.size + 1, len(features)))
+        (np.ones(X.size), (bins + starts).ravel(), np.arange(0, X.size + 1, X.shape[1]))
     )
     counts = member.sum(axis=0)
     between = ((member.T @ Y) ** 2).sum(axis=1) / np.maximum(counts, 1) - 1.5 * chance * (
@@ -96,7 +114,4 @@ def _ranked(problem: Problem, features: Features, rows: np.ndarray) -> np.ndarra
     line = ((centred.T @ Y) ** 2).sum(axis=1) / np.maximum(
         (centred**2).sum(axis=0), 1e-300
     ) - 3 * chance
-    return np.argsort(
-        -np.maximum(np.add.reduceat(between, starts), np.where(numeric, line, -np.inf)),
-        kind="stable",
-    )
+    return np.maximum(np.add.reduceat(between, starts), np.where(numeric, line, -np.inf))

@@ -26,7 +26,10 @@ def resamples(problem: Problem, split: Split, count: int) -> list[Split]:
     )
     scored = thinned(split.validation, MOST_SCORED)
     draws = (np.concatenate([rng.choice(rows, len(rows)) for rows in strata]) for _ in range(count))
-    return [Split(rows, scored, ("resample", split.key, i)) for i, rows in enumerate(draws)]
+    return [
+        Split(rows, scored, ("resample", split.key, i), is_resample=True)
+        for i, rows in enumerate(draws)
+    ]
 
 
 def fresh(

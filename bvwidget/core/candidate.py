@@ -82,7 +82,8 @@ class Setup:
     def solver(self, data: Data, cache: Cache) -> Solver:
         if self.transform:
             with np.errstate(all="ignore"):  # rows that never train may be 0 or less
-                data = replace(data, target=replace(data.target, values=np.log(data.target.values)))
+                target = replace(data.target, values=np.log(data.target.values))
+            data = replace(data, target=target, is_log=True)
         if self.is_balanced:
             data = replace(data, is_balanced=True)
         if self.calendar:

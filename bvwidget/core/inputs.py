@@ -1,7 +1,11 @@
-"""The chosen columns, as the steps of a model receive them: numbers, then encoded categories."""
+"""The chosen columns, as the steps of a model receive them.
+
+First come the numbers, which a model may scale or expand. The rest are taken as they are: the marks
+of the numbers' gaps, one-hot categories, and the scores of text and of many categories.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,8 +16,9 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from bvwidget.core import limits
 from bvwidget.core.data import sentinels
 from bvwidget.core.data.cleaning import clean
-from bvwidget.core.data.encoding import Encoding, median, most_encoded
+from bvwidget.core.data.encoding import Encoding, median
 from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.scores import Scorer, count_scores, is_scored, scoring_step
 from bvwidget.core.data.table import Features
 from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.cache import Cache
@@ -47,7 +52,11 @@ class Inputs:
         self.data, self.table, self.features, self.cache = data, table, features, cache
         self.numbers = table.numbers(features)
         self.categories = [c for c in map(table.column, features) if not c.is_number]
-        self._positions = [table.positions[c.name] for c in (*self.numbers, *self.categories)]
+        #: Each of those, free text among them, is either one-hot encoded or scored.
+        self.one_hot = [column for column in self.categories if not is_scored(column)]
+        self.scored = [column for column in self.categories if is_scored(column)]
+        self._columns = [*self.numbers, *self.one_hot, *self.scored]
+        self._positions = [table.positions[column.name] for column in self._columns]
         self._all = self._positions == list(range(len(table.columns)))
         #: Whether any row has a gap to fill, be it a test row; and the columns where others do.
         self._fills = fill and bool(table.gaps[self._positions].any())
@@ -60,43 +69,46 @@ class Inputs:
         self.continuous = not self.categories
         #: Whether it can be given only some of the columns.
         self.separable = True
-        self._most = most_encoded(self.categories, len(data.target.rows))
+        self._one_hot_width = sum(column.distinct for column in self.one_hot)
         #: The most columns that the model can receive.
-        self.width = len(self.numbers) + sum(min(c.distinct, self._most) for c in self.categories)
+        self.width = len(self.numbers) + len(self.filled) + self._one_hot_width
+        self.width += len(self.scored) * count_scores(data)
 
     def check(self) -> None:
         """Refuse more one-hot columns than a fit has the memory for."""
-        one_hot = 0 if self.plain else self.width - len(self.numbers)
+        one_hot = 0 if self.plain else self._one_hot_width
         if one_hot * len(self.data.target.rows) > limits.ONE_HOT_CELLS:
             limits.require(
                 one_hot,
                 limits.ONE_HOT_COLUMNS,
-                f"one-hot columns, from {len(self.categories):,} columns of categories,",
+                f"one-hot columns, from {len(self.one_hot):,} columns of categories,",
                 "Pass fewer columns or rows, or as model a pipeline with an encoder of its own.",
             )
 
     def steps(self) -> Steps:
-        columns = {c.name: c.reading.how for c in (*self.numbers, *self.categories)}
+        columns = {c.name: c.reading.how for c in self._columns}
         steps = [("clean", table_step(self.table.given.X, clean, {"columns": columns}))]
-        fill = SimpleImputer(strategy="median", keep_empty_features=True)
+        fill = SimpleImputer(
+            strategy="median", add_indicator=bool(self.filled), keep_empty_features=True
+        )
         if not self.categories:
             return [*steps, ("fill", fill)] if self._imputes else steps
-        count = len(self.numbers)
-        one_hot = OneHotEncoder(
-            handle_unknown="infrequent_if_exist", max_categories=self._most, sparse_output=False
-        )
-        numbers = ("numbers", fill if self._imputes else "passthrough", slice(0, count))
-        categories = ("categories", one_hot, slice(count, len(self.features)))
-        return [
-            *steps,
-            ("encode", ColumnTransformer([numbers, categories] if count else [categories])),
-        ]
+        count, end = len(self.numbers), len(self.numbers) + len(self.one_hot)
+        parts: list[tuple[str, Any, Any]] = []
+        if self.numbers:
+            parts.append(("numbers", fill if self._imputes else "passthrough", slice(0, count)))
+        if self.one_hot:
+            one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+            parts.append(("categories", one_hot, slice(count, end)))
+        for i, column in enumerate(self.scored, end):
+            parts.append((f"scores_{i}", scoring_step(self.data, column), [i]))
+        return [*steps, ("encode", ColumnTransformer(parts))]
 
     def scaler(self) -> Steps:
         """A step that z-scores the numeric columns, unless the `scaling` option says not to."""
         if self.data.scaling == "none" or not self.numbers:
             return []
-        if not self.categories:
+        if not (self.categories or self.filled):
             return [("scale", StandardScaler())]
         numbers = ("numbers", StandardScaler(), slice(0, len(self.numbers)))
         return [("scale", ColumnTransformer([numbers], remainder="passthrough"))]
@@ -117,14 +129,22 @@ class Inputs:
         return lambda X: (X - mean) / unit
 
     def notes(self) -> list[str]:
-        many = [c for c in self.categories if c.distinct >= self._most]
+        in_folds = "learned within each split, for a training row from the other rows only: {}."
         sentences = {
-            "Gaps are filled with the median of each split's training rows: {}.": self.filled,
-            "Categories are one-hot encoded within each split: {}.": self.categories,
-            "A gap is a category of its own in {}.": [c for c in self.categories if c.has_gaps],
-            f"All but the {self._most - 1} commonest categories are merged in {{}}.": many,
+            "Gaps are filled with the median of each split's training rows, and marked in a "
+            "column of their own: {}.": self.filled,
+            "Categories are one-hot encoded within each split: {}.": self.one_hot,
+            f"Each of many categories becomes the mean target of its rows, {in_folds}": [
+                c for c in self.scored if not c.is_text
+            ],
+            f"Text becomes a score of its words and pairs of words, {in_folds}": [
+                c for c in self.scored if c.is_text
+            ],
+            "A gap is a category of its own in {}.": [
+                c for c in self.categories if c.has_gaps and not c.is_text
+            ],
         }
-        return self.reading_notes([*self.numbers, *self.categories], sentences)
+        return self.reading_notes(self._columns, sentences)
 
     def reading_notes(self, used: list[Any], sentences: dict[str, Any]) -> list[str]:
         """How these columns were read, then each sentence about its own columns."""
@@ -160,27 +180,45 @@ class Inputs:
         return self.take(points) if points.ndim == 1 else points
 
     def encoding(self, split: Split) -> Encoding:
-        """What the split's training rows teach about gaps and categories."""
+        """What the split's training rows teach about gaps, categories and text."""
 
         def learn() -> Encoding:
             self.check()
-            fill, counts = np.full(len(self.numbers), np.nan), []
-            for i, position in enumerate(self._positions):
-                if (levels := self.table.columns[position].levels) is not None:
+            fill, has_gaps = np.full(len(self.numbers), np.nan), [False] * len(self.numbers)
+            counts = []
+            for i, column in enumerate((*self.numbers, *self.one_hot)):
+                position = self._positions[i]
+                if column.levels is not None:
                     codes = self.table.values[split.train, position].astype(np.intp)
-                    counts.append(np.bincount(codes, minlength=len(levels)))
+                    counts.append(np.bincount(codes, minlength=len(column.levels)))
                 elif self._fills and self.table.gaps[position]:
-                    fill[i] = median(self.table.values[split.train, position])
-            return Encoding.of(fill, counts, self._most)
+                    values = self.table.values[split.train, position]
+                    fill[i], has_gaps[i] = median(values), np.isnan(values).any()
+            scores = [self._scorer(split).by_level(column) for column in self.scored]
+            return Encoding.of(fill, has_gaps, counts, scores)
 
         return self.cache.remember(("encoding", split.key), learn)
 
     def encode(self, split: Split, X: Any) -> Any:
-        """From cleaned rows to the model's input."""
+        """From cleaned rows to what the model predicts from, as `transform` gives it."""
         if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have gaps
             return X
         return self.encoding(split)(X)
 
     def encoded(self, split: Split, side: str, part: slice = slice(None)) -> Any:
-        """The model's input for a part of the split's "train" or "validation" rows."""
-        return self.encode(split, self.take(getattr(split, side)[part]))
+        """The model's input for a part of the split's "train" or "validation" rows.
+
+        The training rows are as `fit_transform` gives them, to fit to: their scores are out of fold.
+        """
+        return next(self.encoded_parts(split, side, [part]))
+
+    def encoded_parts(self, split: Split, side: str, parts: list[slice]) -> Iterator[Any]:
+        """The same for several parts, one at a time."""
+        scored = self.scored if side == "train" and not self.plain else []
+        scores = [self._scorer(split).out_of_fold(column) for column in scored]
+        for part in parts:
+            X, own = self.take(getattr(split, side)[part]), [found[part] for found in scores]
+            yield self.encoding(split)(X, own) if own else self.encode(split, X)
+
+    def _scorer(self, split: Split) -> Scorer:
+        return Scorer(self.data, self.cache, split.train, split.is_resample)

@@ -15,8 +15,6 @@ TERM_CELLS = 2_000_000_000
 HELD_CELLS = 250_000_000
 #: One-hot columns in all, unless the rows are so few that they make no more cells than that.
 ONE_HOT_COLUMNS, ONE_HOT_CELLS = 5_000, 50_000_000
-#: Columns of over 50 categories share this many one-hot columns, and cells. The rest are merged.
-MANY_CATEGORIES, MANY_CATEGORY_CELLS = 1_000, 125_000_000
 
 
 def require(amount: int, limit: int, what: str, way_out: str) -> None:

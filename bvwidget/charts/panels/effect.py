@@ -12,6 +12,7 @@ from bvwidget.charts.scatter import Shown, jitter, probability_label, shown_rows
 from bvwidget.charts.theme import GREY, INK, class_colours
 from bvwidget.charts.view import View
 from bvwidget.core.data.column import Column
+from bvwidget.core.data.scores import Scorer, is_scored
 from bvwidget.core.decision import Threshold
 
 #: The categories that are drawn, and the characters that their names share.
@@ -30,15 +31,19 @@ class Effect:
     places: np.ndarray
     dependence: np.ndarray
 
+    @property
+    def has_levels(self) -> bool:
+        """Whether the axis names categories."""
+        return not (self.column.is_number or is_scored(self.column))
+
     def line(self, output: int, y: Axis, colour: str) -> Layer:
         """A curve over numbers, or a level stroke over each category."""
         places, first = np.unique(self.places, return_index=True)
         reach = 10 * (y.high - y.low)  # far enough outside to be cut off at the true slope
         heights = self.dependence[first, output].clip(y.low - reach, y.high + reach)
-        if any(
-            part.source == self.column.name for part in self.shown.view.candidate.setup.calendar
-        ):
-            # It jumps from day to day, and a line would paint over the rows.
+        calendar = self.shown.view.candidate.setup.calendar
+        if is_scored(self.column) or any(part.source == self.column.name for part in calendar):
+            # It can jump from one place to the next, and a line would paint over the rows.
             return Points(places, heights.clip(y.low, y.high), colour, size=3)
         if self.column.is_number:
             return Line(places, heights, colour, width=2)
@@ -47,7 +52,7 @@ class Effect:
 
     def points(self, heights: np.ndarray, y: Axis) -> dict[str, Layer]:
         # Another irrational step than jitter's, which may be moving the same rows up and down.
-        spread = 0 if self.column.is_number else 2 * (self.shown.predicted.rows * 2**0.5 % 1) - 1
+        spread = 2 * (self.shown.predicted.rows * 2**0.5 % 1) - 1 if self.has_levels else 0
         across, by_class = self.places + 0.8 * HALF * spread, self.dependence.shape[1] > 1
         return dict(self.shown.layers(across, heights, (self.x, y), by_class))
 
@@ -64,13 +69,22 @@ def plot(view: View) -> Plot | str:
     cells = problem.table.values[shown.predicted.rows, problem.table.positions[column.name]]
     if np.isnan(cells).all():
         return f"{column.label!r} has only gaps in the rows that are drawn. Choose another column."
-    places, x = _places(column, cells)
+    places, x = _scores(shown, column, cells) if is_scored(column) else _places(column, cells)
     kept = ~np.isnan(places)
     shown, places = _only(shown, kept), places[kept]
     rows = shown.predicted.rows
     dependence = partial_dependence(problem, view.candidate, shown.split, column.name, rows)
     draw = _probabilities if problem.target.has_classes else _over_residuals
     return draw(Effect(shown, column, x, places, dependence))
+
+
+def _scores(shown: Shown, column: Column, cells: np.ndarray) -> tuple[np.ndarray, Axis]:
+    """Place text or many categories by their learned score; of several, by the widest spread."""
+    problem = shown.view.problem
+    scorer = Scorer(problem.data, problem.engine.arrays, shown.split.train)
+    scores = scorer.by_level(column)[cells.astype(int)]
+    places = scores[:, scores.var(axis=0).argmax()] * (-1 if problem.positive == 0 else 1)
+    return places, around(f"{shorten(column.label, 24)} (learned score)", places, margin=0.04)
 
 
 def _places(column: Column, cells: np.ndarray) -> tuple[np.ndarray, Axis]:

@@ -30,6 +30,8 @@ class Split:
     #: For a subset: the key of its whole split, and of the order whose first rows it trains on.
     whole: Hashable = None
     order: Hashable = None
+    #: Whether its training rows were drawn with replacement, to stand for fresh ones.
+    is_resample: bool = False
 
 
 def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:

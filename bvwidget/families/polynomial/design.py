@@ -25,7 +25,7 @@ class TermSolver(Solver):
     def __init__(self, family: "Family", inputs: Inputs) -> None:
         super().__init__(family, inputs)
         self.numbers = len(inputs.numbers)
-        #: The place of the first term in the design, after the ones and the categories.
+        #: The place of the first term in the design, after the ones and what is not expanded.
         self.first_term = 1 + inputs.width - self.numbers
 
     def terms(self, degree: int | None = None) -> int:
@@ -50,7 +50,7 @@ class TermSolver(Solver):
     def design(
         self, X: np.ndarray, shift: np.ndarray, scale: np.ndarray, degree: int, spare: int = 0
     ) -> np.ndarray:
-        """Ones, the encoded categories, the terms, then `spare` columns left to the caller.
+        """Ones, the inputs after the numbers, the terms, then `spare` columns left to the caller.
 
         Where a split has met fewer categories than there are, columns of zeros make up for them.
         """

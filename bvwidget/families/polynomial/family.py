@@ -60,7 +60,8 @@ class Polynomial(Family):
         if steps and inputs.width > len(inputs.numbers):
             numbers = ("numbers", Pipeline(steps), slice(len(inputs.numbers)))
             steps = [("expand", ColumnTransformer([numbers], remainder="passthrough"))]
-        if steps and inputs.filled and inputs.width > 1 and not inputs.data.target.has_classes:
+        has_others = len(inputs.features) > 1
+        if steps and inputs.filled and has_others and not inputs.data.target.has_classes:
             # A column with no value in training is filled with 0. The weights of its terms are
             # rounding dust, which the powers of its real values would blow up.
             steps.append(("drop_constant", VarianceThreshold()))
@@ -123,4 +124,5 @@ class Polynomial(Family):
         ]
 
     def max_rows(self, data: Data) -> int | None:
-        return 20_000 if data.target.has_classes else None
+        has_text = any(data.table.column(name).is_text for name in data.features)
+        return 20_000 if data.target.has_classes or has_text else None

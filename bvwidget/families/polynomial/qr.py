@@ -7,7 +7,6 @@ degree.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -88,13 +87,18 @@ def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 def reduce_alone(solver: TermSolver, split: Split, degree: int) -> QRFactors:
     """For any split, a block of rows at a time."""
     level = solver.target.values[split.train[:1]]
-    encode, terms = partial(solver.inputs.encode, split), solver.terms(degree)
-    read = partial(blocks, solver, encode=encode, level=level, terms=terms)
-    mean, variance = _moments(X[: solver.numbers] for X, _ in read(split.train))
+    step = _block_rows(solver.terms(degree))
+
+    def read(side: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        rows = getattr(split, side)
+        parts = [slice(start, start + step) for start in range(0, len(rows), step)]
+        for part, X in zip(parts, solver.inputs.encoded_parts(split, side, parts), strict=True):
+            yield X.T, solver.target.values[rows[part]] - level
+
+    mean, variance = _moments(X[: solver.numbers] for X, _ in read("train"))
     shift, scale = solver.scaler(mean, variance, len(split.train))
     train, validation = (
-        r_factor(solver, read(side), shift, scale, degree)[None]
-        for side in (split.train, split.validation)
+        r_factor(solver, read(side), shift, scale, degree)[None] for side in ("train", "validation")
     )
     rows = np.array([[len(split.train)], [len(split.validation)]])
     return QRFactors(degree, train, validation, rows, shift[:, None], scale[:, None], level)
@@ -108,10 +112,14 @@ def blocks(
     terms: int,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The encoded columns of these rows and their y less `level`, some rows at a time."""
-    step = max(BLOCK_CELLS // terms, 8 * terms)
+    step = _block_rows(terms)
     for start in range(0, len(rows), step):
         some = rows[start : start + step]
         yield encode(solver.inputs.take(some)).T, solver.target.values[some] - level
+
+
+def _block_rows(terms: int) -> int:
+    return max(BLOCK_CELLS // terms, 8 * terms)
 
 
 def r_factor(

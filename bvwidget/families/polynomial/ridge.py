@@ -1,7 +1,7 @@
 """Ridge for every degree and λ, from one reduction of each split's rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from bvwidget.core.evaluation.status import OK
 from bvwidget.core.prediction import Prediction
 from bvwidget.core.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
-from bvwidget.families.polynomial import gram
 from bvwidget.families.polynomial.design import TermSolver, top_degree
 from bvwidget.families.polynomial.qr import (
     BLOCK_CELLS,
@@ -45,9 +44,9 @@ class RidgeSolver(TermSolver):
         limits.require(held, limits.HELD_CELLS, "rows × terms in one block", way_out)
 
     def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
-        by_degree = _by_degree(settings)
-        if gram.suits(self, splits[-1], max(by_degree)):
+        if self.inputs.scored:  # the training rows are fitted with other scores than predicted with
             return None
+        by_degree = _by_degree(settings)
         errors: list[np.ndarray] = []
         for group in self._groups(splits, max(*by_degree, top_degree(self.numbers))):
             checkpoint(sum(part.shape[2] for part in errors) / len(splits))
@@ -59,31 +58,12 @@ class RidgeSolver(TermSolver):
         return np.concatenate(errors, axis=2)
 
     def fit(self, split: Split, settings: Settings) -> Models:
-        by_degree = _by_degree(settings)
-        if gram.suits(self, split, max(by_degree)):
-            shift, scale, weights = gram.solve(self, split, by_degree)
-            return self._models(split, settings, shift, scale, weights, self._fit_by_qr)
-        return self._fit_by_qr(split, settings)
-
-    def _fit_by_qr(self, split: Split, settings: Settings) -> Models:
         factors, (weights,) = self._solve([split], _by_degree(settings))
         weights[0] += factors.level
         shift, scale = factors.shift[:, 0], factors.scale[:, 0]
-        return self._models(split, settings, shift, scale, weights, super().fit)
-
-    def _models(
-        self,
-        split: Split,
-        settings: Settings,
-        shift: np.ndarray,
-        scale: np.ndarray,
-        weights: np.ndarray,
-        otherwise: Callable[[Split, Settings], Models],
-    ) -> Models:
-        """From weights by term and setting. Those in doubt are NaN, and fitted `otherwise`."""
         degree = max(params["degree"] for params in settings)
         doubtful = np.flatnonzero(np.isnan(weights[0])).tolist()
-        others = otherwise(split, [settings[i] for i in doubtful]) if doubtful else None
+        others = super().fit(split, [settings[i] for i in doubtful]) if doubtful else None
 
         def predict(X: np.ndarray) -> Prediction:
             design = self.design(X.T, shift, scale, degree)
@@ -96,9 +76,7 @@ class RidgeSolver(TermSolver):
 
     def _shares(self, split: Split, degree: int) -> bool:
         rows = len(split.train) + 4 * len(split.validation)  # as if the split were whole
-        terms = self.terms(degree)
-        merged = self.numbers + sum(c.distinct for c in self.inputs.categories) - self.inputs.width
-        return rows >= 2 * max(SHARING_ROWS, 2 * terms) and merged <= terms
+        return not self.inputs.scored and rows >= 2 * max(SHARING_ROWS, 2 * self.terms(degree))
 
     def _groups(self, splits: Sequence[Split], degree: int) -> Iterator[Sequence[Split]]:
         """Runs of splits that are solved as one array."""

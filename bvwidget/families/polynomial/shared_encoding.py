@@ -1,10 +1,10 @@
 """One encoding of a raw table, from which each split's own follows.
 
 Here every category has a column, a gap has the z-score 0, and a 0/1 column marks each numeric
-column's gaps. A split's design is then this one times a matrix T, which drops or merges
-categories and adds (z-score of its median)^d to the dth power wherever there is a gap. So its R
-is that of R·T. Cross terms are not linear in this way: where there are some, the rows with gaps
-stay apart, and each split adds them itself.
+column's gaps. A split's design is then this one times a matrix T, which drops the categories
+and marks that its training rows lack, and adds (z-score of its median)^d to the dth power wherever
+there is a gap. So its R is that of R·T. Cross terms are not linear in this way: where there are
+some, the rows with gaps stay apart, and each split adds them itself.
 """
 
 from functools import partial
@@ -25,20 +25,16 @@ class SharedEncoding:
     ) -> None:
         self._solver, self._degree, self._shift, self._scale = solver, degree, shift, scale
         inputs = solver.inputs
-        self._common = Encoding.of(shift, [c.occurs for c in inputs.categories], most=np.inf)
+        has_gaps = [column.has_gaps for column in inputs.numbers]
+        self._common = Encoding.of(shift, has_gaps, [column.occurs for column in inputs.one_hot])
         crossed = solver.numbers > 1 and cross_degree(solver.numbers, degree) > 1
         self.keeps_gaps_apart = crossed and bool(inputs.filled)
-        self._marked = np.flatnonzero([c.has_gaps and not crossed for c in inputs.numbers])
-        #: How many more columns this design has than a split's.
-        self.extra = self._common.width + len(self._marked) - inputs.width
 
     def shared(self, rows: np.ndarray) -> np.ndarray:
         return rows[~self._has_gap()[rows]] if self.keeps_gaps_apart else rows
 
     def encode(self, X: np.ndarray) -> np.ndarray:
-        if self._solver.inputs.plain:
-            return X
-        return np.hstack([self._common(X), np.isnan(X[:, self._marked])])
+        return X if self._solver.inputs.plain else self._common(X)
 
     def for_split(self, R: np.ndarray, split: Split, rows: np.ndarray, level: float) -> np.ndarray:
         """R of one side of a split, from R of the shared ones among these rows."""
@@ -60,19 +56,17 @@ class SharedEncoding:
 
     def _change(self, own: Encoding) -> csr_array:
         """T. In both designs, the column of ones takes the place of the numeric columns."""
-        numbers, common, marked = self._solver.numbers, self._common, self._marked
-        first_mark, first_term = 1 + common.width - numbers, self._solver.first_term
-        columns = self._solver.terms(self._degree) + 1
+        numbers, common, first_term = self._solver.numbers, self._common, self._solver.first_term
+        columns, marked = self._solver.terms(self._degree) + 1, common.marked
         known, terms = (common.slots >= 0) & (own.slots >= 0), np.arange(first_term, columns)
         entries = [
             ([0], [0], 1.0),
+            (1 + np.searchsorted(marked, own.marked), 1 + np.arange(len(own.marked)), 1.0),
             (1 + common.slots[known] - numbers, 1 + own.slots[known] - numbers, 1.0),
-            (terms + self.extra, terms, 1.0),
+            (terms, terms, 1.0),
         ]
-        z = ((own.fill - self._shift) * self._scale)[marked]
-        for d in range(self._degree):
-            marks = first_mark + np.arange(len(marked))
+        z, marks = ((own.fill - self._shift) * self._scale)[marked], 1 + np.arange(len(marked))
+        for d in range(0 if self.keeps_gaps_apart else self._degree):
             entries.append((marks, first_term + d * numbers + marked, z ** (d + 1)))
         source, to, value = np.hstack([np.broadcast_arrays(*entry) for entry in entries])
-        shape = columns + self.extra, columns
-        return csr_array((value, (source.astype(int), to.astype(int))), shape=shape)
+        return csr_array((value, (source.astype(int), to.astype(int))), shape=(columns, columns))

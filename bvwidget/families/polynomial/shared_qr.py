@@ -71,7 +71,7 @@ class _CommonBasis:
         self.shift, scale = solver.scaler(X.mean(axis=1), X.var(axis=1), len(sample))
         self.scale, self.level = np.where(scale, scale, 1), solver.target.values[sample].mean()
         self.encoding = SharedEncoding(solver, degree, self.shift, self.scale)
-        self._terms = solver.terms(degree) + self.encoding.extra
+        self._terms = solver.terms(degree)
         self._longest: dict[Hashable, tuple[int, np.ndarray]] = {}
 
     def validation(self, split: Split) -> np.ndarray:

@@ -1,0 +1,85 @@
+"""What some rows teach about a column of text or of many categories.
+
+The pipeline's own steps do the work, but on each distinct cell only once.
+"""
+
+from collections.abc import Hashable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bvwidget.core.data.column import Column
+from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.table import Table
+from bvwidget.core.evaluation.cache import Cache
+from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.steps import MOST_SCORES, CategoryScores, CrossFitted, TextScores
+
+#: Up to this many categories are one-hot encoded, besides the one for gaps.
+MOST_ONE_HOT = 30
+#: The word counts of each text column's levels. They serve every split and model.
+_word_counts: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()
+
+
+def is_scored(column: Column) -> bool:
+    """Whether a model receives scores that are learned from the target in the column's place."""
+    return column.is_text or column.distinct - column.has_gaps > MOST_ONE_HOT
+
+
+def count_scores(data: Data) -> int:
+    """Return the most scores that one column can give."""
+    classes = len(data.target.classes)
+    return min(classes, MOST_SCORES) if classes > 2 else 1
+
+
+def scoring_step(data: Data, column: Column) -> CrossFitted:
+    """Return the unfitted step that scores the column in a pipeline."""
+    target = "classes" if data.target.has_classes else "logarithm" if data.is_log else "number"
+    return (TextScores if column.is_text else CategoryScores)(target, data.seed)
+
+
+class Scorer:
+    """Scores columns by these training rows. All models share the results, through the cache.
+
+    In a bootstrap resample the copies of a row stay in one fold, or each would predict the others.
+    """
+
+    def __init__(
+        self, data: Data, cache: Cache, rows: np.ndarray, is_resample: bool = False
+    ) -> None:
+        self._data, self._rows, self._is_resample = data, rows, is_resample
+        self._cache = cache.scoped(("scores", data.is_log, hash(rows.tobytes()), is_resample))
+
+    def by_level(self, column: Column) -> np.ndarray:
+        """Return what `transform` gives for each of the column's levels."""
+        known = self._cache.get(("levels", column.name))
+        return self._learn(column)[0] if known is None else known
+
+    def out_of_fold(self, column: Column) -> np.ndarray:
+        """Return what `fit_transform` gives for the training rows."""
+        known = self._cache.get(("rows", column.name))
+        return self._learn(column)[1] if known is None else known
+
+    def _learn(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
+        checkpoint()
+        data, rows, name = self._data, self._rows, column.name
+        step = scoring_step(data, column)
+        if data.is_log:  # its values are logarithms already
+            step.set_params(target="number")
+        levels = _read_levels(data.table, column, step)
+        codes = data.table.values[rows, data.table.positions[name]].astype(np.intp)
+        ids = np.unique(rows, return_inverse=True)[1] if self._is_resample else np.arange(len(rows))
+        out_of_fold = step.cross_fit(levels[codes], data.target.values[rows], ids)
+        by_level = self._cache.put(("levels", name), step.scores(levels))
+        return by_level, self._cache.put(("rows", name), out_of_fold)
+
+
+def _read_levels(table: Table, column: Column, step: CrossFitted) -> Any:
+    assert column.levels is not None
+    if not column.is_text:  # codes are quicker to look up than names
+        return step.read(np.arange(len(column.levels)))
+    known = _word_counts.setdefault(table, {})
+    if column.name not in known:
+        known[column.name] = step.read(column.levels)
+    return known[column.name]
