@@ -208,7 +208,7 @@ class Inputs:
     def encoded(self, split: Split, side: str, part: slice = slice(None)) -> Any:
         """The model's input for a part of the split's "train" or "validation" rows.
 
-        The training rows are as `fit_transform` gives them, to fit to: their scores are out of fold.
+        Training rows are for fitting, as `fit_transform` gives them: their scores are out of fold.
         """
         return next(self.encoded_parts(split, side, [part]))
 

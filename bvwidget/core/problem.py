@@ -121,7 +121,7 @@ class Problem:
                 raise InputError(
                     "No column of X is left to predict from. "
                     f"{' '.join(notes.left_out(self.table, (), ()))} Add a column that varies; "
-                    "for free text or a large sparse matrix, pass your own pipeline as model."
+                    "for a large sparse matrix, pass your own pipeline as model."
                 )
             max_rows = family.max_rows(self.data) if self.families_sample else None
             splitting = self._splitting(family, max_rows)

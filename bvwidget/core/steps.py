@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import TargetEncoder
+from sklearn.utils import column_or_1d
 from sklearn.utils.metaestimators import available_if
 
 #: The most scores that one column gives, however many classes there are.
@@ -129,7 +130,7 @@ class CrossFitted(TransformerMixin, BaseEstimator):
 
     def cross_fit(self, X: Any, y: Any, ids: np.ndarray) -> np.ndarray:
         """Fit to what `read` gives; return out-of-fold scores. Rows with one id share a fold."""
-        Y = self._outputs(np.ravel(y))
+        Y = self._outputs(column_or_1d(y))
         folds = np.random.RandomState(self.random_state).permutation(ids.max() + 1)[ids] % 5
         scores = np.zeros(Y.shape)
         for fold in range(folds.max() + 1 if folds.any() else 0):

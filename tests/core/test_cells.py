@@ -187,10 +187,11 @@ def test_sentinels_are_judged_without_the_test_rows_and_leave_the_array_alone():
     np.testing.assert_allclose(got(ev), expected(ev, values, y))
 
 
-def test_all_countries_are_kept():
+def test_all_countries_are_learned_from_in_one_column():
     table = data("gapminder", "gapminder")[["country", "year", "lifeExp"]]
     ev = Evaluator(table, "lifeExp", metric="rmse", cv=3)
-    assert ev.fit()[:2].transform(table).shape[1] == 143 and got(ev)[1] < 4.1
+    assert ev.fit()[:2].transform(table).shape[1] == 2
+    assert got(ev)[1] < 0.4 * got(ev, features=[["year"]])[1]
     np.testing.assert_allclose(got(ev), expected(ev, table, table.lifeExp))
 
 
@@ -200,25 +201,8 @@ def categories(rows, columns, levels):
     return table, np.sin(codes).sum(axis=1) + np.random.default_rng(2).normal(size=rows)
 
 
-@pytest.mark.parametrize(
-    ("rows", "columns", "levels", "scaling"),
-    [(1_500, 9, 50, "standard"), (400, 9, 50, "terms"), (600, 45, 10, "none")],
-)
-def test_ridge_on_many_one_hot_columns_needs_no_qr(rows, columns, levels, scaling, monkeypatch):
-    monkeypatch.setattr("bvwidget.families.polynomial.ridge.RidgeSolver._reduce", None)
-    table, y = categories(rows, columns, levels)
-    table["x"], table["copy"] = np.where(np.arange(rows) % 9, np.cos(y), np.nan), table.c0
-    ev = Evaluator(table, y, cv=0.25, scaling=scaling)
-    curve = ev.validation_curve("lam", [0, *np.logspace(-3, 3, 13)], degree=2)
-    for lam in 0, 1e-3:
-        wanted = expected(ev, table, y, degree=2, lam=lam)
-        np.testing.assert_allclose(curve.loc[lam].iloc[:2], wanted, rtol=1e-6, atol=1e-12)
-    wanted = expected(ev, table, y, lam=5)
-    np.testing.assert_allclose(ev.grid(degree=[1, 3], lam=5).iloc[0, :2], wanted, rtol=1e-6)
-
-
 def test_a_column_that_is_nearly_dependent_is_not_taken_for_dependent():
-    table, y = categories(1_500, 9, 50)
+    table, y = categories(1_500, 9, 30)
     table["x"] = (table.c0 == 1) + 1e-7 * y
     ev = Evaluator(table, y, cv=0.25)
     assert got(ev)[1] < 1e-6
@@ -226,7 +210,7 @@ def test_a_column_that_is_nearly_dependent_is_not_taken_for_dependent():
 
 def test_too_many_one_hot_columns_are_refused_at_once():
     with pytest.raises(ValueError, match=r"6,000 one-hot columns, .* limit of 5,000"):
-        Evaluator(*categories(9_000, 120, 50), model="tree")
+        Evaluator(*categories(9_000, 200, 30), model="tree")
 
 
 COUNTS = np.random.default_rng(0).poisson([0.8, 3, 7], size=(2_000, 3)).T

@@ -33,7 +33,7 @@ def features(table, y="y", **options):
 def test_a_raw_table_equals_the_pipeline_an_analyst_would_write():
     ev = Evaluator(CLEAN, "price", cv=3)
     columns = make_column_transformer(
-        (SimpleImputer(strategy="median"), ["area", "age"]),
+        (SimpleImputer(strategy="median", add_indicator=True), ["area", "age"]),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["town", "garden"]),
     )
     by_hand = make_pipeline(columns, StandardScaler(), Ridge(1))
@@ -141,14 +141,13 @@ def test_case_is_kept_where_it_is_the_meaning():
     assert Evaluator(wave()[0], ["EU", "NA", "AS"] * 20).confusion().shape == (3, 3)
 
 
-@pytest.mark.parametrize(("levels", "width"), [(50, 50), (400, 400), (1_100, None)])
+@pytest.mark.parametrize(("levels", "width"), [(30, 30), (31, 1), (1_100, 1)])
 def test_many_categories_neither_blow_up_nor_leak(levels, width):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"shop": rng.integers(levels, size=3_000), "y": rng.normal(size=3_000)})
     table["shop"] = "shop " + table.shop.astype(str)
     ev = Evaluator(table, "y", metric="mse")
-    common = (table.shop.drop(ev.test_rows).value_counts() >= 4).sum()
-    assert ev.estimator()[:-1].fit_transform(table).shape[1] == (width or common + 2)
+    assert ev.estimator()[:-1].fit_transform(table, table.y).shape[1] == width
     np.testing.assert_allclose(got(ev), expected(ev, table, table.y))
     assert got(ev)[1] > 0.98 * table.y.var()
 

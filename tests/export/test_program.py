@@ -17,7 +17,7 @@ TABLES = {
     "penguins": lambda: (load_penguins(), "species"),
     "penguins' mass": lambda: (load_penguins().dropna(subset="body_mass_g"), "body_mass_g"),
     "diamonds": lambda: (data("ggplot2", "diamonds")[::50], "price"),
-    "churn": lambda: (data("modeldata", "mlc_churn")[:1_000], "churn"),
+    "churn": lambda: (data("modeldata", "mlc_churn")[:1_000].drop(columns="state"), "churn"),
     "cancer": lambda: load_breast_cancer(return_X_y=True, as_frame=True),
 }
 

@@ -124,8 +124,8 @@ def test_text_reaches_a_vectorizer(explore, X):
     np.testing.assert_allclose(got(ev), expected(ev, TEXTS, LIKED, model=model))
     np.testing.assert_allclose(got(ev), expected(ev, X, LIKED))
     assert isinstance(content(explorer, "fit"), Plot)
-    with pytest.raises(ValueError, match="your own pipeline"):
-        Evaluator(X, LIKED)
+    ours = Evaluator(X, LIKED, cv=2)
+    np.testing.assert_allclose(got(ours), expected(ours, X, LIKED))
 
 
 @pytest.mark.parametrize("columns", [30, 500_000])

@@ -19,7 +19,7 @@ COLUMNS = {
     "early gaps": lambda rng, n: np.where(np.arange(n) < n / 2, np.nan, rng.normal(2, 1, n)),
     "category": lambda rng, n: rng.choice(np.array(["a", "b", "c", None]), n),
     "rare": lambda rng, n: [f"c{i}" for i in rng.geometric(0.4, n)],
-    "merged": lambda rng, n: [f"m{i}" for i in rng.geometric(0.08, n)],
+    "many": lambda rng, n: [f"m{i}" for i in rng.geometric(0.08, n)],
     "sorted": lambda rng, n: np.sort(rng.choice(["p", "q", "r"], n)),
 }
 
@@ -55,13 +55,16 @@ def test_errors_equal_scikit_learns(rows, kinds, extra, scaling, cv, lam, degree
         np.testing.assert_allclose(curve.loc[size].iloc[:2], theirs, rtol=1e-6)
 
 
-@pytest.mark.parametrize("kinds", [list(COLUMNS), ["few gaps"], ["merged", "rare"]], ids=str)
+@pytest.mark.parametrize("kinds", [list(COLUMNS), ["few gaps"], ["many", "rare"]], ids=str)
 def test_rows_are_encoded_as_the_pipeline_does(kinds):
     X, y = table(900, kinds)
     ev = Evaluator(X, y, model="tree", cv=KFold(3))
     inputs = ev.problem.solver(start(ev.problem, ev.space, {})).inputs
     for split in ev.problem.splitting.plan([3, 100, 480], shuffle=False).splits:
-        theirs = ev.estimator()[:-1].fit(X.iloc[split.train]).transform(X.iloc[split.validation])
+        steps = ev.estimator()[:-1]
+        fitted = steps.fit_transform(X.iloc[split.train], y.iloc[split.train])
+        np.testing.assert_array_equal(inputs.encoded(split, "train"), fitted)
+        theirs = steps.transform(X.iloc[split.validation])
         np.testing.assert_array_equal(inputs.encoded(split, "validation"), theirs)
 
 

@@ -48,7 +48,7 @@ class Encoding:
         return cls(fill, marked, np.concatenate(slots), starts, scores, width)
 
     def __call__(self, X: np.ndarray, scores: Sequence[np.ndarray] | None = None) -> np.ndarray:
-        """Encode rows. `scores` are those of each scored column, if they are not to be looked up."""
+        """Encode rows. `scores` are those of each scored column, if not those of its codes."""
         numbers, one_hot = len(self.fill), len(self.starts)
         codes, is_missing = X[:, numbers:].astype(np.intp), np.isnan(X[:, :numbers])
         cells = np.zeros(len(X) * self.width + 1)  # the last takes the 1s that have no column
