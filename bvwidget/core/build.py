@@ -98,7 +98,9 @@ def _still_known(before: Problem, options: Options, changed: frozenset[str]) -> 
     if changed & {"task", "test"}:
         schema = replace(schema, target=None)
     if changed & {"test", "test_rows"}:
-        schema = replace(schema, fields={} if "test" in changed else schema.fields, test_copies=None)
+        schema = replace(
+            schema, fields={} if "test" in changed else schema.fields, test_copies=None
+        )
     old, new = before.options.types or {}, options.types or {}
     retyped = {name for name in (*old, *new) if old.get(name) != new.get(name)}
     if any("date" in (old.get(name), new.get(name)) for name in retyped):

@@ -66,9 +66,9 @@ class Options:
             raise InputError(f"knobs must be a dict of name: values; got {options.knobs!r}.")
         if options.types is not None and not isinstance(options.types, Mapping):
             raise InputError(f"types must be a dict of column: type; got {options.types!r:.80}.")
-        for name, given in (options.types or {}).items():
+        for column, given in (options.types or {}).items():
             if not isinstance(given, str) or given not in TYPES:
-                raise unknown(f"type for {name!r}:", given, TYPES)
+                raise unknown(f"type for {column!r}:", given, TYPES)
         if options.n_jobs is not None and not whole(-1_000, 100_000)("n_jobs", options.n_jobs):
             raise InputError("n_jobs=0 would run nothing. Use 1 or more, or -1 for every core.")
         goal = options.target_error

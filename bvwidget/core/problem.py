@@ -9,8 +9,8 @@ import numpy as np
 
 from bvwidget.core import notes
 from bvwidget.core.candidate import Candidate, SearchSpace
-from bvwidget.core.data.finding import Finding
 from bvwidget.core.data.dataset import Truth
+from bvwidget.core.data.finding import Finding
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target

@@ -56,12 +56,18 @@ def _was_cleaned(y: pd.Series, target: Target) -> bool:
 
 def _kept(printer: Printer, y: pd.Series, target: Target) -> str:
     """A row of totals is known by its target, which no other row has, wherever it stands."""
-    known = 'values != "(missing)"' if target.field.reading.how.endswith("category") else "pd.notna(values)"
+    known = (
+        'values != "(missing)"'
+        if target.field.reading.how.endswith("category")
+        else "pd.notna(values)"
+    )
     if target.field.sentinels:
         known += f" & ~np.isin(values, {printer.text(list(target.field.sentinels))})"
     if not target.field.totals:
         return known
-    total = printer.text(read_column(y.iloc[list(target.field.totals)], target.field.reading.how)[0])
+    total = printer.text(
+        read_column(y.iloc[list(target.field.totals)], target.field.reading.how)[0]
+    )
     return f"({known}) & (values != {total})  # not the row of totals"
 
 

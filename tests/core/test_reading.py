@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from bvwidget.core.data.version_1 import rule_in_version_1
 from sklearn import metrics as sk
 
 from bvwidget import Evaluator
 from bvwidget.core.data.cleaning import read_column
 from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.data.task import task_of_metric
-from bvwidget.core.data.version_1 import rule_in_version_1
 from bvwidget.core.metrics import offered
 
 SERIES = {

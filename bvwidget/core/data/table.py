@@ -92,7 +92,9 @@ class Table:
         columns, gaps = list(self.columns), _gaps(self.values, known, list(self.positions))
         for i, column in enumerate(columns):
             if (levels := column.levels) is not None:
-                occurs = np.bincount(self.values[rows, i].astype(np.intp), minlength=len(levels)) > 0
+                occurs = (
+                    np.bincount(self.values[rows, i].astype(np.intp), minlength=len(levels)) > 0
+                )
                 has_gaps = "(missing)" in levels[occurs]
                 columns[i] = replace(column, occurs=occurs, has_gaps=has_gaps)
             elif gaps[i] or column.has_gaps:

@@ -1,5 +1,6 @@
 """Columns that could order the rows in time, by their values alone. No target is read."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from bvwidget.core.data.column import Column, LeftOut
 from bvwidget.core.data.table import Table
 from bvwidget.core.schema.counters import FIRST_YEAR, LAST_YEAR
 from bvwidget.core.splitting.splits import sampled
-from bvwidget.core.splitting.structure import NEVER, as_times, order_of_labels, ranks_in_time
+from bvwidget.core.splitting.structure import NEVER, as_times, ranks_in_time
 
 FEWEST_TIMES, GLANCED_ROWS, MOST_COLUMNS = 15, 300, 60
 #: A clock may lack this share of its times, and is taken before others if it lacks only that.
@@ -20,6 +21,8 @@ MOST_GAPS, FEW_GAPS = 0.5, 0.05
 REGULAR, FEW_ROWS = 0.7, 2
 #: What the parts of a year run through: months and then days and hours; weeks; or quarters.
 _CYCLES = ((1, 12), (1, 31), (0, 23)), ((1, 52),), ((1, 53),), ((1, 4),)
+#: A label such as 2021-Q3, in lower case.
+_PERIOD = re.compile(r"[12]\d{3}([ -]?[qmwhs]|[-/])\d\d?")
 _UNUSABLE = LeftOut.EMPTY, LeftOut.CONSTANT, LeftOut.TARGET, LeftOut.AMBIGUOUS_DATES
 
 
@@ -45,7 +48,7 @@ def clocks(table: Table, rows: np.ndarray) -> list[Clock]:
             continue
         if place >= MOST_COLUMNS and not column.is_date and column.name in table.positions:
             continue
-        if column.levels is not None and order_of_labels(column.levels[-1:]) is None:
+        if column.levels is not None and not _PERIOD.fullmatch(column.levels[-1]):
             continue
         holder = table.holder(column.name)
         head = holder.values[some, holder.positions[column.name]]
@@ -53,7 +56,7 @@ def clocks(table: Table, rows: np.ndarray) -> list[Clock]:
             found.append(_clock(table, rows, (column.name,), is_dated=True))
         elif np.fmin.reduce(head) >= FIRST_YEAR and np.fmax.reduce(head) <= LAST_YEAR:
             found.append(_of_years(table, rows, column, ranges))
-        elif is_sorted(head) or not np.isnan(head).all() and _may_tick(head):
+        elif is_sorted(head) or (not np.isnan(head).all() and _may_tick(head)):
             clock = _clock(table, rows, (column.name,), is_dated=False)
             found.append(clock if clock and clock.is_series else None)
     return sorted(filter(None, [*found, _of_one_year(table, rows, ranges)]), reverse=True)

@@ -19,9 +19,7 @@ def numbers_the_rows(values: np.ndarray) -> bool:
     if distinct < 0.98 * count or np.gcd.reduce(steps.astype(np.int64)) > 1:  # 0, 5, 10: a design
         return False
     in_order = (steps >= 0).all() or (steps <= 0).all()
-    return bool(
-        gap <= 1.35 or (distinct == count >= 2 * gap * TIES) or (in_order and gap <= 25)
-    )
+    return bool(gap <= 1.35 or (distinct == count >= 2 * gap * TIES) or (in_order and gap <= 25))
 
 
 def is_counter(values: np.ndarray) -> bool:

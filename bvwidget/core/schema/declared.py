@@ -23,7 +23,9 @@ def declared_reading(cells: pd.Series, declared: str) -> Reading:
         return category_reading(read_text(distinct_cells(cells)[1]))
     if declared == "number" and cells.dtype.kind == "b":
         return Reading("number")
-    reading = choose_reading(cells.astype(object) if cells.dtype == "category" else cells, as_any_number)
+    reading = choose_reading(
+        cells.astype(object) if cells.dtype == "category" else cells, as_any_number
+    )
     if reading.ambiguous:
         raise InputError(
             f"{cells.name!r} could have its day or its month first. Convert it with "

@@ -22,7 +22,7 @@ def find_flags(
     One of several classes may have a real trait, as birds have feathers. So flags are leaks only
     where, between them, they tell every class.
     """
-    y, leaks, suspects, flags = target.values[rows], [], [], {}
+    y, leaks, suspects, flags = target.values[rows], list[Hashable](), list[Hashable](), {}
     for i in _at_a_glance(table, target, rows):
         column = table.columns[i]
         x = table.cells(column.name)[rows]

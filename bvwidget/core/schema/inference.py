@@ -46,7 +46,9 @@ def infer_schema(
     `hint` is the task that the metric is made for, and `before` a problem of the same data.
     """
     size, own_y = len(given.y), given.y
-    given = editing.edited(given.grouped(None if is_auto(options.groups) else options.groups), options.edits)
+    given = editing.edited(
+        given.grouped(None if is_auto(options.groups) else options.groups), options.edits
+    )
     given = given if options.test is None else given.joined(options.test)
     if (field := known.target) is None:
         field = infer_target(own_y, task, hint)
@@ -57,7 +59,9 @@ def infer_schema(
             kept = {name: f for name, f in known.fields.items() if not f.is_code}
             known = replace(known, fields=kept, leaks=None)
     target = read_target(given.y, field, ranking_of(own_y))
-    partition = Partition.of(options, target, Groups.of(given.groups, known.merges_group_spellings), size)
+    partition = Partition.of(
+        options, target, Groups.of(given.groups, known.merges_group_spellings), size
+    )
     target = partition.target
     rows = without(target.rows, partition.seal() if before is None else before.test_rows)
     require_variety(target, rows)
@@ -93,7 +97,9 @@ def _read(
         cells = cells.replace([np.inf, -np.inf], np.nan)
         index = read_columns(Given(cells, cells, given.y), known.fields, {}, rows)
         table = replace(table, index=index)
-    if given.y.name in table.positions and frame[given.y.name].iloc[rows].equals(given.y.iloc[rows]):
+    if given.y.name in table.positions and frame[given.y.name].iloc[rows].equals(
+        given.y.iloc[rows]
+    ):
         table = table.leaving_out([given.y.name], LeftOut.TARGET)
     others = [c for c in table.columns if c.left_out is not LeftOut.TARGET]
     if not known.fields and {c.left_out for c in others} == {LeftOut.COUNTER}:
@@ -176,12 +182,13 @@ def _structure(
 ) -> tuple[Finding, ...]:
     """Subjects, time order and copies. What could be meant either way is not clear."""
     found = []
-    clock = next((c for c in ways[:2] if time_order.are_alike(c, table, target, rows)), None)
-    groupings = [g for g in groupings if not (clock and g.name in clock.names)]
+    dated = {name for clock in ways if clock.is_dated for name in clock.names}
+    groupings = [grouping for grouping in groupings if grouping.name not in dated]
     if grouping := subjects.find_subjects(groupings, table, target, rows):
         is_clear = grouping.is_named and subjects.can_split(grouping, table, target, rows)
         found.append(Finding(Kind.GROUPS, (grouping.name,), is_clear))
-    if clock:
+        ways = [clock for clock in ways if clock.is_dated]  # subjects in runs look like a series
+    if clock := next((c for c in ways[:2] if time_order.are_alike(c, table, target, rows)), None):
         by_subject = any(finding.is_clear for finding in found)
         is_clear = not by_subject and time_order.can_split(clock, table, target, rows)
         found.append(Finding(Kind.TIME, clock.names, is_clear))

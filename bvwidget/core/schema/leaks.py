@@ -90,7 +90,8 @@ def _trends(target: Target, rows: np.ndarray, order: np.ndarray) -> bool:
     """Whether the target all but only rises, or falls, along this order of the rows."""
     y, order = target.values[rows][~np.isnan(order)], order[~np.isnan(order)]
     if target.has_classes:
-        return np.count_nonzero(np.diff(y[np.argsort(order, kind="stable")])) < len(target.classes)
+        changes = np.count_nonzero(np.diff(y[np.argsort(order, kind="stable")]))
+        return bool(changes < len(target.classes))
     return bool(np.ptp(order) and abs(np.corrcoef(rankdata(order), rankdata(y))[0, 1]) >= TRENDING)
 
 
@@ -98,7 +99,9 @@ def _steps_agree(x: np.ndarray, y: np.ndarray, order: np.ndarray) -> bool:
     """Whether x still predicts y suspiciously well once their shared trend is taken out."""
     steps = np.diff(np.array([x, y])[:, np.argsort(order, kind="stable")], n=2)
     steps = steps[:, ~np.isnan(steps[0])]
-    return bool(np.ptp(steps, axis=1).all() and 1 - np.corrcoef(steps)[0, 1] ** 2 <= SUSPICIOUS[False])
+    return bool(
+        np.ptp(steps, axis=1).all() and 1 - np.corrcoef(steps)[0, 1] ** 2 <= SUSPICIOUS[False]
+    )
 
 
 def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[Hashable]) -> float:

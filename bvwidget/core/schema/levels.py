@@ -1,5 +1,7 @@
 """What the rows that share a value tell of one another: the test for codes and for subjects."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -13,9 +15,8 @@ from bvwidget.core.splitting.splits import sampled
 FEWEST_LEVELS, GLANCED_ROWS = 10, 300
 #: Near values predict an amount's target at least this share as well as its own value does.
 NEAR = 0.5
-#: Numbers are read as codes if their own value explains this share of the variance, and its
-#: correlation is so many standard errors.
-USEFUL, SURE = 0.02, 5.0
+#: Codes have so many rows each, and predict with this correlation, by so many standard errors.
+FEWEST_ROWS, USEFUL, SURE = 3, 0.2, 4.0
 
 
 def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
@@ -34,40 +35,55 @@ def signals_of(table: Table, target: Target, rows: np.ndarray) -> np.ndarray:
     return np.hstack([outputs - outputs.mean(axis=0), residuals_of(outputs, terms)])
 
 
-def skills(
-    values: np.ndarray, signals: np.ndarray, units: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """How well each signal is predicted from other rows of the same value, and of the four nearest.
+class Skill(NamedTuple):
+    """How well each signal is predicted, as correlations over so many rows."""
 
-    Both are correlations, over the rows whose number comes last. A row is never predicted from
-    its own unit. The commonest value is not scored: many amounts have a spike, at 0 say.
+    #: From other rows of the same value.
+    own: np.ndarray
+    #: As an amount: from rows of the four nearest values, or by a line through their ranks.
+    near: np.ndarray
+    rows: int
+
+    def tells(self, least: float, sure: float) -> np.ndarray:
+        """By signal: whether equal values predict it this well, by so many standard errors."""
+        return self.own >= max(least, sure / np.sqrt(max(self.rows, 1)))
+
+    @property
+    def is_smooth(self) -> np.ndarray:
+        """By signal: whether near values predict it about as well as equal ones do."""
+        return self.near**2 >= NEAR * self.own**2
+
+
+def skill(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> Skill:
+    """A row is never predicted from the rows of its own unit.
+
+    The commonest value is not scored: many amounts have a spike, at 0 say.
     """
     known = ~np.isnan(values)
     levels, signals = pd.factorize(values[known], sort=True)[0], signals[known]
-    cells = pd.factorize(levels + (levels.max() + 1) * units[known])[0]
+    cells = pd.factorize(levels + (levels.max(initial=0) + 1) * units[known])[0]
     counted = np.column_stack([np.ones(len(levels)), signals]).T
-    by_level = np.array([np.bincount(levels, row) for row in counted])
+    by_level = np.array([np.bincount(levels, row, minlength=1) for row in counted])
     own = by_level[:, levels] - np.array([np.bincount(cells, row) for row in counted])[:, cells]
     padded = np.pad(by_level, ((0, 0), (2, 2)))
-    near = sum(padded[:, levels + shift] for shift in (0, 1, 3, 4))
+    near = np.sum([padded[:, shift : shift + by_level.shape[1]] for shift in (0, 1, 3, 4)], axis=0)
     scored = (own[0] > 0) & (levels != by_level[0].argmax())
-    truth = signals[scored].T
+    truth, levels = signals[scored].T, levels[scored]
 
-    def correlations(sums: np.ndarray) -> np.ndarray:
-        predicted = sums[1:, scored] / (sums[0, scored] + 1)
-        sizes = np.sqrt((predicted**2).sum(axis=1) * (truth**2).sum(axis=1))
-        return np.maximum((predicted * truth).sum(axis=1), 0) / (sizes + 1e-300)
+    def correlations(predicted: np.ndarray) -> np.ndarray:
+        sizes = np.sqrt((predicted**2).sum(axis=-1) * (truth**2).sum(axis=1))
+        return (predicted * truth).sum(axis=1) / (sizes + 1e-300)
 
-    return correlations(own), correlations(near), int(scored.sum())
-
-
-def is_amount(own: np.ndarray, near: np.ndarray) -> bool:
-    """Whether near values predict about as well as equal ones, for the best predicted signal."""
-    return bool(near[own.argmax()] ** 2 >= NEAR * own.max() ** 2)
+    places = np.cumsum(by_level[0]) - by_level[0] / 2 - by_level[0].sum() / 2
+    as_amount = correlations(near[1:, levels] / (near[0, levels] + 1))
+    as_amount = np.maximum(as_amount, abs(correlations(places[levels])))
+    return Skill(correlations(own[1:, scored] / (own[0, scored] + 1)), as_amount, len(levels))
 
 
 def is_code(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> bool:
-    """Whether whole numbers validate better as categories than as amounts."""
-    own, near, rows = skills(values, signals, units)
-    is_useful = own.max() ** 2 >= max(USEFUL, SURE**2 / max(rows, 1))
-    return bool(is_useful and not is_amount(own, near))
+    """Whether whole numbers validate better as categories, beside the other columns."""
+    if len(pd.unique(values)) * FEWEST_ROWS > len(values):
+        return False
+    found = skill(values, signals, units)
+    is_useful = found.tells(USEFUL, SURE)
+    return bool(is_useful[len(is_useful) // 2 :].any() and not found.is_smooth[is_useful].any())

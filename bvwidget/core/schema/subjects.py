@@ -10,6 +10,8 @@ import pandas as pd
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.schema import levels
+from bvwidget.core.schema.linear import terms_of
+from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import group_codes
 
 #: The only names that are ever read. A model is nearly always meant for new ones of these.
@@ -21,8 +23,11 @@ _SUBJECT = re.compile(
 SMALL = 5
 #: The rows and the other columns that a grouping is judged by.
 MOST_ROWS, MOST_COLUMNS = 10_000, 30
-#: The correlation from which a group's targets give one another away, and its columns do.
-ALIKE, CLUSTERED = 0.2, 0.9
+#: Correlations within groups, each with the standard errors that it must be. Of their targets:
+#: under a subject's name; under any other; and what suffices for groups of a few rows.
+NAMED, ALIKE, CLOSE, FEW_ROWS = (0.1, 1.5), (0.2, 3.0), (0.5, 6.0), 10
+#: And of any one of their other columns.
+CLUSTERED = 0.9, 6.0
 
 
 @dataclass(frozen=True, order=True)
@@ -50,28 +55,55 @@ def groupings(table: Table, rows: np.ndarray) -> list[Grouping]:
             if are_small and sizes[sizes > 1].sum() >= len(rows) / 4:
                 returns = np.count_nonzero(np.diff(codes)) - len(sizes)
                 in_runs = returns < (len(rows) - len(sizes)) / 4
-                is_laid_out = bool(in_runs or sizes.std() <= sizes.mean() / 4)
+                is_laid_out = bool(in_runs or sizes.var() <= sizes.mean() / 4)
                 found.append(Grouping(is_named, is_laid_out, len(sizes), column.name))
     return sorted(found, reverse=True)
 
 
-def evidence(grouping, table, target, rows):
-    name = grouping.name
-    values = table.cells(name)
-    codes = pd.factorize(group_codes(values[rows]))[0]
-    rows = rows[codes < max(levels.FEWEST_LEVELS, (codes.max() + 1) * MOST_ROWS // len(rows))][:2*MOST_ROWS]
-    units = np.arange(len(rows))
-    own, near, n = levels.skills(values[rows], levels.signals_of(table, target, rows), units)
-    from bvwidget.core.schema.linear import terms_of
-    numbers, kinds = terms_of(table, rows, [name], 9)
-    X = np.hstack([numbers, kinds[:, 1:] - kinds[:, 1:].mean(axis=0)])
-    xo, xn, _ = levels.skills(values[rows], X, units)
-    return dict(own=own.round(2), near=near.round(2), n=n, x=np.sort(xo)[::-1][:4].round(2), xn=xn[np.argsort(-xo)][:4].round(2), nx=len(xo), num=table.holder(name).column(name).is_number)
+def find_subjects(
+    found: list[Grouping], table: Table, target: Target, rows: np.ndarray
+) -> Grouping | None:
+    """The first of these whose rows are alike, and that is no amount. Judged by these rows."""
+    signals = None
+    for grouping in found:
+        values = table.cells(grouping.name)
+        some = _whole_groups(values, rows)
+        if signals is None or len(some) < len(rows):
+            signals = levels.signals_of(table, target, some)
+        if _are_subjects(grouping, table, some, values[some], signals):
+            return grouping
+    return None
 
 
-def find_subjects(groupings, table, target, rows):
-    LOG.extend((g, evidence(g, table, target, rows)) for g in groupings)
-LOG = []
+def _whole_groups(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The rows or, of a large table, those of a sample of the groups."""
+    if len(rows) <= MOST_ROWS:
+        return rows
+    codes = pd.factorize(values[rows], use_na_sentinel=False)[0]
+    kept = max(2 * levels.FEWEST_LEVELS, codes.max() * MOST_ROWS // len(rows))
+    return sampled(rows[np.isin(codes, sampled(np.arange(codes.max() + 1), kept))], MOST_ROWS)
+
+
+def _are_subjects(
+    grouping: Grouping, table: Table, rows: np.ndarray, values: np.ndarray, signals: np.ndarray
+) -> bool:
+    if grouping.is_named and grouping.is_laid_out:
+        return True
+    each = np.arange(len(rows))
+    skill = levels.skill(values, signals, each)
+    are_labels = not table.holder(grouping.name).column(grouping.name).is_number
+    is_alike = skill.tells(*(NAMED if grouping.is_named else ALIKE))
+    if not (is_alike & (are_labels | ~skill.is_smooth)).any():
+        return False
+    if grouping.is_named or grouping.is_laid_out:
+        return True
+    # Else it may be a useful category, as a zip code is. A subject's rows have more in common.
+    if skill.tells(*CLOSE).any() and len(rows) <= FEW_ROWS * len(pd.unique(values)):
+        return True
+    numbers, kinds = terms_of(table, rows, [grouping.name], levels.FEWEST_LEVELS - 1)
+    others = levels.skill(values, np.hstack([numbers, kinds - kinds.mean(axis=0)]), each)
+    return bool((others.tells(*CLUSTERED) & (are_labels | ~others.is_smooth)).any())
+
 
 def can_split(grouping: Grouping, table: Table, target: Target, rows: np.ndarray) -> bool:
     """Whether other columns are left to learn from, and every split would see two targets."""

@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from bvwidget.core import limits
+from bvwidget.core.data import sentinels
 from bvwidget.core.data.cells import Reading
 from bvwidget.core.data.cleaning import distinct_cells, read_column
 from bvwidget.core.data.readers import read_code, read_text
@@ -15,7 +16,6 @@ from bvwidget.core.data.target import TargetField, known_rows, name_of
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, ROWS_PER_CLASS, TASKS, infer_task
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import listing
-from bvwidget.core.data import sentinels
 
 #: A total is at least this many times any other value, so that it is no coincidence.
 TIMES_LARGEST = 5

@@ -79,14 +79,14 @@ def as_times(table: Table, name: Hashable) -> np.ndarray | None:
     if getattr(cells.dtype, "ordered", False):
         return cells.cat.codes.where(cells.notna()).to_numpy(dtype=float)
     known = column.levels != "(missing)"
-    places, found = np.full(len(known), np.nan), order_of_labels(column.levels[known])
+    places, found = np.full(len(known), np.nan), _order_of_labels(column.levels[known])
     if found is None:
         return None
     places[known] = found
     return places[values.astype(np.intp)]
 
 
-def order_of_labels(labels: np.ndarray) -> np.ndarray | None:
+def _order_of_labels(labels: np.ndarray) -> np.ndarray | None:
     """The months' numbers for their names, or the places of sorted labels such as 2021-Q3."""
     if all(label[:3].lower() in _MONTHS and label.isalpha() for label in labels):
         return np.array([_MONTHS[label[:3].lower()] for label in labels])

@@ -158,7 +158,9 @@ def _written(view: View) -> dict[str, Any]:
     if options["test"] is not None:
         options["test"] = serialization.Withheld("a table")
     del options["saved"]
-    names = _names(view.evaluator.given)[: None if _index_fingerprint(view) else len(problem.table.columns)]
+    names = _names(view.evaluator.given)[
+        : None if _index_fingerprint(view) else len(problem.table.columns)
+    ]
     del options["test_rows"]  # the rows themselves are written, however they were chosen
     options["knobs"] = options["knobs"] and {
         name: view.evaluator.knobs[view.candidate.space.knob(name).name]
@@ -208,7 +210,9 @@ def _with_schema(
     task = task_of(make_family(options["model"]), options["task"])
     if is_first:
         return options | {"saved": version_1.schema_of(given.y, task)}
-    types = {name: "number" if given.frame[name].dtype.kind in "iuf" else "category" for name in trusted}
+    types = {
+        name: "number" if given.frame[name].dtype.kind in "iuf" else "category" for name in trusted
+    }
     schema = version_2.schema_of(given, task, options["metric"], found)
     return options | {"saved": schema, "types": types or None}
 

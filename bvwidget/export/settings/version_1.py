@@ -68,7 +68,9 @@ def _default_features(view: View) -> list[int]:
     is_raw, columns = view.candidate.space.takes_raw, problem.table.columns
     then = [_left_out(column, problem) for column in columns]
     counters = [i for i, reason in enumerate(then) if reason is LeftOut.COUNTER]
-    counters = [i for i in counters if len(then) == 1 or not re.search(_COUNTER, _words(columns[i]))]
+    counters = [
+        i for i in counters if len(then) == 1 or not re.search(_COUNTER, _words(columns[i]))
+    ]
     others = [column for column, reason in zip(columns, then, strict=True) if not reason]
     is_sorted = is_sorted_by(problem.target, problem.unsealed)
     has_numbers = any(c.is_number or c.is_code for c in others)
@@ -111,7 +113,12 @@ def _words(column: Column) -> str:
 
 def _is_counter(words: str, values: np.ndarray, problem: Problem) -> bool:
     rows, values = problem.unsealed[~np.isnan(values)], values[~np.isnan(values)]
-    if len(values) < 8 or values.min() < 0 or (values % 1).any() or re.search(r"\b(years?|yr)\b", words):
+    if (
+        len(values) < 8
+        or values.min() < 0
+        or (values % 1).any()
+        or re.search(r"\b(years?|yr)\b", words)
+    ):
         return False
     count, distinct, low, high = len(values), len(np.unique(values)), values.min(), values.max()
     if re.search(_COUNTER, words) and distinct > min(50, 0.9 * count) and distinct >= count / 3:

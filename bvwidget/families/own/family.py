@@ -100,7 +100,7 @@ class OwnModel(Family):
         named = inspection.named_columns(self.model, set(table.positions))
 
         def is_given(column: Column) -> bool:
-            if LeftOut.DECLARED in (column.left_out, column.would_be_left_out):
+            if column.left_out is LeftOut.DECLARED:
                 return False
             return issparse(X) or column.name in named or column.left_out not in WITHHELD
 

@@ -50,7 +50,7 @@ class ColumnPicker:
             self._is_following = False
         chosen, types = [columns[i] for i in self._chosen], view.evaluator.options.types or {}
         found = {column.type for column in chosen}
-        offered = [] if len(found) == 1 else [("…", {})]
+        offered: list[tuple[str, dict]] = [] if len(found) == 1 else [("…", {})]
         for kind in TYPES if chosen else ():
             offered.append((kind, {"types": {**types, **{c.name: kind for c in chosen}}}))
         labels, changes = zip(*offered, strict=True)

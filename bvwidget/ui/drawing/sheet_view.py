@@ -53,7 +53,13 @@ class SheetView:
         while len(self._lines) < len(sheet.line_buttons):
             self._lines.append(line := SheetView(self._dispatch))
             *above, words, buttons, rows = self.widget.children
-            self.widget.children = *above, styled(line.widget, "bv-sheet-line"), words, buttons, rows
+            self.widget.children = (
+                *above,
+                styled(line.widget, "bv-sheet-line"),
+                words,
+                buttons,
+                rows,
+            )
         for i, line in enumerate(self._lines):
             lines, buttons = sheet.lines[i : i + 1], sheet.line_buttons[i : i + 1]
             badge = None if i else sheet.badge
