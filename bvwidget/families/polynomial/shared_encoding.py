@@ -59,7 +59,7 @@ class SharedEncoding:
         numbers, common, first_term = self._solver.numbers, self._common, self._solver.first_term
         columns, marked = self._solver.terms(self._degree) + 1, common.marked
         known, terms = (common.slots >= 0) & (own.slots >= 0), np.arange(first_term, columns)
-        entries = [
+        entries: list[tuple] = [
             ([0], [0], 1.0),
             (1 + np.searchsorted(marked, own.marked), 1 + np.arange(len(own.marked)), 1.0),
             (1 + common.slots[known] - numbers, 1 + own.slots[known] - numbers, 1.0),
