@@ -95,7 +95,7 @@ def test_a_docstring_names_every_parameter_and_its_example_runs(public, tmp_path
 @pytest.mark.parametrize("kind", [Evaluator, BiasVarianceExplorer])
 def test_the_signature_lists_every_option_with_its_default(kind):
     parameters = inspect.signature(kind).parameters
-    options = set(NAMES) - {"edits", "trusted", "found", "as_version_1"}
+    options = set(NAMES) - {"edits", "saved"}
     assert {name: parameters[name].default for name in options} == {
         name: getattr(Options(), name) for name in options
     }

@@ -59,6 +59,8 @@ class Check:
             errors += ", which is too good." if flatters else "."
             return f"{words.fact}, so {words.action}.{errors * is_known}"
         asked = words.question if finding.is_doubt else words.condition
+        if not is_known and finding.kind is Kind.LEAK and finding.is_clear and finding.is_doubt:
+            return f"{words.fact}. Add other columns to predict from."
         if not is_known:
             return f"{words.fact}. {words.question}" if finding.is_doubt else f"{words.fact}."
         shown = f"the {naive} on screen is too good" if flatters else f"not the {naive} on screen"

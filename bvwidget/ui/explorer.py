@@ -54,7 +54,7 @@ class BiasVarianceExplorer(widgets.VBox):
     ----------
     X, y : optional
         As for `Evaluator`. Without them, demo data is shown, with a picker for more.
-    model, knobs, task, metric, cv, test_size, test_rows, test, groups, time : optional
+    model, knobs, task, types, metric, cv, test_size, test_rows, test, groups, time : optional
         As for `Evaluator`.
     scaling, positive, target_error, max_rows, n_jobs, random_state, reshuffles : optional
         As for `Evaluator`.
@@ -110,6 +110,7 @@ class BiasVarianceExplorer(widgets.VBox):
         model: Any = "polynomial",
         knobs: Mapping[str, Iterable[Any]] | None = None,
         task: Literal["regression", "classification"] | None = None,
+        types: Mapping[Any, str] | None = None,
         metric: str | Callable | None = None,
         cv: Any = None,
         test_size: float = 0.2,

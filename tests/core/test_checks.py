@@ -1,7 +1,5 @@
 """No error is too good to be true."""
 
-from unittest.mock import Mock
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +10,6 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 
 from bvwidget import BiasVarianceExplorer, Evaluator, datasets
-from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.formatting import number
 from tests.oracle import bands, error, expected, got, wave
 from tests.tables import houses, real
@@ -263,7 +260,7 @@ def test_one_click_undoes_it_and_the_new_test_rows_are_said_to_be_seen(explore, 
     assert all(
         words in (tmp_path / "report.html").read_text() for words in ("Checks", "by patient_id")
     )
-    push(explorer, "checks", "Shuffle")
+    push(explorer, "checks", "Shuffle anyway")
     assert got(explorer.evaluator, k=1)[1] < 0.02
     assert "have been seen" in " ".join(content(explorer, "test").lines)
     explorer.save(tmp_path / "state.json")
@@ -282,22 +279,22 @@ def test_a_doubt_shows_both_figures_until_it_is_answered(explore):
     explorer = explore(table, "lifeExp", metric="rmse", degree=2)
     ev, line = explorer.evaluator, content(explorer, "checks").lines[0]
     assert found(ev) == [("groups", ("country",), False)]
-    assert f"{got(ev, degree=2)[1]:.3g} for known" in line
-    assert "Good fit" not in text(explorer) and "Which is meant?" in text(explorer)
-    push(explorer, "checks", "Known country")
-    assert "Which is meant?" not in text(explorer)
+    assert f"the {got(ev, degree=2)[1]:.3g} on screen is too good" in line
+    assert "Good fit" not in text(explorer) and "Question" in text(explorer)
+    push(explorer, "checks", "No")
+    assert "Question" not in text(explorer)
     assert explorer.evaluator.test_rows.tolist() == ev.test_rows.tolist()
     assert "have been seen" not in " ".join(content(explorer, "test").lines)
-    push(explorer, "checks", "New country")
+    push(explorer, "checks", "Split by country")
     assert_apart(explorer.evaluator, table.country)
     assert found(explorer.evaluator) == [("groups", ("country",), True)]
     line = content(explorer, "checks").lines[0]
-    assert "for known ones" in line and naive_figure(explorer.evaluator, degree=2) not in line
-    push(explorer, "checks", "Shuffle")
+    assert "which is too good" in line and naive_figure(explorer.evaluator, degree=2) not in line
+    push(explorer, "checks", "Shuffle anyway")
     assert explorer.evaluator.test_rows.tolist() == ev.test_rows.tolist()
 
 
-@pytest.mark.parametrize("answer", ["Use billed", "Leave out billed"])
+@pytest.mark.parametrize("answer", ["No, use it", "Yes, leave it out"])
 def test_a_column_that_predicts_suspiciously_well_is_asked_about(explore, answer):
     table = houses(300).drop(columns="area")
     table["billed"] = table.price + np.random.default_rng(0).normal(0, 2, 300)
@@ -306,15 +303,18 @@ def test_a_column_that_predicts_suspiciously_well_is_asked_about(explore, answer
         explorer
     )
     explorer.update(guess=True)
-    assert "the error" not in content(explorer, "checks").lines[0]
+    assert "on screen" not in content(explorer, "checks").lines[0]
     explorer.update(guess=False)
     push(explorer, "checks", answer)
-    assert ("billed" in explorer.params["features"]) == (answer == "Use billed")
-    assert answer != "Use billed" or "Good fit" in text(explorer)
+    assert ("billed" in explorer.params["features"]) == (answer == "No, use it")
+    assert answer != "No, use it" or "Good fit" in text(explorer)
+    explorer.update(model="tree")
+    assert ("billed" in explorer.params["features"]) == (answer == "No, use it")
+    assert "Question" not in text(explorer)
 
 
 def naive_figure(ev, **params):
-    return f"would be {number(got(ev, **params)[1])} "
+    return f"would look like {number(got(ev, **params)[1])},"
 
 
 @pytest.mark.parametrize(
@@ -334,8 +334,8 @@ def test_splits_that_respect_a_finding_act_on_it_and_can_be_undone(explore, tabl
     ev = explorer.evaluator
     assert ev.checks().acted.tolist() == [True]
     line = content(explorer, "checks").lines[0]
-    assert "would be" in line and naive_figure(ev, k=1) not in line
-    push(explorer, "checks", "Shuffle")
+    assert "would look like" in line and naive_figure(ev, k=1) not in line
+    push(explorer, "checks", "Shuffle anyway")
     assert explorer.evaluator.checks().acted.tolist() == [False]
     assert got(explorer.evaluator, k=1)[1] < got(ev, k=1)[1]
 
@@ -373,13 +373,13 @@ def test_subjects_in_the_index_stay_on_one_side(explore, tmp_path, more):
     X = table.set_index("patient_id", append=more)
     explorer = explore(X, "ill", model="knn", k=1, cv=3, panels=["checks"])
     assert found(explorer.evaluator) == [("groups", ("patient_id",), True)]
-    assert "would be" in content(explorer, "checks").lines[0]
+    assert "would look like" in content(explorer, "checks").lines[0]
     assert_apart(explorer.evaluator, table.patient_id)
     explorer.save(path)
     assert_apart(explore(X, "ill", state=path).evaluator, table.patient_id)
     with pytest.raises(ValueError, match="same index"):
         BiasVarianceExplorer(X.reset_index(drop=True), "ill", state=path)
-    push(explorer, "checks", "Shuffle")
+    push(explorer, "checks", "Shuffle anyway")
     pick(explorer, "cv", "by patient_id")
     assert_apart(explorer.evaluator, table.patient_id)
     new = (table.patient_id < "P2").to_numpy()
@@ -419,9 +419,11 @@ def test_a_part_that_comes_round_again_is_no_clock(parts, step):
     assert_forward(Evaluator(table, y.to_numpy(), cv=TimeSeriesSplit(3)), times)
 
 
-def test_a_count_of_days_is_a_clock():
-    table = shops().drop(columns="date").assign(day=np.arange(300) % 150)
-    assert_forward(Evaluator(table, "sales"), table.day)
+@pytest.mark.parametrize("name", ["day", "time", "x"])
+def test_a_plain_number_that_ticks_is_asked_about(name):
+    table = shops().drop(columns="date").assign(**{name: np.arange(300) % 150})
+    assert found(Evaluator(table, "sales")) == [("time", (name,), False)]
+    assert_forward(Evaluator(table, "sales", time=name), table[name])
 
 
 @pytest.mark.parametrize("cv", [None, TimeSeriesSplit(4)])
@@ -474,7 +476,6 @@ def test_the_classes_under_the_name_of_a_group_are_a_leak():
     [
         lambda y: pd.get_dummies(y, prefix="is"),
         lambda y: pd.get_dummies(y, drop_first=True, dtype=float).set_axis(["a", "b"], axis=1),
-        lambda y: (y == "versicolor").map({True: "yes", False: "no"}).to_frame("is_versicolor"),
     ],
 )
 def test_the_dummies_of_the_classes_are_left_out(dummies):
@@ -484,11 +485,10 @@ def test_the_dummies_of_the_classes_are_left_out(dummies):
     assert got(ev).tolist() == got(Evaluator(iris, "Species")).tolist()
 
 
-def test_a_trait_of_one_class_is_no_dummy():
+def test_a_trait_of_one_class_is_only_asked_about():
     iris = data("datasets", "iris")
-    assert (
-        not Evaluator(iris.assign(bristly=iris.Species == "setosa"), "Species").checks().acted.any()
-    )
+    ev = Evaluator(iris.assign(bristly=iris.Species == "versicolor"), "Species")
+    assert found(ev) == [("leak", ("bristly",), False)]
 
 
 def test_a_table_of_leaks_alone_is_not_called_good(explore):
@@ -497,17 +497,29 @@ def test_a_table_of_leaks_alone_is_not_called_good(explore):
     assert found(explorer.evaluator) == [("leak", tuple(y.unique()), False)]
     assert "Add other columns" in content(explorer, "checks").lines[0]
     assert explorer.evaluator.diagnose().verdict == "unsure"
-    push(explorer, "checks", "Use setosa")
+    push(explorer, "checks", "No, use them")
     assert explorer.evaluator.diagnose().verdict == "good"
 
 
 @pytest.mark.parametrize("repeats", [1, 2])
-def test_copies_in_a_test_table_are_reported(repeats):
-    train, fresh = pd.concat([houses(100)] * repeats), houses(30, seed=1)
-    ev = Evaluator(train, "price", test=pd.concat([fresh, train[:10]]))
-    assert [row[::2] for row in found(ev)][repeats - 1 :] == [("copies", False)]
-    assert "copies of 10 test rows" in ev.checks().message.iloc[-1]
+def test_training_rows_that_a_test_table_repeats_are_left_out(repeats):
+    train, fresh = pd.concat([houses(100)] * repeats, ignore_index=True), houses(30, seed=1)
+    test = pd.concat([fresh, train[:10]])
+    ev = Evaluator(train, "price", test=test, model="knn")
+    assert [row[::2] for row in found(ev)] == [("copies", True)] * repeats
+    assert f"Left out {10 * repeats} training rows" in ev.checks().message.iloc[-1]
+    clean = Evaluator(train[train.index % 100 >= 10], "price", test=test, model="knn")
+    assert ev.test_error(k=1) == pytest.approx(clean.test_error(k=1))
+    assert ev.with_options(groups=None).test_error(k=1) < ev.test_error(k=1)
     assert len(found(ev.with_options(test=fresh))) == repeats - 1
+    with pytest.raises(ValueError, match="too few are left to train on"):
+        ev.with_options(test=train)
+
+
+def test_the_same_points_measured_anew_are_no_copies():
+    train = houses(100)
+    test = train.assign(price=train.price + np.random.default_rng(0).normal(size=100))
+    assert not found(Evaluator(train, "price", test=test))
 
 
 def test_coarse_test_rows_that_repeat_by_chance_are_not():
@@ -527,8 +539,8 @@ def test_subjects_that_share_copies_stay_together():
 def test_copies_are_reported_beside_time_and_one_click_undoes_both(explore):
     explorer = explore(pd.concat([shops()] * 2), "sales", cv=3, panels=["checks"])
     assert [row[::2] for row in found(explorer.evaluator)] == [("time", True), ("copies", True)]
-    assert content(explorer, "checks").lines[0].count("would be") == 1
-    push(explorer, "checks", "Shuffle")
+    assert ["would look like" in line for line in content(explorer, "checks").lines] == [1, 0]
+    push(explorer, "checks", "Shuffle anyway")
     assert not explorer.evaluator.checks().acted.any()
 
 
@@ -542,14 +554,6 @@ def test_the_codes_of_a_classification_are_no_subjects(rows):
 def test_scattered_years_are_no_series(target):
     for seed in range(6):
         assert not Evaluator(data("Stat2Data", "Film"), target, random_state=seed).problem.structure
-
-
-def test_sealing_other_rows_reads_no_words_again(monkeypatch):
-    chosen = Mock(wraps=choose_reading)
-    monkeypatch.setattr("bvwidget.core.data.table.choose_reading", chosen)
-    table = patients().assign(ward=np.resize(["east", "west"], 600))
-    assert_apart(Evaluator(table, "ill"), table.patient_id)
-    assert [call.args[0].name for call in chosen.call_args_list].count("ward") == 1
 
 
 def test_the_picker_offers_time(explore):

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from bvwidget.core.data.version_1 import rule_in_version_1
 from sklearn import metrics as sk
 
 from bvwidget import Evaluator
@@ -33,7 +32,6 @@ def test_dates_in_one_order_either_way_are_read_as_the_regular_series(kind, form
     assert not reading.ambiguous
     assert f"the {'day' if form[1] == 'd' else 'month'} first" in reading.remark
     np.testing.assert_array_equal(read_column(text, reading.how), read_column(dates, "date"))
-    assert choose_reading(text, rule_in_version_1).ambiguous
 
 
 def test_hours_of_early_january_are_not_months():

@@ -189,12 +189,12 @@ def test_ids_go_but_years_measurements_and_a_lone_number_stay():
         year=np.arange(1820, 2020),
         dose=RNG.permutation(np.arange(0, 1_000, 5)),
         income=RNG.choice(90_000, 200, replace=False),
-        CustomerID=RNG.choice(90_000, 200, replace=False),
+        CustomerID=90_000 + RNG.permutation(200),
     )
     assert features(table) == ("x", "year", "dose", "income")
     assert features(table, table.y) == features(table)  # the target is no feature
     assert features(SORTED.assign(x=np.arange(200))) == ("x",)
-    assert features(SORTED.assign(x=np.arange(200), rownames=np.arange(1, 201))) == ("x",)
+    assert features(pd.DataFrame({"rownames": range(1, 201), "x": range(200)}), SORTED.y) == ("x",)
     assert features(SORTED.assign(x=np.arange(200), kind=["a", "b"] * 100)) == ("kind",)
     assert got(Evaluator(table, "y"), features=["CustomerID"])[1] > 0.4  # it can be put back
 

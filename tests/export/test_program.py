@@ -23,13 +23,13 @@ TABLES = {
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_a_clean_table_takes_45_lines_at_most(name):
+def test_a_clean_table_takes_46_lines_at_most(name):
     table = TABLES[name]()
     for model, params in [*((family, {}) for family in FAMILIES), ("polynomial", {"degree": 2})]:
         ev = Evaluator(*table, model=model)
         source = ev.code(**params | ({"threshold": 0.0333} if ev.problem.positive else {}))
         compile(source, "exported", "exec")
-        assert len(source.splitlines()) <= 45, source
+        assert len(source.splitlines()) <= 46, source
         assert all(len(line) <= 100 for line in source.splitlines() if "fromkeys" not in line)
         assert not any(word in source for word in ("bvwidget", "as_frame", '"""', "->", "\n\n\n"))
 

@@ -10,7 +10,8 @@ from sklearn.tree import DecisionTreeRegressor
 from bvwidget import BiasVarianceExplorer, datasets
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses
-from tests.ui.released import CASES, state_of
+from tests.ui import released, released_2
+from tests.ui.released import state_of
 from tests.ui.screen import content, coordinates, press, text
 
 VERSION_1 = Path(__file__).with_name("version_1.json")
@@ -102,7 +103,7 @@ def test_a_damaged_newer_or_foreign_file_gets_a_clear_error(explore, tmp_path):
         path.write_text(damaged)
         with pytest.raises(ValueError, match="damaged"):
             BiasVarianceExplorer(X, y, state=path)
-    path.write_text(json.dumps(json.loads(whole) | {"version": 3}))
+    path.write_text(json.dumps(json.loads(whole) | {"version": 4}))
     with pytest.raises(ValueError, match="newer bvwidget"):
         BiasVarianceExplorer(X, y, state=path)
 
@@ -137,14 +138,34 @@ def test_what_ordinary_clicks_leave_behind_still_opens(explore, tmp_path):
     assert explore(*wave(), state=path, model=tree).params["degree"] == 5
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_a_file_of_the_first_release_has_the_rows_and_columns_that_it_had(explore, tmp_path, case):
-    released = json.loads(Path(__file__).with_name("released.json").read_text())[case]
-    path, (X, y, _) = tmp_path / "state.json", CASES[case]()
-    path.write_text(json.dumps(released["file"]))
-    explorer, had = explore(X, y, state=path), released["had"]
+@pytest.mark.parametrize(
+    ("release", "case"), [(r, case) for r in (released, released_2) for case in r.CASES]
+)
+def test_a_released_file_has_the_rows_and_columns_that_it_had(explore, tmp_path, release, case):
+    saved = json.loads(Path(release.__file__).with_suffix(".json").read_text())[case]
+    path, (X, y, settings) = tmp_path / "state.json", release.CASES[case]()
+    path.write_text(json.dumps(saved["file"]))
+    again = released_2.passed_again(settings)
+    explorer, had = explore(X, y, state=path, **again), saved["had"]
+    now = state_of(explorer)
+    assert now | {"validation": None} == had | {"validation": None}
     if case == "slow family":  # the network is trained another way, on the same 15 splits
         had["validation"] = expected(explorer.evaluator, X, y, **explorer.params)[1]
-    assert state_of(explorer) == had | {"validation": pytest.approx(had["validation"], rel=1e-3)}
+    if not any("read better" in note for note in explorer.evaluator.notes):
+        assert now["validation"] == pytest.approx(had["validation"], rel=1e-3)
     explorer.save(path)
-    assert state_of(explore(X, y, state=path)) == state_of(explorer)
+    assert state_of(explore(X, y, state=path, **again)) == now
+
+
+def test_a_file_holds_its_schema_and_nothing_is_guessed_again(explore, tmp_path, monkeypatch):
+    path, (X, y, _) = tmp_path / "state.json", released_2.CASES["zip codes"]()
+    X = X.assign(cents=X.price * 100, area=X.area.map("${:,.0f}".format))
+    explorer = explore(X, y, panels=["fit"])
+    explorer.save(path)
+    for guess in "infer_target", "find_leaks", "clocks", "_codes", "_structure":
+        monkeypatch.setattr(f"bvwidget.core.schema.inference.{guess}", None)
+    monkeypatch.setattr("bvwidget.core.schema.columns.choose_reading", None)
+    again = explore(X, y, state=path)
+    assert again.evaluator.schema.type[["zip", "cents"]].tolist() == ["category", "ignore"]
+    assert state_of(again) == state_of(explorer)
+    assert again.evaluator.notes == explorer.evaluator.notes

@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from bvwidget.core.data import readers
-from bvwidget.core.data.readers import Reader, require_columns
+from bvwidget.core.data.readers import Reader, read_columns
 
 #: Besides these, "date " and a format names a reader of dates in that format.
 READERS: dict[str, Reader] = {
@@ -119,12 +119,11 @@ def clean(X: Any, columns: dict[Any, str]) -> Any:
     """The named columns of X, each read in the way that `columns` gives for it."""
     frame = as_frame(X)
     by_name: dict[Any, Reader] = {n: partial(read_column, how=how) for n, how in columns.items()}
-    if set(columns.values()) != {"number"}:
-        return readers.read_columns(frame, by_name)
-    require_columns(frame, columns)
+    if set(columns.values()) != {"number"} or not set(columns) <= set(frame):
+        return read_columns(frame, by_name)
     frame = frame[list(columns)]
     if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
-        frame = readers.read_columns(frame, by_name)
+        frame = read_columns(frame, by_name)
     return np.ascontiguousarray(frame.to_numpy(dtype=float, na_value=np.nan))
 
 
@@ -146,9 +145,8 @@ def calendar_levels() -> np.ndarray:
 def add_calendar(X: Any, dates: dict[Any, tuple[Reader, dict[str, str]]]) -> pd.DataFrame:
     """X with more columns. `dates` gives a date column's reader, and each new column's unit."""
     table = as_frame(X).copy(deep=False)
-    require_columns(table, dates)
     for source, (read, units) in dates.items():
-        days = read(table[source])
+        days = read_columns(table, {source: read})[0].to_numpy()
         for name, unit in units.items():
             table[name] = calendar_levels()[calendar_codes(days, unit)]
     return table

@@ -4,7 +4,7 @@ Exported code carries the source of those that it uses, so they need only NumPy 
 raise plain ValueError.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from numbers import Number
 from typing import Any
 
@@ -38,16 +38,11 @@ WRITTEN_DATE = (
 )
 
 
-def require_columns(table: pd.DataFrame, names: Iterable[Any]) -> None:
-    """Raise a ValueError that lists those of the named columns that the table lacks."""
-    if missing := [name for name in names if name not in table]:
-        raise ValueError(f"X lacks the columns {missing}. Add them, with gaps where unknown.")
-
-
 def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
     """The named columns, each through its reader, numbered from 0."""
     table = pd.DataFrame(X.to_dict() if hasattr(X, "get_columns") else X)  # Polars, or any other
-    require_columns(table, readers)
+    if missing := [name for name in readers if name not in table]:
+        raise ValueError(f"X lacks the columns {missing}. Add them, with gaps where unknown.")
     return pd.DataFrame(dict(enumerate(read(table[name]) for name, read in readers.items())))
 
 

@@ -52,9 +52,11 @@ def choose_reading(column: pd.Series, rule: Rule = unless_codes) -> Reading:
     counts = np.bincount(codes % len(distinct), minlength=len(distinct))[judged]
     gaps = NUMBER_GAPS if len(text) > FEW_VALUES else (*GAPS, ".")
     filled = ~text.str.lower().isin(gaps).to_numpy() & (counts > 0)
+    if not any(map(_DIGIT.search, text[filled])):
+        return category_reading(text)
     words = set(read_code(distinct.iloc[judged[~filled & (counts > 0)]])) - {"", "(missing)"}
     cells = Cells(text[filled].reset_index(drop=True), counts[filled], tuple(sorted(words)))
-    found = rule(cells) if any(map(_DIGIT.search, cells.text)) else None
+    found = rule(cells)
     if found and found.is_mixed:
         return replace(found, how=category_reading(text).how)
     return found or category_reading(text)

@@ -47,10 +47,10 @@ class Table:
         """This table, or its index if the name is of a level."""
         return self.index if self.index is not None and name in self.index.positions else self
 
-    def cells(self, name: Hashable) -> np.ndarray:
+    def cells(self, name: Hashable, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The values of a column or a level of the index, with NaN for a category's gaps too."""
         table = self.holder(name)
-        column, values = table.column(name), table.values[:, table.positions[name]]
+        column, values = table.column(name), table.values[rows, table.positions[name]]
         if column.levels is None:
             return values
         return np.where((column.levels == "(missing)")[values.astype(np.intp)], np.nan, values)

@@ -128,13 +128,15 @@ def _of_years(
 def _of_one_year(
     table: Table, rows: np.ndarray, ranges: dict[Hashable, tuple[int, int]]
 ) -> Clock | None:
-    """A month and its days, where the rows are sorted by them or have one of each."""
+    """A month and its days, where each day of one year has a row."""
     months = [name for name, (low, high) in ranges.items() if 1 <= low < high <= 12]
     for day in (name for name, ends in ranges.items() if ends == _CYCLES[0][1]):
         for month in months[:3]:
             clock = _clock(table, rows, (month, day), is_dated=True)
             low, high = ranges[month]
-            if clock and clock.times == len(rows) > 27 * (high - low):
+            steps = np.diff(table.cells(month, rows))
+            comes_round = np.mean(steps >= 0) > 0.9 and (steps == low - high).any()
+            if clock and clock.times == len(rows) > 27 * (high - low) and not comes_round:
                 return clock
     return None
 
@@ -148,6 +150,6 @@ def _ranges_of_whole_numbers(table: Table, rows: np.ndarray) -> dict[Hashable, t
         values = table.values[rows, table.positions[column.name]]
         if column.levels is None and not ((values % 1 == 0) & (values <= 53)).all():
             continue
-        if (times := as_times(table, column.name)) is not None:
+        if not column.left_out and (times := as_times(table, column.name)) is not None:
             ranges[column.name] = int(np.fmin.reduce(times)), int(np.fmax.reduce(times))
     return ranges

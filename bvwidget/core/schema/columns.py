@@ -44,6 +44,8 @@ def read_columns(
     table = read_table(given, fields, ready)
     new = [i for i, field in enumerate(fields) if field.name not in known]
     table = table.with_fields(_with_sentinels(table, new, rows))
+    labelled = (table.columns[i] for i in new if not fields[i].is_number)
+    table = table.with_fields(_with_spellings_noted(c, given.frame[c.name]) for c in labelled)
     # Most columns are cleared by a glance at their first rows, with no pass of their own.
     head = table.values[rows[:50]]
     with np.errstate(all="ignore"):
@@ -59,13 +61,16 @@ def _with_reading(name: Hashable, cells: pd.Series, declared: str | None) -> Fie
     if getattr(cells.dtype, "kind", "") == "c":
         raise InputError(f"Column {name!r} holds complex numbers. Split it into real columns.")
     if declared in (None, "ignore"):
-        field = Field(name, choose_reading(cells))
-    else:
-        reading = declared_reading(cells, str(declared))
-        field = Field(name, reading, is_text=declared == "text", is_declared=True)
-    if field.is_number or field.reading.remark:
-        return field
-    if not spellings(distinct_cells(cells)[1][:1_000], field.reading.how):
+        return Field(name, choose_reading(cells))
+    reading = declared_reading(cells, str(declared))
+    return Field(name, reading, is_text=declared == "text", is_declared=True)
+
+
+def _with_spellings_noted(column: Column, cells: pd.Series) -> Field:
+    field, distinct = column.as_field(), distinct_cells(cells)[1][:-1]
+    # One level is that of the gaps, and the last of the distinct cells stood for them.
+    has_merged = column.levels is not None and len(distinct) >= len(column.levels)
+    if field.reading.remark or not (has_merged and spellings(distinct[:1_000], field.reading.how)):
         return field
     remark = "Spellings that differ only in case or spaces are one value in {}."
     return replace(field, reading=replace(field.reading, remark=remark))

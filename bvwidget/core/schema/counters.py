@@ -8,6 +8,8 @@ from bvwidget.core.data.target import Target
 FIRST_YEAR, LAST_YEAR = 1_000, 2_200
 #: Measurements would tie this many times by chance, so none at all shows a numbering.
 TIES = 7
+#: Shorter runs, as of a subject's visits, are features.
+FEWEST_IN_BATCH = 25
 
 
 def numbers_the_rows(values: np.ndarray) -> bool:
@@ -20,6 +22,11 @@ def numbers_the_rows(values: np.ndarray) -> bool:
         return False
     in_order = (steps >= 0).all() or (steps <= 0).all()
     return bool(gap <= 1.35 or (distinct == count >= 2 * gap * TIES) or (in_order and gap <= 25))
+
+
+def counts_in_batches(values: np.ndarray) -> bool:
+    """Whether these count the rows one by one, and start again after each long run."""
+    return bool(values.min() <= 1 and np.mean(np.diff(values) == 1) > 1 - 1 / FEWEST_IN_BATCH)
 
 
 def is_counter(values: np.ndarray) -> bool:

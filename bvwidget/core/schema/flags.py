@@ -25,7 +25,7 @@ def find_flags(
     y, leaks, suspects, flags = target.values[rows], list[Hashable](), list[Hashable](), {}
     for i in _at_a_glance(table, target, rows):
         column = table.columns[i]
-        x = table.cells(column.name)[rows]
+        x = table.cells(column.name, rows)
         if (share := _share_of_one_class(~np.isnan(x), y)) >= MOST:
             (leaks if share >= NEARLY_ALL else suspects).append(column.name)
             continue

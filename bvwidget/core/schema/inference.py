@@ -1,6 +1,6 @@
 """The one place where anything is guessed about a table."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,7 @@ from bvwidget.core.splitting.structure import codes_of, ranks_in_time
 if TYPE_CHECKING:
     from bvwidget.core.problem import Problem
 
-FEWEST_ROWS, CODE_ROWS = 12, 10_000
+FEWEST_ROWS, CODE_ROWS = 12, 20_000
 
 
 def infer_schema(
@@ -115,7 +115,7 @@ def _with_findings(
     new = [c.name for c in table.columns if c.name not in known.fields and not c.is_declared]
     if not new and None not in (known.structure, known.leaks, known.test_copies):
         return known, table
-    serials = _serial_numbers(table, rows)
+    serials = _columns_that(counters.numbers_the_rows, table, target.rows)
     compared = tuple(name for name in table.features if name not in serials)
     groupings, ways = [], [clock for clock in ways if clock.times >= FEWEST_TIMES]
     suspects = list(known.structure or ())
@@ -132,7 +132,8 @@ def _with_findings(
     if len(rows) < FEWEST_ROWS:
         known = replace(known, structure=known.structure or (), leaks=known.leaks or ())
     elif len(table.features) > 1 and counters.is_sorted_by(target, rows):
-        table = table.leaving_out(set(serials) & set(new), LeftOut.COUNTER)
+        serials |= _columns_that(counters.counts_in_batches, table, target.rows)
+        table = table.leaving_out(serials & set(new), LeftOut.COUNTER)
 
     if known.leaks is None:
         times = [1.0 * ranks_in_time(table, clock.names) for clock in ways if clock.is_dated]
@@ -147,6 +148,10 @@ def _with_findings(
         timed = [f.columns for f in known.structure or () if f.kind is Kind.TIME and f.is_clear]
         known = replace(known, clock=timed[0] if timed else known.clock)
     structure = known.structure or ()
+    # Subjects and times predict well by their nature, and have a question of their own.
+    spared = {name for f in structure if f.kind is not Kind.COPIES for name in f.columns}
+    leaks_left = (f for f in known.leaks or () if f.is_clear or not spared & set(f.columns))
+    known = replace(known, leaks=tuple(leaks_left))
     if known.test_copies is None:
         has_copies = any(finding.kind is Kind.COPIES for finding in structure)
         test = rows[:0] if partition.test_rows is None else partition.seal()
@@ -155,14 +160,12 @@ def _with_findings(
     return known, table.with_fields(_codes(sound, target, rows, structure, new))
 
 
-def _serial_numbers(table: Table, rows: np.ndarray) -> set[Hashable]:
-    """Columns such as 101, 102, …, which may be IDs or amounts."""
-    columns = (c for c in levels.with_many_levels(table, rows) if c.is_number)
-    return {
-        column.name
-        for column in columns
-        if counters.numbers_the_rows((x := table.cells(column.name)[rows])[~np.isnan(x)])
-    }
+def _columns_that(
+    test: Callable[[np.ndarray], bool], table: Table, rows: np.ndarray
+) -> set[Hashable]:
+    """The columns of many whole numbers whose known values pass a test."""
+    names = (column.name for column in levels.with_many_levels(table, rows) if column.is_number)
+    return {name for name in names if test((x := table.cells(name, rows))[~np.isnan(x)])}
 
 
 def _without_copies(table: Table, suspects: list[Finding], rows: np.ndarray) -> np.ndarray:
@@ -207,20 +210,19 @@ def _codes(
     names: list[Hashable],
 ) -> list[Field]:
     """As categories: those of the named columns of whole numbers that validate better so."""
-    rows, chosen = sampled(rows, CODE_ROWS), set(names)
-    columns = [c for c in levels.with_many_levels(table, rows) if c.is_number and c.name in chosen]
-    if not columns or len(rows) < FEWEST_ROWS:
-        return []
-    # Rows that give each other away would make any number that they share look like a code.
-    units = codes_of(structure[0], table)[rows] if structure else np.arange(len(rows))
-    if structure and structure[0].kind is Kind.TIME:
-        units = 5 * units // (units.max() + 1)
     grouped = {f.columns[0] for f in structure if f.kind is Kind.GROUPS}
     timed = {name for f in structure if f.kind is Kind.TIME for name in f.columns}
-    signals = levels.signals_of(table, target, rows)
-    return [
-        Field(column.name, Reading("numbered category"), is_code=True)
-        for column in columns
-        if column.reading.how == "number" and column.name not in timed
-        if column.name in grouped or levels.is_code(table.cells(column.name)[rows], signals, units)
-    ]
+    plain = {n for n in names if table.column(n).reading.how == "number"} - timed
+    repeating = _columns_that(
+        lambda x: len(pd.unique(x)) * levels.ROWS_PER_CODE <= len(x), table, target.rows
+    )
+    codes, tried = plain & grouped, (plain & repeating) - grouped
+    if tried and len(rows) >= FEWEST_ROWS:
+        rows = sampled(rows, CODE_ROWS)
+        # Rows that give each other away would make any number that they share look like a code.
+        units = codes_of(structure[0], table)[rows] if structure else np.arange(len(rows))
+        if structure and structure[0].kind is Kind.TIME:
+            units = 5 * units // (units.max() + 1)
+        signals = levels.signals_of(table, target, rows)
+        codes |= {name for name in tried if levels.is_code(table.cells(name, rows), signals, units)}
+    return [Field(name, Reading("numbered category"), is_code=True) for name in codes]

@@ -16,7 +16,7 @@ FEWEST_LEVELS, GLANCED_ROWS = 10, 300
 #: Near values predict an amount's target at least this share as well as its own value does.
 NEAR = 0.5
 #: Codes have so many rows each, and predict with this correlation, by so many standard errors.
-FEWEST_ROWS, USEFUL, SURE = 3, 0.2, 4.0
+ROWS_PER_CODE, USEFUL, SURE = 3, 0.2, 4.0
 
 
 def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
@@ -82,8 +82,6 @@ def skill(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> Skill:
 
 def is_code(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> bool:
     """Whether whole numbers validate better as categories, beside the other columns."""
-    if len(pd.unique(values)) * FEWEST_ROWS > len(values):
-        return False
     found = skill(values, signals, units)
     is_useful = found.tells(USEFUL, SURE)
     return bool(is_useful[len(is_useful) // 2 :].any() and not found.is_smooth[is_useful].any())

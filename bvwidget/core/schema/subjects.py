@@ -16,12 +16,12 @@ from bvwidget.core.splitting.structure import group_codes
 
 #: The only names that are ever read. A model is nearly always meant for new ones of these.
 _SUBJECT = re.compile(
-    r"(subject|patient|participant|person|individual|respondent|user|customer|student|household"
-    r"|family|animal)(id|no|nr|number)?|id"
+    r"(subject|patient|participant|person|individual|respondent|user|customer|student|household)"
+    r"(id|no|nr|number)?|id"
 )
 #: Groups are small if their mean size is at most this many times their number.
 SMALL = 5
-#: The rows and the other columns that a grouping is judged by.
+#: The rows that a grouping is judged by, and the unnamed columns of numbers that are tried.
 MOST_ROWS, MOST_COLUMNS = 10_000, 30
 #: Correlations within groups, each with the standard errors that it must be. Of their targets:
 #: under a subject's name; under any other; and what suffices for groups of a few rows.
@@ -38,6 +38,7 @@ class Grouping:
     #: Whether the table is laid out by them: their rows come in runs, or in equal numbers.
     is_laid_out: bool
     groups: int
+    are_labels: bool
     name: Hashable = field(compare=False)
 
 
@@ -47,16 +48,20 @@ def groupings(table: Table, rows: np.ndarray) -> list[Grouping]:
     for part in filter(None, (table, table.index)):
         for place, column in enumerate(levels.with_many_levels(part, rows)):
             is_named = bool(_SUBJECT.fullmatch(re.sub(r"[\W_]", "", str(column.name)).lower()))
-            if place >= MOST_COLUMNS and not is_named:
+            if place >= MOST_COLUMNS and column.is_number and not is_named:
                 continue
-            codes = pd.factorize(group_codes(part.cells(column.name)[rows]))[0]
+            codes = pd.factorize(group_codes(part.cells(column.name, rows)))[0]
             sizes = np.bincount(codes)
-            are_small = sizes.mean() <= SMALL * len(sizes) and sizes.max() <= len(rows) / 4
+            returns = np.count_nonzero(np.diff(codes)) - len(sizes)
+            in_runs = returns < (len(rows) - len(sizes)) / 4
+            is_laid_out = bool(in_runs or sizes.var() <= sizes.mean() / 4)
+            if is_named or is_laid_out:
+                are_small = sizes.mean() <= SMALL * len(sizes) and sizes.max() <= len(rows) / 4
+            else:  # of the codes of a classification, some are far commoner than others
+                are_small = sizes.std() <= sizes.mean() <= len(sizes)
             if are_small and sizes[sizes > 1].sum() >= len(rows) / 4:
-                returns = np.count_nonzero(np.diff(codes)) - len(sizes)
-                in_runs = returns < (len(rows) - len(sizes)) / 4
-                is_laid_out = bool(in_runs or sizes.var() <= sizes.mean() / 4)
-                found.append(Grouping(is_named, is_laid_out, len(sizes), column.name))
+                about = is_named, is_laid_out, len(sizes), not column.is_number
+                found.append(Grouping(*about, column.name))
     return sorted(found, reverse=True)
 
 
@@ -66,6 +71,8 @@ def find_subjects(
     """The first of these whose rows are alike, and that is no amount. Judged by these rows."""
     signals = None
     for grouping in found:
+        if grouping.is_named and grouping.is_laid_out:
+            return grouping
         values = table.cells(grouping.name)
         some = _whole_groups(values, rows)
         if signals is None or len(some) < len(rows):
@@ -87,13 +94,14 @@ def _whole_groups(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def _are_subjects(
     grouping: Grouping, table: Table, rows: np.ndarray, values: np.ndarray, signals: np.ndarray
 ) -> bool:
-    if grouping.is_named and grouping.is_laid_out:
-        return True
     each = np.arange(len(rows))
     skill = levels.skill(values, signals, each)
-    are_labels = not table.holder(grouping.name).column(grouping.name).is_number
     is_alike = skill.tells(*(NAMED if grouping.is_named else ALIKE))
-    if not (is_alike & (are_labels | ~skill.is_smooth)).any():
+    # Subjects may be numbered by their treatment, say, and then look like an amount at first.
+    is_amount = (is_alike & skill.is_smooth).any() and not (
+        grouping.is_laid_out and (skill.tells(*CLOSE) & ~skill.is_smooth).any()
+    )
+    if not is_alike.any() or (is_amount and not grouping.are_labels):
         return False
     if grouping.is_named or grouping.is_laid_out:
         return True
@@ -102,11 +110,11 @@ def _are_subjects(
         return True
     numbers, kinds = terms_of(table, rows, [grouping.name], levels.FEWEST_LEVELS - 1)
     others = levels.skill(values, np.hstack([numbers, kinds - kinds.mean(axis=0)]), each)
-    return bool((others.tells(*CLUSTERED) & (are_labels | ~others.is_smooth)).any())
+    return bool((others.tells(*CLUSTERED) & (grouping.are_labels | ~others.is_smooth)).any())
 
 
 def can_split(grouping: Grouping, table: Table, target: Target, rows: np.ndarray) -> bool:
     """Whether other columns are left to learn from, and every split would see two targets."""
-    y, codes = target.values[rows], group_codes(table.cells(grouping.name)[rows])
+    y, codes = target.values[rows], group_codes(table.cells(grouping.name, rows))
     is_rare = y != pd.Series(y).mode()[0]
     return bool(set(table.features) - {grouping.name}) and len(np.unique(codes[is_rare])) >= 3

@@ -15,8 +15,8 @@ from bvwidget.core.splitting.structure import ranks_in_time
 #: Neighbours in time are alike from this correlation, if it is so many standard errors: in a
 #: series, among other dated rows, and for one of many slopes.
 ALIKE, SURE = 0.1, (2.2, 2.8, 3.8)
-#: The correlation that is asked of a plain number.
-PLAINLY_ALIKE = 0.25
+#: What is asked of a row counter: many a table is sorted by something, and is no series.
+PLAINLY_ALIKE = 0.4
 MOST_ROWS = 5_000
 
 
@@ -33,14 +33,16 @@ def are_alike(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> b
         return False
     numbers, kinds = terms_of(table, rows)
     terms, places = np.hstack([numbers, kinds]), _series_by_series(table, rows, times)
+    is_feature = clock.names[0] in table.features
     if not clock.is_dated:
         terms = np.hstack([terms, np.polynomial.chebyshev.chebvander(times / times.max(), 3)])
-        if target.has_classes and is_sorted_by(target, rows[np.argsort(times, kind="stable")]):
+        has_runs = 5 * len(np.unique(target.values[rows])) < len(rows)
+        if has_runs and is_sorted_by(target, rows[np.argsort(times, kind="stable")]):
             return False
     for output in outputs_of(target, rows) if target.has_classes else [target.values[rows]]:
         residuals = residuals_of(output, terms)
         if not clock.is_dated:
-            tests = [(residuals, SURE[2], PLAINLY_ALIKE)]
+            tests = [(residuals, SURE[1], ALIKE if is_feature else PLAINLY_ALIKE)]
         else:
             tests = [(residuals, SURE[not clock.is_series], ALIKE)]
             tests += [(residuals * x, SURE[2], ALIKE) for x in numbers.T[:10]]  # a slope drifts
@@ -54,8 +56,8 @@ def are_alike(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> b
 
 def _series_by_series(table: Table, rows: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Where a column tells apart the rows of one time, neighbours are those of one series."""
-    for i in range(min(len(table.columns), 20) if times.max() + 1 < len(rows) else 0):
-        series, names = pd.factorize(table.values[rows, i], use_na_sentinel=False)
+    for column in table.with_levels[:20] if times.max() + 1 < len(rows) else ():
+        series, names = pd.factorize(table.cells(column.name, rows), use_na_sentinel=False)
         places, distinct = pd.factorize(series * (times.max() + 1) + times, sort=True)
         if len(distinct) == len(rows) >= 5 * len(names):
             return places

@@ -11,6 +11,7 @@ import numpy as np
 from bvwidget.charts.view import View
 from bvwidget.core.data import sentinels
 from bvwidget.core.data.finding import Finding, Kind
+from bvwidget.core.data.scores import is_scored
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION
 from bvwidget.core.data.validation import Given
 from bvwidget.core.formatting import listing
@@ -62,11 +63,7 @@ def clock_for(view: View, test_rows: np.ndarray) -> tuple[Hashable, ...]:
 def notes_on(view: View) -> tuple[str, ...]:
     """For a file of version 1 or 2: which of its columns a model now gets in another form."""
     columns = map(view.problem.table.column, view.candidate.features)
-    names = [
-        c.name
-        for c in columns
-        if c.is_code or c.distinct > 30 or (c.is_number and c.has_gaps) or c.is_text
-    ]
+    names = [c.name for c in columns if c.is_code or (c.has_gaps if c.is_number else is_scored(c))]
     if not names or view.problem.solver(view.candidate).inputs.is_raw:
         return ()
     when = "than when this file was saved, so the errors may differ"
