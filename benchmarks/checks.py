@@ -154,6 +154,11 @@ def found_by(ev):
     return list(ev.checks()[["kind", "columns", "acted"]].itertuples(index=False))
 
 
+def are_same_groups(data, column, others):
+    groups = data[column].nunique()
+    return any(data[o].nunique() == groups == data.groupby([column, o]).ngroups for o in others)
+
+
 def cases_of(label, seed, kinds):
     """For one table: the report, its row, and the case."""
     name, target = f"{label.package}/{label.item}", label.target
@@ -205,6 +210,8 @@ def cases_of(label, seed, kinds):
             hits = [f for f in found if f.kind in ("copies", "groups")]
         else:
             added = set(planted) - set(data)
+            if kind == "groups":  # another column may name the very same groups
+                added |= {name for name in data if are_same_groups(planted, name, added)}
             hits = [f for f in found if f.kind == kind and added & set(f.columns)]
         yield "faults", f"Planted: {kind}", fault(hits, found)
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.knob import not_negative, whole
+from bvwidget.core.model.knob import not_negative, whole
 from bvwidget.generators import Curve, Plane, Shapes
 
 _ALONG = np.linspace(0, 1, 60)

@@ -26,14 +26,14 @@ from bvwidget.analysis import (
     slices,
 )
 from bvwidget.analysis.forecast import Forecast
+from bvwidget.codegen.code import code
 from bvwidget.core.build import build_problem
-from bvwidget.core.candidate import Candidate, SearchSpace
 from bvwidget.core.data.validation import check_test, check_X_y
-from bvwidget.core.knob import positive as above_zero
+from bvwidget.core.model.candidate import Candidate, SearchSpace
+from bvwidget.core.model.knob import positive as above_zero
+from bvwidget.core.model.pipeline import make_pipeline
 from bvwidget.core.options import NAMES, Options
-from bvwidget.core.pipeline import make_pipeline
 from bvwidget.core.problem import Problem
-from bvwidget.export.code import code
 from bvwidget.families import make_family, task_of
 from bvwidget.params import axes, start, values_of
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.candidate import COMMON, Candidate, SearchSpace, Setup
 from bvwidget.core.data.calendar import Calendar, parts_of
 from bvwidget.core.data.table import Features
-from bvwidget.core.decision import OWN, mirrored
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import number, plain
-from bvwidget.core.knob import Knob, anything, freeze, is_number
+from bvwidget.core.model.candidate import COMMON, Candidate, SearchSpace, Setup
+from bvwidget.core.model.decision import OWN, mirrored
+from bvwidget.core.model.knob import Knob, anything, freeze, is_number
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.families import FAMILIES, make_family, task_of
 

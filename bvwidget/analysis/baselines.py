@@ -3,9 +3,9 @@
 import numpy as np
 
 from bvwidget.analysis.curves import mean_and_se, mean_errors
-from bvwidget.core.candidate import Candidate, SearchSpace
-from bvwidget.core.metrics import BRIER, MSE, Metric
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.metrics.metric import BRIER, MSE, Metric
+from bvwidget.core.model.candidate import Candidate, SearchSpace
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from bvwidget.analysis.curves import Curve, complete_errors, mean_and_se, sweep
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
-from bvwidget.core.knob import Knob
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.knob import Knob
 from bvwidget.core.problem import Problem
 
 PASSES = 3

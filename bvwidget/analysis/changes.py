@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.formatting import exact, listing, show
-from bvwidget.core.knob import freeze
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.knob import freeze
 
 
 def params_between(before: Candidate, after: Candidate) -> dict[str, Any]:

@@ -9,10 +9,10 @@ import pandas as pd
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.build import resplit
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import count, listing, number
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change, portable, start
 
@@ -55,7 +55,7 @@ class Check:
         words, careful, naive = _words(finding), number(self.careful), number(self.naive)
         is_known, flatters = not np.isnan(self.careful + self.naive), self.naive < self.careful
         if finding.acted:
-            errors = f" Trust {careful}; {words.naive} it would look like {naive}"
+            errors = f" Trust {careful}; {words.naive}, the error would look like {naive}"
             errors += ", which is too good." if flatters else "."
             return f"{words.fact}, so {words.action}.{errors * is_known}"
         asked = words.question if finding.is_doubt else words.condition

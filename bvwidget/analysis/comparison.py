@@ -13,11 +13,11 @@ from bvwidget.analysis.changes import whole_params
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.paired import paired_comparison
 from bvwidget.analysis.tuning import tuned
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.status import UNDEFINED
-from bvwidget.core.family import Family
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.family import Family
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.families import FAMILIES, task_of
 from bvwidget.params import at_defaults, change, portable, start

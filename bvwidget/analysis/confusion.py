@@ -5,9 +5,9 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
 from bvwidget.analysis.predictions import out_of_fold
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
-from bvwidget.core.metrics import class_scores, confusion_counts
+from bvwidget.core.metrics.metric import class_scores, confusion_counts
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvwidget.core.candidate import COMMON, Candidate
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Scores
 from bvwidget.core.evaluation.status import OK, PENDING, Fitting, Status
-from bvwidget.core.knob import whole
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import COMMON, Candidate
+from bvwidget.core.model.knob import whole
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splitting import Plan
 from bvwidget.params import change, values_of

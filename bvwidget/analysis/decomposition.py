@@ -9,9 +9,9 @@ from bvwidget.analysis.curves import mean_errors
 from bvwidget.analysis.irreducible import asymptotic_error
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.resampling import bayes_error, fresh, resamples
-from bvwidget.core.candidate import Candidate
-from bvwidget.core.metrics import BRIER, HALF_MSE, MSE, Metric
-from bvwidget.core.prediction import join
+from bvwidget.core.metrics.metric import BRIER, HALF_MSE, MSE, Metric
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.prediction import join
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split
 from bvwidget.core.splitting.splitting import Plan

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.evaluation.swapping import Swaps
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split
 

@@ -16,9 +16,9 @@ from bvwidget.analysis.forecast import trained_share
 from bvwidget.analysis.irreducible import asymptotic_error, between, irreducible_error
 from bvwidget.analysis.paired import LEAST_GAIN, Outcome
 from bvwidget.analysis.trials import Remedy, is_one_sided, simplest, trials
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.formatting import count, number
-from bvwidget.core.metrics import ERROR, FROM_COUNTS, convert
+from bvwidget.core.metrics.metric import ERROR, FROM_COUNTS, convert
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 
 #: A model is good if no more than this share of its error could be avoided; by has_classes.

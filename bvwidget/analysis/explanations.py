@@ -6,7 +6,7 @@ from math import isnan
 
 from bvwidget.analysis.trials import Remedy
 from bvwidget.core.formatting import number
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics.metric import Metric
 
 MEANING = {
     "bias": "The model underfits: it is too simple, or too strongly penalised, for the pattern.",

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bvwidget.analysis.tuning import screening_errors
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.scores import Scorer, is_scored
 from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.pooling import pooled_errors
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, evenly
 from bvwidget.core.splitting.splitting import Plan

@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.validation import take_rows
 from bvwidget.core.errors import InputError
-from bvwidget.core.pipeline import make_pipeline
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.pipeline import make_pipeline
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split, mixed
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bvwidget.analysis.curves import mean_errors, sweep
 from bvwidget.analysis.irreducible import asymptotic_error, irreducible_error
-from bvwidget.core.candidate import Candidate
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change
 

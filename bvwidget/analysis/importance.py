@@ -10,13 +10,13 @@ from scipy.stats import rankdata
 
 from bvwidget.analysis import feature_selection
 from bvwidget.analysis.curves import mean_and_se
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.encoding import median
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.evaluation.pooling import pooled_errors
 from bvwidget.core.evaluation.swapping import Swaps
-from bvwidget.core.metrics import jackknife
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.metrics.metric import jackknife
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, evenly, mixed
 

@@ -12,8 +12,8 @@ from bvwidget.analysis.diagnosis import Diagnosis, diagnose
 from bvwidget.analysis.paired import LEAST_GAIN, paired_comparison
 from bvwidget.analysis.remedies import promising_remedies
 from bvwidget.analysis.trials import Remedy
-from bvwidget.core.candidate import Candidate
-from bvwidget.core.metrics import BRIER
+from bvwidget.core.metrics.metric import BRIER
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 
 MOST_STEPS = 12

@@ -14,10 +14,10 @@ from bvwidget.analysis.paired import plan_on, shared_splitting
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.trials import is_tuned_by_rival
 from bvwidget.analysis.tuning import rivals
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.column import LeftOut
 from bvwidget.core.evaluation.engine import KEPT_CELLS
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 
 #: A model that reproduces its training rows does not prove a floor under this share of its error;

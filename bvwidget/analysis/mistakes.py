@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.analysis.predictions import Predicted, out_of_fold
-from bvwidget.core.candidate import Candidate
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 
 ADDED = "actual", "predicted", "error"

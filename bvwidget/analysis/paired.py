@@ -9,9 +9,9 @@ import numpy as np
 from bvwidget.analysis.baselines import constant_error, is_exact
 from bvwidget.analysis.curves import mean_and_se, mean_errors
 from bvwidget.analysis.predictions import at_places
-from bvwidget.core.candidate import Candidate
-from bvwidget.core.metrics import Metric, jackknife
-from bvwidget.core.prediction import join
+from bvwidget.core.metrics.metric import Metric, jackknife
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.prediction import join
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split, evenly
 from bvwidget.core.splitting.splitting import Plan, Splitting

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate, SearchSpace
 from bvwidget.core.evaluation.status import Fitting
-from bvwidget.core.metrics import MSE
+from bvwidget.core.metrics.metric import MSE
+from bvwidget.core.model.candidate import Candidate, SearchSpace
 from bvwidget.core.problem import Problem, memoized
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.evaluation.engine import KEPT_CELLS
-from bvwidget.core.prediction import Prediction, join
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.prediction import Prediction, join
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split
 

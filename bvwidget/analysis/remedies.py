@@ -25,8 +25,8 @@ from bvwidget.analysis.trials import (
     tried,
 )
 from bvwidget.analysis.tuning import screening_errors
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Truth
-from bvwidget.core.decision import decide
 from bvwidget.core.evaluation.engine import Engine
-from bvwidget.core.metrics import Metric
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.decision import decide
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, thinned
 from bvwidget.params import THRESHOLDS

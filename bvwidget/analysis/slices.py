@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.analysis.predictions import out_of_fold
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.column import Column
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.formatting import abridged, as_given, rounded
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS, MOST_NAMED = 20_000, 1_000_000, 8, 5

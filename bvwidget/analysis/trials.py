@@ -10,11 +10,11 @@ from bvwidget.analysis.changes import change_text, params_between
 from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors
 from bvwidget.analysis.paired import Outcome, overlap, paired_comparison
 from bvwidget.analysis.tuning import rivals
-from bvwidget.core.candidate import Candidate
-from bvwidget.core.decision import Threshold
 from bvwidget.core.errors import InputError
-from bvwidget.core.knob import Knob, is_number
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.decision import Threshold
+from bvwidget.core.model.knob import Knob, is_number
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import THRESHOLDS, can_use_calendar, can_use_log, change
 

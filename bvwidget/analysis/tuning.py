@@ -13,9 +13,9 @@ from bvwidget.analysis.baselines import squared
 from bvwidget.analysis.changes import chosen
 from bvwidget.analysis.curves import complete_errors, mean_and_se
 from bvwidget.analysis.paired import plan_on, se_from_rows, shared_splitting
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import InputError
-from bvwidget.core.metrics import ERROR, Metric
+from bvwidget.core.metrics.metric import ERROR, Metric
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.core.splitting.splitting import Plan, Splitting
 from bvwidget.families import FAMILIES

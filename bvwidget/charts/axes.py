@@ -8,7 +8,7 @@ import numpy as np
 
 from bvwidget.charts.plot import Axis
 from bvwidget.core.formatting import show
-from bvwidget.core.knob import Knob, is_number
+from bvwidget.core.model.knob import Knob, is_number
 
 #: About how many characters of tick labels fit under a chart.
 TICK_CHARACTERS = 34

@@ -6,9 +6,9 @@ from typing import Any
 from bvwidget import datasets
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Dataset
-from bvwidget.core.decision import mirrored
 from bvwidget.core.errors import InputError
-from bvwidget.core.metrics import convert
+from bvwidget.core.metrics.metric import convert
+from bvwidget.core.model.decision import mirrored
 from bvwidget.core.options import DATA
 from bvwidget.evaluator import Evaluator
 from bvwidget.params import has_calendar, lowest_target, portable

@@ -13,7 +13,7 @@ from bvwidget.charts.undo import Change
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.knob import whole
+from bvwidget.core.model.knob import whole
 from bvwidget.core.options import DATA, NAMES, SHOWN
 from bvwidget.evaluator import Evaluator
 from bvwidget.params import change, start

@@ -2,16 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from bvwidget.analysis.changes import chosen
-from bvwidget.core.knob import freeze
-
-if TYPE_CHECKING:
-    from bvwidget.charts.view import View
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.knob import freeze
+from bvwidget.evaluator import Evaluator
 
 #: What a change of the built-in data takes with it, beside the points edited by hand.
 SAMPLE = "dataset_rows", "sample"
+
+
+class Setting(Protocol):
+    """The part of a view that can be undone."""
+
+    @property
+    def evaluator(self) -> Evaluator: ...
+
+    @property
+    def candidate(self) -> Candidate: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +32,7 @@ class Change:
     model: str
 
     @classmethod
-    def between(cls, old: "View", new: "View") -> "Change":
+    def between(cls, old: Setting, new: Setting) -> "Change":
         before, after = _settings(old), _settings(new)
         names = [n for n in before if n in after and freeze(before[n]) != freeze(after[n])]
         back = {name: before[name] for name in names}
@@ -33,7 +42,7 @@ class Change:
             names = [name for name in names if name not in old.candidate.params]
         return cls(back, {name: after[name] for name in names}, new.candidate.family.label)
 
-    def reversal(self, view: "View") -> dict[str, Any]:
+    def reversal(self, view: Setting) -> dict[str, Any]:
         """The settings that take it back; none if nothing of it is left."""
         if view.candidate.family.label != self.model and "edits" not in self.after:
             return {}
@@ -44,9 +53,9 @@ class Change:
         return {name: value for name, value in self.before.items() if name not in gone}
 
 
-def _settings(view: "View") -> dict[str, Any]:
+def _settings(view: Setting) -> dict[str, Any]:
     found = {**view.candidate.params, **chosen(view.candidate)}
     found["edits"] = view.evaluator.options.edits
-    if view.dataset is not None:
-        found |= dict(zip(SAMPLE, (len(view.dataset.y), view.dataset.random_state), strict=True))
+    if (dataset := view.evaluator.given.dataset) is not None:
+        found |= dict(zip(SAMPLE, (len(dataset.y), dataset.random_state), strict=True))
     return found

@@ -8,10 +8,10 @@ from typing import Any
 from bvwidget.analysis.importance import importance
 from bvwidget.analysis.improvement import Step
 from bvwidget.charts.undo import Change
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.dataset import Dataset
-from bvwidget.core.family import Family
-from bvwidget.core.knob import Knob
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.family import Family
+from bvwidget.core.model.knob import Knob
 from bvwidget.core.problem import Problem
 from bvwidget.core.serialization import encode
 from bvwidget.evaluator import Evaluator

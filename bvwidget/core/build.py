@@ -14,12 +14,12 @@ from bvwidget.core.data.task import task_of_metric
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.engine import Engine
+from bvwidget.core.metrics.scoring import choose_scoring
 from bvwidget.core.options import Options, is_auto
 from bvwidget.core.problem import Problem
 from bvwidget.core.schema.copies import copies_of
 from bvwidget.core.schema.inference import infer_schema
 from bvwidget.core.schema.schema import Schema
-from bvwidget.core.scoring import choose_scoring
 from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.partition import Partition, respecting
 from bvwidget.core.splitting.schemes import FEWEST_ROWS, Pool, scheme_of

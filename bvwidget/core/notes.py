@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.calendar import Calendar, by_source
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.data.target import Target
-from bvwidget.core.decision import Threshold
 from bvwidget.core.formatting import count, exact, listing
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.decision import Threshold
 from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.splitting import Splitting
 

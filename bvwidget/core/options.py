@@ -5,11 +5,11 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from bvwidget.core.candidate import COMMON
 from bvwidget.core.data.column import TYPES
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.knob import not_negative, whole
+from bvwidget.core.model.candidate import COMMON
+from bvwidget.core.model.knob import not_negative, whole
 from bvwidget.core.schema.schema import Schema
 from bvwidget.core.splitting.cv import read_cv
 

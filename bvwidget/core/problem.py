@@ -8,22 +8,22 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from bvwidget.core import notes
-from bvwidget.core.candidate import Candidate, SearchSpace
 from bvwidget.core.data.dataset import Truth
-from bvwidget.core.data.finding import Finding
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation import pooling
 from bvwidget.core.evaluation.engine import Engine, Scores
-from bvwidget.core.family import Family
-from bvwidget.core.knob import Knob, whole
-from bvwidget.core.metrics import Metric
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.metrics.scoring import Scoring
+from bvwidget.core.model.candidate import Candidate, SearchSpace
+from bvwidget.core.model.family import Family
+from bvwidget.core.model.knob import Knob, whole
+from bvwidget.core.model.solver import Solver
 from bvwidget.core.options import Options, is_auto
 from bvwidget.core.schema.schema import Schema
-from bvwidget.core.scoring import Scoring
-from bvwidget.core.solver import Solver
 from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Plan, Splitting
@@ -101,7 +101,8 @@ class Problem:
     def time_columns(self) -> list[Any]:
         """The columns that order the rows, whether they were named or found."""
         if is_auto(time := self.options.time):
-            return list(self.schema.clock or ()) if self.splitting.in_time else []
+            followed = (f.columns for f in self.structure if f.kind is Kind.TIME and f.acted)
+            return list(next(followed, self.schema.clock or ())) if self.splitting.in_time else []
         return [] if time is None else list(time) if isinstance(time, list | tuple) else [time]
 
     @property

@@ -1,1 +1,1 @@
-"""Taking a model away as code."""
+"""Files to hand on: reports, settings and hand-outs."""

@@ -6,7 +6,7 @@ from typing import Any
 from sklearn.base import is_classifier, is_regressor
 
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.family import Family
+from bvwidget.core.model.family import Family
 from bvwidget.families.own import OwnModel
 
 _CLASSES = {

@@ -5,11 +5,11 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.evaluation.status import OK
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, whole
-from bvwidget.core.prediction import Prediction, of_classes
-from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob, whole
+from bvwidget.core.model.prediction import Prediction, of_classes
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.boosting import trees_may_win
 from bvwidget.families.tree import as_grown, unchecked

@@ -7,11 +7,11 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import OK
 from bvwidget.core.evaluation.threads import one_openmp_thread
-from bvwidget.core.family import Family, Params
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, counts_up_to, whole
-from bvwidget.core.prediction import Prediction
-from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.model.family import Family, Params
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob, counts_up_to, whole
+from bvwidget.core.model.prediction import Prediction
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 
 #: With fewer training rows than this, more threads only slow a search down.

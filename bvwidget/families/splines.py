@@ -12,11 +12,11 @@ from bvwidget.core import limits
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.status import OK
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, not_negative, round_steps, whole
-from bvwidget.core.prediction import Prediction
-from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob, not_negative, round_steps, whole
+from bvwidget.core.model.prediction import Prediction
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.logistic import VANISHING_LAM, fit_path, logistic_regression
 from bvwidget.families.polynomial.terms import spread

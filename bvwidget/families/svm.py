@@ -9,11 +9,11 @@ from sklearn.svm import SVC, SVR
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.progress import checkpoint
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, positive, steps_around
-from bvwidget.core.prediction import Prediction, of_classes, shares_from_decision
-from bvwidget.core.solver import Models, Settings, Solver, convergence
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob, positive, steps_around
+from bvwidget.core.model.prediction import Prediction, of_classes, shares_from_decision
+from bvwidget.core.model.solver import Models, Settings, Solver, convergence
 from bvwidget.core.splitting.splits import Split
 
 MOST_ITERATIONS = 300_000

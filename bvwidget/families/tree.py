@@ -10,11 +10,11 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.status import OK
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, whole
-from bvwidget.core.prediction import Prediction, of_classes
-from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob, whole
+from bvwidget.core.model.prediction import Prediction, of_classes
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from bvwidget.core.knob import whole
+from bvwidget.core.model.knob import whole
 from bvwidget.lessons.handouts import write_lesson
 from bvwidget.lessons.reading import Lesson
 from bvwidget.ui.controls.bindings import button

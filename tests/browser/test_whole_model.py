@@ -48,4 +48,4 @@ def test_the_exported_code_gives_the_screens_matrix_and_test_error(browser, lab)
     assert counts == [str(count) for count in matrix.ravel()]
     others = np.setdiff1d(table.index, ev.test_rows)
     score = balanced_accuracy_score(y[ev.test_rows], said(others, ev.test_rows))
-    assert shown == f"{1 - score:.3g}" and len(source.splitlines()) <= 45
+    assert shown == f"{1 - score:.3g}" and len(source.splitlines()) <= 46

@@ -19,8 +19,8 @@ from bvwidget.analysis.irreducible import irreducible_error
 from bvwidget.charts.curve.overlays import pinned_view
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.pooling import pooled_errors
-from bvwidget.core.metrics import ERROR, MSE
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.metrics.metric import ERROR, MSE
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.splitting.splits import Split
 from tests.oracle import bands, got, wave
 from tests.ui.screen import pick

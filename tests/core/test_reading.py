@@ -11,7 +11,7 @@ from bvwidget import Evaluator
 from bvwidget.core.data.cleaning import read_column
 from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.data.task import task_of_metric
-from bvwidget.core.metrics import offered
+from bvwidget.core.metrics.metric import offered
 
 SERIES = {
     "monthly": pd.date_range("2005-01-01", periods=60, freq="MS"),

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.datasets import load_breast_cancer
 
 from bvwidget import Evaluator
-from bvwidget.export.code import code
+from bvwidget.codegen.code import code
 from bvwidget.families import FAMILIES
 from tests.oracle import wave
 

@@ -34,7 +34,7 @@ from bvwidget.core.data.cells import Reading
 from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.readers import read_numbered_category
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.inputs import Inputs
+from bvwidget.core.model.inputs import Inputs
 from bvwidget.families import FAMILIES
 from bvwidget.families.own import OwnModel
 from tests.oracle import bands, got, take, wave

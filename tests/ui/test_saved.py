@@ -162,7 +162,7 @@ def test_a_file_holds_its_schema_and_nothing_is_guessed_again(explore, tmp_path,
     X = X.assign(cents=X.price * 100, area=X.area.map("${:,.0f}".format))
     explorer = explore(X, y, panels=["fit"])
     explorer.save(path)
-    for guess in "infer_target", "find_leaks", "clocks", "_codes", "_structure":
+    for guess in "infer_target", "find_leaks", "clocks", "find_codes", "find_structure":
         monkeypatch.setattr(f"bvwidget.core.schema.inference.{guess}", None)
     monkeypatch.setattr("bvwidget.core.schema.columns.choose_reading", None)
     again = explore(X, y, state=path)

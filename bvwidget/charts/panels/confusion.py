@@ -12,8 +12,8 @@ from bvwidget.charts.panel import MODEL, Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Raster, Text
 from bvwidget.charts.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.charts.view import View
-from bvwidget.core.decision import Threshold
 from bvwidget.core.formatting import abridged, count, exact
+from bvwidget.core.model.decision import Threshold
 
 #: With more classes than these, cells are too small for shares, for counts, and for the pointer.
 MOST_SHARED, MOST_COUNTED, MOST_HOVERED = 5, 15, 30

@@ -13,7 +13,7 @@ from bvwidget.charts.theme import GREY, INK, class_colours
 from bvwidget.charts.view import View
 from bvwidget.core.data.column import Column
 from bvwidget.core.data.scores import Scorer, is_scored
-from bvwidget.core.decision import Threshold
+from bvwidget.core.model.decision import Threshold
 
 #: The categories that are drawn, and the characters that their names share.
 MOST_LEVELS, CHARACTERS = 8, 56

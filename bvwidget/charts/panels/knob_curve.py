@@ -13,7 +13,7 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Plot
 from bvwidget.charts.view import View
 from bvwidget.core.evaluation.status import Fitting
-from bvwidget.core.knob import Knob
+from bvwidget.core.model.knob import Knob
 
 
 def panels(view: View) -> list[Panel]:

@@ -8,8 +8,8 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Points
 from bvwidget.charts.theme import GREY, INK, VALIDATION
 from bvwidget.charts.view import View
-from bvwidget.core.decision import OWN
 from bvwidget.core.formatting import exact, number
+from bvwidget.core.model.decision import OWN
 
 COLUMNS, MOST_POINTS = 40, 400
 

@@ -9,9 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bvwidget.core.candidate import Candidate, Setup
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.decision import Decision, decide
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.fitting import Fit, fit_and_predict, fit_batch
@@ -20,9 +18,11 @@ from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.runner import Runner
 from bvwidget.core.evaluation.status import PENDING, UNDEFINED, Fitting, Status
 from bvwidget.core.evaluation.swapping import Swaps, fit_and_swap
-from bvwidget.core.metrics import Metric
-from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.solver import Settings, Solver
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import Candidate, Setup
+from bvwidget.core.model.decision import Decision, decide
+from bvwidget.core.model.prediction import Prediction, join
+from bvwidget.core.model.solver import Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.core.splitting.splitting import Plan
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bvwidget.core.candidate import Setup
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import Code, Status
-from bvwidget.core.inputs import Inputs
-from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.solver import Models, Settings, Solver
+from bvwidget.core.model.candidate import Setup
+from bvwidget.core.model.inputs import Inputs
+from bvwidget.core.model.prediction import Prediction, join
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.core.steps import LogTarget
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from bvwidget.core.data.target import Target
-from bvwidget.core.metrics import JACKKNIFE_GROUPS, Metric
-from bvwidget.core.prediction import Prediction, join
+from bvwidget.core.metrics.metric import JACKKNIFE_GROUPS, Metric
+from bvwidget.core.model.prediction import Prediction, join
 from bvwidget.core.splitting.splits import Split
 
 #: R² divides by the spread of the rows, and on fewer than this it has no finite mean.

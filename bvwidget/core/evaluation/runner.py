@@ -13,13 +13,13 @@ from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
 
-from bvwidget.core.candidate import Setup
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError, reason
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.crew import CREW, Parcel, unpacked
 from bvwidget.core.evaluation.progress import Cancelled, checkpoint
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.candidate import Setup
+from bvwidget.core.model.solver import Solver
 from bvwidget.core.splitting.splits import Split
 
 #: A split, and the arguments that follow it.

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from bvwidget.core.candidate import Setup
 from bvwidget.core.evaluation.fitting import finite, fit_models, part_rows
 from bvwidget.core.evaluation.progress import checkpoint
-from bvwidget.core.prediction import Prediction, join
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.candidate import Setup
+from bvwidget.core.model.prediction import Prediction, join
+from bvwidget.core.model.solver import Solver
 from bvwidget.core.splitting.splits import Split
 
 

@@ -1,5 +1,6 @@
 """What the rows that share a value tell of one another: the test for codes and for subjects."""
 
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,6 @@ from bvwidget.core.splitting.splits import sampled
 FEWEST_LEVELS, GLANCED_ROWS = 10, 300
 #: Near values predict an amount's target at least this share as well as its own value does.
 NEAR = 0.5
-#: Codes have so many rows each, and predict with this correlation, by so many standard errors.
-ROWS_PER_CODE, USEFUL, SURE = 3, 0.2, 4.0
 
 
 def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
@@ -26,6 +25,14 @@ def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
         is_whole, distinct = ~(X % 1 > 0).any(axis=0), 1 + (np.diff(X, axis=0) > 0).sum(axis=0)
     columns = (table.columns[i] for i in np.flatnonzero(is_whole & (distinct >= FEWEST_LEVELS)))
     return [c for c in columns if not (c.is_date or c.is_text or c.left_out)]
+
+
+def columns_that(
+    test: Callable[[np.ndarray], bool], table: Table, rows: np.ndarray
+) -> set[Hashable]:
+    """The columns of many whole numbers whose known values pass a test."""
+    names = (column.name for column in with_many_levels(table, rows) if column.is_number)
+    return {name for name in names if test((x := table.cells(name, rows))[~np.isnan(x)])}
 
 
 def signals_of(table: Table, target: Target, rows: np.ndarray) -> np.ndarray:
@@ -78,10 +85,3 @@ def skill(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> Skill:
     as_amount = correlations(near[1:, levels] / (near[0, levels] + 1))
     as_amount = np.maximum(as_amount, abs(correlations(places[levels])))
     return Skill(correlations(own[1:, scored] / (own[0, scored] + 1)), as_amount, len(levels))
-
-
-def is_code(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> bool:
-    """Whether whole numbers validate better as categories, beside the other columns."""
-    found = skill(values, signals, units)
-    is_useful = found.tells(USEFUL, SURE)
-    return bool(is_useful[len(is_useful) // 2 :].any() and not found.is_smooth[is_useful].any())

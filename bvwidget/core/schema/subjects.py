@@ -24,8 +24,8 @@ SMALL = 5
 #: The rows that a grouping is judged by, and the unnamed columns of numbers that are tried.
 MOST_ROWS, MOST_COLUMNS = 10_000, 30
 #: Correlations within groups, each with the standard errors that it must be. Of their targets:
-#: under a subject's name; under any other; and what suffices for groups of a few rows.
-NAMED, ALIKE, CLOSE, FEW_ROWS = (0.1, 1.5), (0.2, 3.0), (0.5, 6.0), 10
+#: under a subject's name; in a table laid out by them; in any other; and what suffices for MANY.
+NAMED, LAID_OUT, ALIKE, CLOSE, MANY = (0.1, 1.5), (0.12, 3.0), (0.2, 3.0), (0.35, 6.0), 50
 #: And of any one of their other columns.
 CLUSTERED = 0.9, 6.0
 
@@ -37,6 +37,7 @@ class Grouping:
     is_named: bool
     #: Whether the table is laid out by them: their rows come in runs, or in equal numbers.
     is_laid_out: bool
+    in_runs: bool
     groups: int
     are_labels: bool
     name: Hashable = field(compare=False)
@@ -53,14 +54,14 @@ def groupings(table: Table, rows: np.ndarray) -> list[Grouping]:
             codes = pd.factorize(group_codes(part.cells(column.name, rows)))[0]
             sizes = np.bincount(codes)
             returns = np.count_nonzero(np.diff(codes)) - len(sizes)
-            in_runs = returns < (len(rows) - len(sizes)) / 4
+            in_runs = bool(returns < (len(rows) - len(sizes)) / 4)
             is_laid_out = bool(in_runs or sizes.var() <= sizes.mean() / 4)
             if is_named or is_laid_out:
                 are_small = sizes.mean() <= SMALL * len(sizes) and sizes.max() <= len(rows) / 4
             else:  # of the codes of a classification, some are far commoner than others
                 are_small = sizes.std() <= sizes.mean() <= len(sizes)
             if are_small and sizes[sizes > 1].sum() >= len(rows) / 4:
-                about = is_named, is_laid_out, len(sizes), not column.is_number
+                about = is_named, is_laid_out, in_runs, len(sizes), not column.is_number
                 found.append(Grouping(*about, column.name))
     return sorted(found, reverse=True)
 
@@ -71,7 +72,7 @@ def find_subjects(
     """The first of these whose rows are alike, and that is no amount. Judged by these rows."""
     signals = None
     for grouping in found:
-        if grouping.is_named and grouping.is_laid_out:
+        if grouping.is_named and grouping.in_runs:
             return grouping
         values = table.cells(grouping.name)
         some = _whole_groups(values, rows)
@@ -96,7 +97,9 @@ def _are_subjects(
 ) -> bool:
     each = np.arange(len(rows))
     skill = levels.skill(values, signals, each)
-    is_alike = skill.tells(*(NAMED if grouping.is_named else ALIKE))
+    is_alike = skill.tells(
+        *(NAMED if grouping.is_named else LAID_OUT if grouping.is_laid_out else ALIKE)
+    )
     # Subjects may be numbered by their treatment, say, and then look like an amount at first.
     is_amount = (is_alike & skill.is_smooth).any() and not (
         grouping.is_laid_out and (skill.tells(*CLOSE) & ~skill.is_smooth).any()
@@ -106,7 +109,7 @@ def _are_subjects(
     if grouping.is_named or grouping.is_laid_out:
         return True
     # Else it may be a useful category, as a zip code is. A subject's rows have more in common.
-    if skill.tells(*CLOSE).any() and len(rows) <= FEW_ROWS * len(pd.unique(values)):
+    if grouping.groups >= MANY and skill.tells(*CLOSE).any():
         return True
     numbers, kinds = terms_of(table, rows, [grouping.name], levels.FEWEST_LEVELS - 1)
     others = levels.skill(values, np.hstack([numbers, kinds - kinds.mean(axis=0)]), each)

@@ -1,9 +1,12 @@
 """Whether neighbours in time give one another away."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.schema.clocks import FEWEST_TIMES, Clock
@@ -20,38 +23,45 @@ PLAINLY_ALIKE = 0.4
 MOST_ROWS = 5_000
 
 
-def are_alike(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> bool:
-    """Whether shuffling flatters a model: rows near in time share what the columns leave open.
+def find_time_order(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> Finding | None:
+    """A finding if shuffling flatters a model: rows near in time share what the columns leave open.
 
-    In a dated series a mere trend counts too, as most models cannot carry it on. A plain number
-    may be an amount, so what a smooth curve in it explains does not count.
+    A mere trend counts too, as most models cannot carry it on. But among events it may be the
+    effect of an age, and is only asked about. A plain number may be an amount, so what a smooth
+    curve in it explains does not count.
     """
     times = ranks_in_time(table, clock.names)
     rows = sampled(rows[times[rows] > 0], MOST_ROWS)
     times = pd.factorize(times[rows], sort=True)[0]
     if times.max(initial=0) + 1 < FEWEST_TIMES * 0.6:  # the test sets have taken some
-        return False
+        return None
+    in_order, y = rows[np.argsort(times, kind="stable")], target.values[rows]
     numbers, kinds = terms_of(table, rows)
     terms, places = np.hstack([numbers, kinds]), _series_by_series(table, rows, times)
-    is_feature = clock.names[0] in table.features
+    outputs = outputs_of(target, rows) if target.has_classes else [y]
+
+    def any_is_serial(signals: Iterable[np.ndarray], sure: float, alike: float = ALIKE) -> bool:
+        return any(_is_serial(signal, places, sure, alike) for signal in signals)
+
     if not clock.is_dated:
+        if 5 * len(np.unique(y)) < len(y) and is_sorted_by(target, in_order):
+            return None
         terms = np.hstack([terms, np.polynomial.chebyshev.chebvander(times / times.max(), 3)])
-        has_runs = 5 * len(np.unique(target.values[rows])) < len(rows)
-        if has_runs and is_sorted_by(target, rows[np.argsort(times, kind="stable")]):
-            return False
-    for output in outputs_of(target, rows) if target.has_classes else [target.values[rows]]:
-        residuals = residuals_of(output, terms)
-        if not clock.is_dated:
-            tests = [(residuals, SURE[1], ALIKE if is_feature else PLAINLY_ALIKE)]
-        else:
-            tests = [(residuals, SURE[not clock.is_series], ALIKE)]
-            tests += [(residuals * x, SURE[2], ALIKE) for x in numbers.T[:10]]  # a slope drifts
-        if clock.is_dated and clock.is_series:
-            trends = (residuals_of(rankdata(output), some) for some in (kinds[:, :1], kinds))
-            tests += [(trend, SURE[0], ALIKE) for trend in trends]
-        if any(_is_serial(signal, places, sure, alike) for signal, sure, alike in tests):
-            return True
-    return False
+        alike = ALIKE if clock.names[0] in table.features else PLAINLY_ALIKE
+        is_serial = any_is_serial((residuals_of(each, terms) for each in outputs), SURE[1], alike)
+        return Finding(Kind.TIME, clock.names, False) if is_serial else None
+    residuals, sure = [residuals_of(each, terms) for each in outputs], SURE[not clock.is_series]
+    slopes = (each * x for each in residuals for x in numbers.T[:10])
+    trends = (residuals_of(rankdata(each), k) for each in outputs for k in (kinds[:, :1], kinds))
+    drifts = any_is_serial(residuals, sure) or any_is_serial(slopes, SURE[2])
+    if not (drifts or any_is_serial(trends, sure)):
+        return None
+    # A lone column of years is more likely the x of a curve to be drawn.
+    is_curve = table.features == clock.names and not table.column(clock.names[0]).is_date
+    can_start = np.ptp(target.values[in_order[: max(2, len(rows) // 5)]]) > 0
+    return Finding(
+        Kind.TIME, clock.names, bool((drifts or clock.is_series) and can_start and not is_curve)
+    )
 
 
 def _series_by_series(table: Table, rows: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -73,15 +83,3 @@ def _is_serial(signal: np.ndarray, times: np.ndarray, sure: float, alike: float)
     shared = means[1:] @ means[:-1] / (len(means) - 1)
     is_sure = shared > min(sure / np.sqrt(len(means)), 0.7) * np.mean(means**2)
     return bool(is_sure and shared >= alike * signal.var())
-
-
-def can_split(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> bool:
-    """Whether to go forward unasked. It needs dates, and early rows that can be learned from.
-
-    A lone column of years is more likely the x of a curve to be drawn.
-    """
-    first = table.holder(clock.names[0]).column(clock.names[0])
-    if not clock.is_dated or (table.features == clock.names and not first.is_date):
-        return False
-    early = rows[np.argsort(ranks_in_time(table, clock.names)[rows], kind="stable")]
-    return bool(np.ptp(target.values[early[: max(2, len(rows) // 5)]]))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bvwidget.core.errors import InputError
-from bvwidget.core.knob import is_number
+from bvwidget.core.model.knob import is_number
 from bvwidget.core.splitting.splits import Folds
 
 HOLDOUT = 0.2

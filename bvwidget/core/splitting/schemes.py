@@ -14,7 +14,7 @@ from bvwidget.core import limits
 from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import count
-from bvwidget.core.knob import is_number, whole
+from bvwidget.core.model.knob import is_number, whole
 from bvwidget.core.splitting.cv import HOLDOUT, read_positions, share_name
 from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.splits import Folds, Split, by_class, mixed, without

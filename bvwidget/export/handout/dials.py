@@ -10,7 +10,7 @@ from bvwidget.charts.panels import shown_panels
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import show
-from bvwidget.core.knob import Knob
+from bvwidget.core.model.knob import Knob
 from bvwidget.params import THRESHOLDS
 
 #: The most combinations of the sliders' positions on one page.

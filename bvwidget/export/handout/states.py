@@ -17,7 +17,7 @@ from bvwidget.charts.sheet import Button, table_html, words_html
 from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
-from bvwidget.core.knob import freeze
+from bvwidget.core.model.knob import freeze
 from bvwidget.core.options import DATA
 from bvwidget.export.handout.dials import Dial, panels_of
 

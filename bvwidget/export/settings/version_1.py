@@ -19,7 +19,7 @@ from bvwidget.core.data.readers import UNIT
 from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.data.target import TargetField
 from bvwidget.core.data.task import CLASSIFICATION, REGRESSION, are_few_values
-from bvwidget.core.decision import OWN
+from bvwidget.core.model.decision import OWN
 from bvwidget.core.problem import Problem
 from bvwidget.core.schema.counters import is_sorted_by
 from bvwidget.core.schema.schema import Schema

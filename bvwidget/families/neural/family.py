@@ -8,10 +8,10 @@ from sklearn.preprocessing import StandardScaler
 
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import unknown
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps, layout
-from bvwidget.core.knob import Knob, not_negative, positive, whole
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps, layout
+from bvwidget.core.model.knob import Knob, not_negative, positive, whole
+from bvwidget.core.model.solver import Solver
 from bvwidget.families.neural.adam import ACTIVATIONS
 from bvwidget.families.neural.solver import EPOCHS, FEW_ROWS, USUAL, NetworkSolver
 

@@ -11,10 +11,10 @@ import numpy as np
 from bvwidget.core import limits
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import OK
-from bvwidget.core.family import Params
-from bvwidget.core.prediction import Prediction, join, of_classes
+from bvwidget.core.model.family import Params
+from bvwidget.core.model.prediction import Prediction, join, of_classes
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.quiet import quietly
-from bvwidget.core.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.neural import adam
 from bvwidget.families.polynomial.terms import spread

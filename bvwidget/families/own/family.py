@@ -13,11 +13,11 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import InputError, foreign_code, reason, unknown
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps, layout
-from bvwidget.core.knob import Knob, freeze
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps, layout
+from bvwidget.core.model.knob import Knob, freeze
+from bvwidget.core.model.solver import Solver
 from bvwidget.core.options import RESERVED
-from bvwidget.core.solver import Solver
 from bvwidget.families.own import inspection
 from bvwidget.families.own.adapters import Adapter, Scales, adapter
 from bvwidget.families.own.cloning import cloned, configured, give_seed

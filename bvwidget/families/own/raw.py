@@ -13,7 +13,7 @@ from bvwidget.core.data.table import Features
 from bvwidget.core.data.validation import take_rows
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.inputs import Inputs, Steps
+from bvwidget.core.model.inputs import Inputs, Steps
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.own import inspection
 from bvwidget.families.own.intake import numeric_columns

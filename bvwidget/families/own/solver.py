@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from bvwidget.core.errors import InputError, foreign_code
-from bvwidget.core.family import Params
-from bvwidget.core.inputs import Steps
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.family import Params
+from bvwidget.core.model.inputs import Steps
+from bvwidget.core.model.solver import Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.core.steps import AnyLabels
 from bvwidget.families.own.groups import given_groups

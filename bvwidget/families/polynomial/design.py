@@ -1,15 +1,10 @@
 """The design matrix that the ridge and logistic solvers share."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from bvwidget.core.inputs import Inputs
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.inputs import Inputs
+from bvwidget.core.model.solver import Recipe, Solver
 from bvwidget.families.polynomial.terms import count_terms, expand, spread
-
-if TYPE_CHECKING:
-    from bvwidget.core.family import Family
 
 #: The default top degree, by the most numeric columns that it is used for.
 TOP_DEGREES = {0: 1, 1: 12, 2: 8, 3: 6, 6: 5, 50: 4, 500: 3}
@@ -22,7 +17,7 @@ def top_degree(columns: int) -> int:
 class TermSolver(Solver):
     """Arrays here have columns on their first axis and rows on their last, for speed."""
 
-    def __init__(self, family: "Family", inputs: Inputs) -> None:
+    def __init__(self, family: Recipe, inputs: Inputs) -> None:
         super().__init__(family, inputs)
         self.numbers = len(inputs.numbers)
         #: The place of the first term in the design, after the ones and what is not expanded.

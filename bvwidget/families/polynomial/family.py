@@ -15,10 +15,10 @@ from sklearn.preprocessing import (
 
 from bvwidget.core import limits
 from bvwidget.core.data.prepared import Data
-from bvwidget.core.family import Family, Grid, Params
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob, not_negative, round_steps, whole
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob, not_negative, round_steps, whole
+from bvwidget.core.model.solver import Solver
 from bvwidget.families.polynomial.design import top_degree
 from bvwidget.families.polynomial.logistic import LogisticSolver, logistic_regression
 from bvwidget.families.polynomial.ridge import RidgeSolver

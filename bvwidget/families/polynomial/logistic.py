@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from bvwidget.core import limits
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.status import OK, Status
-from bvwidget.core.prediction import Prediction, of_classes
-from bvwidget.core.solver import Models, Settings
+from bvwidget.core.model.prediction import Prediction, of_classes
+from bvwidget.core.model.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.likelihood import Likelihood, ManyClasses, TwoClasses

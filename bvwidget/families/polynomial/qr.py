@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from bvwidget.core.evaluation.progress import checkpoint
-from bvwidget.core.inputs import Inputs
+from bvwidget.core.model.inputs import Inputs
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver
 

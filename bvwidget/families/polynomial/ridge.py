@@ -8,8 +8,8 @@ import numpy as np
 from bvwidget.core import limits
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.status import OK
-from bvwidget.core.prediction import Prediction
-from bvwidget.core.solver import Models, Settings
+from bvwidget.core.model.prediction import Prediction
+from bvwidget.core.model.solver import Models, Settings
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver, top_degree
 from bvwidget.families.polynomial.qr import (

@@ -8,7 +8,7 @@ from bvwidget.analysis.best import best
 from bvwidget.charts.actions import Improve
 from bvwidget.charts.transitions import reset
 from bvwidget.charts.view import View
-from bvwidget.core.candidate import Candidate
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.ui.controls import choices
 from bvwidget.ui.controls.bindings import Group, Picker, Press, Slider
 from bvwidget.ui.state import State

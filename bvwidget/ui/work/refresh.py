@@ -12,11 +12,11 @@ from sklearn import config_context, get_config
 from bvwidget.charts.panel import Content, Panel, Stage
 from bvwidget.charts.transitions import next_frame, next_improvement
 from bvwidget.charts.view import View
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.errors import explain, reason
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.core.evaluation.runner import present_backend
 from bvwidget.core.evaluation.threads import mend_blas_threads
+from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.board import Board
 from bvwidget.ui.box import PanelBox

@@ -11,7 +11,7 @@ from bvwidget.charts.plot import Axis, Dash, Key, Layer
 from bvwidget.charts.scatter import Shown, known_values
 from bvwidget.charts.theme import GHOST, GREY, INK, SPRAY, TRUTH
 from bvwidget.charts.view import View
-from bvwidget.core.decision import Decision
+from bvwidget.core.model.decision import Decision
 
 MANY = 20
 

@@ -7,7 +7,7 @@ from bvwidget.charts.panels.fit.common import Answer, answers, column, keys, on_
 from bvwidget.charts.plot import Axis, Layer, Line, Plot
 from bvwidget.charts.scatter import Shown, jitter, probability_label
 from bvwidget.charts.theme import GREY, class_colours
-from bvwidget.core.decision import Threshold
+from bvwidget.core.model.decision import Threshold
 
 POINTS = 200
 

@@ -8,7 +8,7 @@ from bvwidget.charts.panels.fit.common import MANY, target_axis
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Points
 from bvwidget.charts.scatter import Shown, jitter, probability_label
 from bvwidget.charts.theme import GREY, INK, SPRAY
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.splitting.splits import thinned
 
 SPRAYED_ROWS = 40

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bvwidget.core.knob import steps_around
+from bvwidget.core.model.knob import steps_around
 from bvwidget.families.own.adapters import scikit
 from bvwidget.families.own.adapters.scikit import LEAVES, RATES, ROUNDS, Ranges, Scales
 from bvwidget.families.own.steps import Uncopied

@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils import get_tags
 
-from bvwidget.core.knob import counts_up_to, steps_around
+from bvwidget.core.model.knob import counts_up_to, steps_around
 
 Ranges = dict[str, tuple[Any, ...]]
 

@@ -4,25 +4,35 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
 from bvwidget.core import config
+from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import foreign_code
 from bvwidget.core.evaluation.status import NOT_CONVERGED, OK, Status
 from bvwidget.core.evaluation.threads import one_blas_thread
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import freeze
-from bvwidget.core.prediction import Prediction, join, of_classes, shares_from_decision
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import freeze
+from bvwidget.core.model.prediction import Prediction, join, of_classes, shares_from_decision
 from bvwidget.core.splitting.splits import Split
 
-if TYPE_CHECKING:
-    from bvwidget.core.family import Family
-
 Settings = Sequence[Mapping[str, Any]]
+
+
+class Recipe(Protocol):
+    """What a solver needs of a family."""
+
+    is_ours: ClassVar[bool]
+
+    def steps(self, params: Mapping[str, Any], inputs: Inputs) -> Steps: ...
+
+    def config(self) -> dict[str, Any]: ...
+
+    def needs_codes(self, data: Data) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Solver:
     #: Knobs whose values share work, so that they are best fitted in one call.
     shares: tuple[str, ...] = ()
 
-    def __init__(self, family: "Family", inputs: Inputs) -> None:
+    def __init__(self, family: Recipe, inputs: Inputs) -> None:
         self.family, self.inputs, self.target = family, inputs, inputs.data.target
 
     @property

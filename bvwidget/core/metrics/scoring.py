@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from bvwidget.core import metrics
 from bvwidget.core.data.target import Target
-from bvwidget.core.decision import OWN, Decision, EqualWeights, Threshold, mirrored
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.family import Family
 from bvwidget.core.formatting import listing
+from bvwidget.core.metrics import metric as metrics
+from bvwidget.core.metrics.scorers import Context, choose_metric
+from bvwidget.core.model.decision import OWN, Decision, EqualWeights, Threshold, mirrored
+from bvwidget.core.model.family import Family
 from bvwidget.core.options import Options
-from bvwidget.core.scorers import Context, choose_metric
 from bvwidget.core.splitting.splits import without
 
 SKEWED_SHARE = 0.85

@@ -8,7 +8,7 @@ import numpy as np
 
 from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.quiet import quietly
 
 VALUES, COPIES = 20, 4

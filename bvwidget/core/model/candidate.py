@@ -10,12 +10,12 @@ import numpy as np
 from bvwidget.core.data.calendar import Calendar, with_calendar
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features
-from bvwidget.core.decision import OWN, Decision, Threshold
 from bvwidget.core.errors import unknown
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.family import Family
-from bvwidget.core.knob import Knob, freeze
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.decision import OWN, Decision, Threshold
+from bvwidget.core.model.family import Family
+from bvwidget.core.model.knob import Knob, freeze
+from bvwidget.core.model.solver import Solver
 
 #: The params that every family has, besides its knobs.
 COMMON = "rows", "features", "model", "threshold", "transform", "calendar"

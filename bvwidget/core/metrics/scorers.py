@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from sklearn import metrics as sk
 
-from bvwidget.core import metrics
 from bvwidget.core.data.target import Target
 from bvwidget.core.errors import InputError, reason, unknown
 from bvwidget.core.formatting import listing
-from bvwidget.core.metrics import Metric, Needs
-from bvwidget.core.own_metric import OwnFunction
-from bvwidget.core.prediction import Prediction
-from bvwidget.core.probe import Probe, make_probe
+from bvwidget.core.metrics import metric as metrics
+from bvwidget.core.metrics.metric import Metric, Needs
+from bvwidget.core.metrics.own_metric import OwnFunction
+from bvwidget.core.metrics.probe import Probe, make_probe
+from bvwidget.core.metrics.replay import Replay
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.quiet import quietly
-from bvwidget.core.replay import Replay
 
 #: scikit-learn's scoring names and functions that equal one of our metrics.
 SAME = {

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 from sklearn.model_selection import FixedThresholdClassifier
 
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.steps import EqualClasses
 
 #: At this threshold, the model decides for itself.

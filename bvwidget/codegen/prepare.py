@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bvwidget.codegen.layout import after, layout
+from bvwidget.codegen.printer import Printer
 from bvwidget.core.data.cleaning import read_column, reader
 from bvwidget.core.data.target import Target
-from bvwidget.export.layout import after, layout
-from bvwidget.export.printer import Printer
 
 
 def take_rows(X: Any, keep: np.ndarray) -> Any:

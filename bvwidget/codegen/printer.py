@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from sklearn import get_config
 
+from bvwidget.codegen.layout import Node, after, flat, layout
+from bvwidget.codegen.source import definition, free_names
 from bvwidget.core.formatting import plain
-from bvwidget.export.layout import Node, after, flat, layout
-from bvwidget.export.source import definition, free_names
 
 #: First arguments that read better without their names.
 _PLAIN = "steps", "transformers", "func", "estimator", "regressor", "classifier"

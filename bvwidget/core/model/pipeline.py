@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
-from bvwidget.core.candidate import Candidate
 from bvwidget.core.data.calendar import step_arguments
 from bvwidget.core.data.cleaning import add_calendar
-from bvwidget.core.inputs import table_step
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.inputs import table_step
 from bvwidget.core.problem import Problem
 from bvwidget.core.steps import AnyLabels, LogTarget, as_float64
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from bvwidget.core.errors import foreign_code
-from bvwidget.core.prediction import Prediction
-from bvwidget.core.probe import Probe
+from bvwidget.core.metrics.probe import Probe
+from bvwidget.core.model.prediction import Prediction
 
 
 class OwnFunction:

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bvwidget.core.data.target import Target
-from bvwidget.core.own_metric import OwnFunction
-from bvwidget.core.prediction import Prediction
+from bvwidget.core.metrics.own_metric import OwnFunction
+from bvwidget.core.model.prediction import Prediction
 
 EPS = np.finfo(float).eps
 JACKKNIFE_GROUPS = 20

@@ -9,9 +9,9 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import unknown
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.inputs import Inputs, Steps
-from bvwidget.core.knob import Knob
-from bvwidget.core.solver import Solver
+from bvwidget.core.model.inputs import Inputs, Steps
+from bvwidget.core.model.knob import Knob
+from bvwidget.core.model.solver import Solver
 
 Params = Mapping[str, Any]
 #: Values by knob, to be tried in every combination.

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from bvwidget.core.errors import foreign_code
-from bvwidget.core.metrics import Needs
-from bvwidget.core.prediction import Prediction, decision_from_shares
+from bvwidget.core.metrics.metric import Needs
+from bvwidget.core.model.prediction import Prediction, decision_from_shares
 from bvwidget.core.quiet import quietly
 
 

@@ -10,14 +10,14 @@ from sklearn import config_context, set_config
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from bvwidget.codegen.layout import after, layout
+from bvwidget.codegen.prepare import prepare_source
+from bvwidget.codegen.printer import Printer, Variable
 from bvwidget.core.data.cleaning import as_frame, reader
 from bvwidget.core.data.readers import read_columns
 from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
-from bvwidget.core.pipeline import with_plain_output
-from bvwidget.export.layout import after, layout
-from bvwidget.export.prepare import prepare_source
-from bvwidget.export.printer import Printer, Variable
+from bvwidget.core.model.pipeline import with_plain_output
 
 INTRODUCTION = "An unfitted model that takes the raw table: model.fit({}).predict(X_new)"
 

@@ -1,0 +1,1 @@
+"""Taking a model away as code."""

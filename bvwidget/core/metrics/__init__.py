@@ -1,0 +1,1 @@
+"""How predictions are scored: our metrics, scikit-learn's and the user's own."""

@@ -1,0 +1,1 @@
+"""The parts of a model: its family, knobs, inputs, solver and decision."""
