@@ -155,7 +155,7 @@ class Evaluator:
             f"rows, {problem.splitting_for(self.space).description}, {problem.metric.name}>"
         )
 
-    def with_options(self, **changes: Any) -> "Evaluator":
+    def with_options(self, **changes: Any) -> Evaluator:
         """An evaluator of the same data with other options, and by default the same test set.
 
         Parameters
@@ -172,7 +172,7 @@ class Evaluator:
         other._build(self.options, changes, self)
         return other
 
-    def _build(self, old: Options, changes: dict[str, Any], before: "Evaluator | None") -> None:
+    def _build(self, old: Options, changes: dict[str, Any], before: Evaluator | None) -> None:
         options, changed = old.changed(changes, len(self.given.y)), frozenset(changes)
         if before is not None and options.model is old.model:
             family = before.space.family

@@ -20,7 +20,7 @@ class Predicted:
     y: np.ndarray
     prediction: Prediction
 
-    def __getitem__(self, kept: np.ndarray | slice) -> "Predicted":
+    def __getitem__(self, kept: np.ndarray | slice) -> Predicted:
         return Predicted(self.rows[kept], self.y[kept], self.prediction[:, kept])
 
     @property

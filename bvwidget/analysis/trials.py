@@ -40,7 +40,7 @@ class Remedy:
     flexibility: int = 0
 
     @classmethod
-    def untested(cls, remedy: str, why: str) -> "Remedy":
+    def untested(cls, remedy: str, why: str) -> Remedy:
         return cls(remedy, None, np.nan, np.nan, Outcome.UNTESTED, why)
 
     @property

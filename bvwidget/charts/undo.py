@@ -32,7 +32,7 @@ class Change:
     model: str
 
     @classmethod
-    def between(cls, old: Setting, new: Setting) -> "Change":
+    def between(cls, old: Setting, new: Setting) -> Change:
         before, after = _settings(old), _settings(new)
         names = [n for n in before if n in after and freeze(before[n]) != freeze(after[n])]
         back = {name: before[name] for name in names}

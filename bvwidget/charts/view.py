@@ -38,7 +38,7 @@ class View:
     is_paused: bool = False
     #: Whether the validation rows are drawn beside the fitted model.
     held_back: bool = True
-    pinned: "View | None" = None
+    pinned: View | None = None
     #: What the pointer does to points: "", "drag", "remove" or "add", and what it adds.
     tool: str = ""
     pen: Any = None
@@ -138,11 +138,11 @@ class View:
     def shows(self, control: str) -> bool:
         return self.controls is None or {"undo": "points"}.get(control, control) in self.controls
 
-    def at(self, candidate: Candidate) -> "View":
+    def at(self, candidate: Candidate) -> View:
         same = candidate == self.candidate
         return replace(self.halted(), candidate=candidate, revealed=self.revealed and same)
 
-    def halted(self) -> "View":
+    def halted(self) -> View:
         """With neither Play nor Improve going on."""
         cut_short = self.is_cut_short or self.improving
         return replace(

@@ -50,7 +50,7 @@ def foreign_code() -> Iterator[None]:
     """Around an estimator, or a function of the user's: what it raises is no bug of ours."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(reason(error)) from error

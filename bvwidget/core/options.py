@@ -43,7 +43,7 @@ class Options:
     #: The schema of a settings file, so that it opens as it was.
     saved: Schema | None = None
 
-    def changed(self, changes: Mapping[str, Any], rows: int) -> "Options":
+    def changed(self, changes: Mapping[str, Any], rows: int) -> Options:
         """These options with some replaced, and those that need no data checked."""
         for name in changes:
             if name not in NAMES:

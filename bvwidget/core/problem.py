@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -28,18 +28,16 @@ from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Plan, Splitting
 
-F = TypeVar("F", bound=Callable)
-T = TypeVar("T")
 #: The points of a learning curve.
 SIZES, SLOW_SIZES = 10, 6
 
 
-def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:
+def memoized[F: Callable](*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:
     """Keep what a function of a problem and hashable arguments gives, in the problem's engine."""
 
     def decorate(function: F) -> F:
         @wraps(function)
-        def cached(problem: "Problem", *arguments: Any) -> Any:
+        def cached(problem: Problem, *arguments: Any) -> Any:
             key = cached, problem.scoring_key if by_scoring else None, *arguments
             return problem.engine.remember(key, lambda: function(problem, *arguments), large)
 
@@ -48,7 +46,7 @@ def memoized(*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F
     return decorate
 
 
-def recalled(function: Callable[..., T], problem: "Problem", *arguments: Any) -> T | None:
+def recalled[T](function: Callable[..., T], problem: Problem, *arguments: Any) -> T | None:
     """What a function under a plain `@memoized()` has given before, if anything."""
     return problem.engine.recall((function, problem.scoring_key, *arguments))
 

@@ -29,7 +29,7 @@ _IGNORE = "ignore", None, _Quiet, None, 0
 
 
 def _passed_back(name: str) -> Callable:
-    def change(self: "_Copy", *arguments: Any) -> None:
+    def change(self: _Copy, *arguments: Any) -> None:
         if threading.current_thread() in _inside:
             getattr(list, name)(self, *arguments)
             return

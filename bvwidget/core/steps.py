@@ -22,7 +22,7 @@ class AnyLabels(ClassifierMixin, BaseEstimator):
     def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
 
-    def fit(self, X: Any, y: Any, **params: Any) -> "AnyLabels":
+    def fit(self, X: Any, y: Any, **params: Any) -> AnyLabels:
         cells = np.ravel(y).tolist()
         kind = object if all(isinstance(cell, str) for cell in cells) else None  # text can be long
         self.classes_, codes = np.unique(np.array(cells, dtype=kind), return_inverse=True)
@@ -47,7 +47,7 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
     def __init__(self, classifier: Any, shares: dict[Any, float]) -> None:
         self.classifier, self.shares = classifier, shares
 
-    def fit(self, X: Any, y: Any) -> "EqualClasses":
+    def fit(self, X: Any, y: Any) -> EqualClasses:
         self.classifier_, self.classes_ = clone(self.classifier).fit(X, y), np.unique(y)
         return self
 
@@ -62,7 +62,7 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
 class LogTarget(TransformerMixin, BaseEstimator):
     """The logarithm. Predictions stop just past the training range: exp magnifies an outlier."""
 
-    def fit(self, y: Any) -> "LogTarget":
+    def fit(self, y: Any) -> LogTarget:
         self.most_ = np.log(y).max() + 0.1 * np.ptp(np.log(y))
         return self
 
@@ -84,7 +84,7 @@ class AnyNames(TransformerMixin, BaseEstimator):
     def __init__(self, func: Any, kw_args: dict[str, Any]) -> None:
         self.func, self.kw_args = func, kw_args
 
-    def fit(self, X: Any, y: Any = None) -> "AnyNames":
+    def fit(self, X: Any, y: Any = None) -> AnyNames:
         self.fitted_ = True
         return self
 
@@ -111,7 +111,7 @@ class CrossFitted(TransformerMixin, BaseEstimator):
     def __init__(self, target: str = "number", random_state: int = 0) -> None:
         self.target, self.random_state = target, random_state
 
-    def fit(self, X: Any, y: Any) -> "CrossFitted":
+    def fit(self, X: Any, y: Any) -> CrossFitted:
         self.fit_transform(X, y)
         return self
 

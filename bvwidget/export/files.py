@@ -70,7 +70,7 @@ def is_settings(path: Path) -> bool:
         return True
     try:  # an editor may have sorted its keys
         return head.startswith(b"{") and json.loads(path.read_bytes())["format"] == SETTINGS_FORMAT
-    except (ValueError, KeyError, RecursionError):
+    except ValueError, KeyError, RecursionError:
         return False
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import ipywidgets as widgets
 
@@ -32,10 +32,8 @@ from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import close_tree, flag, styled
 from bvwidget.ui.work.refresh import Refresher
 
-F = TypeVar("F", bound=Callable)
 
-
-def _keeping_keywords(init: F) -> F:
+def _keeping_keywords[F: Callable](init: F) -> F:
     """Beside `state=`, a setting that is given overrules the file's even if it is the default."""
 
     @wraps(init)

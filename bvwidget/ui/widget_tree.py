@@ -1,15 +1,13 @@
 """Small chores on widgets."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 
-W = TypeVar("W", bound=widgets.DOMWidget)
 
-
-def styled(widget: W, *classes: str) -> W:
+def styled[W: widgets.DOMWidget](widget: W, *classes: str) -> W:
     for name in classes:
         widget.add_class("_".join(name.split()))
     return widget

@@ -34,8 +34,14 @@ class Part:
     def column(self) -> Column:
         levels = calendar_levels()
         occurs = np.isin(np.arange(len(levels)), self.occurring)
-        seen = {"levels": levels, "occurs": occurs, "spellings": levels, "has_gaps": occurs[0]}
-        return Column(self.name, Reading("category"), **seen)
+        return Column(
+            self.name,
+            Reading("category"),
+            levels=levels,
+            occurs=occurs,
+            spellings=levels,
+            has_gaps=bool(occurs[0]),
+        )
 
 
 Calendar = tuple[Part, ...]

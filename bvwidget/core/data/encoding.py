@@ -34,7 +34,7 @@ class Encoding:
         has_gaps: Sequence[bool],
         occurring: Sequence[np.ndarray],
         scores: Sequence[np.ndarray] = (),
-    ) -> "Encoding":
+    ) -> Encoding:
         """`occurring` is nonzero, for each one-hot column, at the codes that the rows hold."""
         marked = np.flatnonzero(has_gaps)
         slots, width = [np.empty(0, dtype=int)], len(fill) + len(marked)

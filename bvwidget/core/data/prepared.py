@@ -43,7 +43,7 @@ class Data:
                 found[i] = np.nanvar(values)
         return found
 
-    def on(self, X: np.ndarray, y: np.ndarray) -> "Data":
+    def on(self, X: np.ndarray, y: np.ndarray) -> Data:
         """Other rows of the same plain numeric columns."""
         frame = pd.DataFrame(X, columns=self.table.frame.columns, copy=False)
         sample = np.arange(len(self.table.sample)) % len(X)
@@ -51,7 +51,7 @@ class Data:
         table = replace(self.table, given=given, values=X, sample=sample)
         return replace(self, table=table, target=replace(self.target, values=y), groups=None)
 
-    def for_workers(self, raw: bool) -> "Data":
+    def for_workers(self, raw: bool) -> Data:
         """With only one of X as it was given, and X as it was read."""
         y = pd.Series(dtype=self.target_dtype)
         given = Given(self.table.given.X if raw else None, pd.DataFrame(), y)

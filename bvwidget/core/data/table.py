@@ -30,7 +30,7 @@ class Table:
     #: A few thousand rows from outside the test set, spread evenly.
     sample: np.ndarray
     #: The levels of the index, read as columns are.
-    index: "Table | None" = None
+    index: Table | None = None
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -43,7 +43,7 @@ class Table:
     def column(self, name: Hashable) -> Column:
         return self.columns[self.positions[name]]
 
-    def holder(self, name: Hashable) -> "Table":
+    def holder(self, name: Hashable) -> Table:
         """This table, or its index if the name is of a level."""
         return self.index if self.index is not None and name in self.index.positions else self
 
@@ -69,13 +69,13 @@ class Table:
         """The numeric columns among these."""
         return [column for column in map(self.column, features) if column.is_number]
 
-    def leaving_out(self, names: Collection[Hashable], reason: LeftOut) -> "Table":
+    def leaving_out(self, names: Collection[Hashable], reason: LeftOut) -> Table:
         if not names:
             return self
         columns = (replace(c, left_out=reason) if c.name in names else c for c in self.columns)
         return replace(self, columns=tuple(columns))
 
-    def with_fields(self, fields: Iterable[Field]) -> "Table":
+    def with_fields(self, fields: Iterable[Field]) -> Table:
         """With other entries for some columns. Only those with another reader are read again."""
         columns, values = list(self.columns), self.values
         for field in fields:
@@ -87,7 +87,7 @@ class Table:
             columns[i], values[:, i] = _read(field, self.frame.iloc[:, i])
         return replace(self, columns=tuple(columns), values=values)
 
-    def seen_on(self, rows: np.ndarray, known: np.ndarray) -> "Table":
+    def seen_on(self, rows: np.ndarray, known: np.ndarray) -> Table:
         """With the gaps and categories that `rows` show. `known` are all that have a target."""
         columns, gaps = list(self.columns), _gaps(self.values, known, list(self.positions))
         for i, column in enumerate(columns):

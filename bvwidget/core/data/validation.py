@@ -17,7 +17,6 @@ from bvwidget.core.formatting import count, listing
 
 #: A sparse X with more cells than this is never made dense, so only a user's own model can take it.
 DENSE_CELLS = 20_000_000
-COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Given:
     #: The levels of the index that may hold dates or subjects.
     levels: pd.DataFrame | None = None
 
-    def grouped(self, groups: Any) -> "Given":
+    def grouped(self, groups: Any) -> Given:
         if groups is None:
             return replace(self, groups=None)
         if _is_name(groups) and self.levels is not None and groups in self.levels:
@@ -42,7 +41,7 @@ class Given:
         column = one_per_row(groups, "groups", self.X, self.frame)
         return replace(self, groups=column if column.name in self.frame else column.rename(None))
 
-    def joined(self, test: "Given") -> "Given":
+    def joined(self, test: Given) -> Given:
         """With the rows of a test table below these."""
         if missing := [name for name in self.frame.columns if name not in test.frame.columns]:
             raise InputError(f"test lacks {listing(missing)}. Give it the same columns as X.")
@@ -135,7 +134,7 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
 def _snapshot(X: Any) -> Any:
     """X as it is now, whatever the user does to theirs later."""
     if isinstance(X, pd.DataFrame | pd.Series):
-        return X.copy(deep=not COPY_ON_WRITE)
+        return X.copy(deep=False)
     if issparse(X):
         return X.copy() if X.format in ("csr", "csc") else X.tocsr()
     if isinstance(X, np.ma.MaskedArray):

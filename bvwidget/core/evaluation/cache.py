@@ -4,12 +4,10 @@ import copy
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
-
-T = TypeVar("T")
 
 #: Allowed for each object and key, beside the arrays that they hold.
 OVERHEAD = 300
@@ -34,7 +32,7 @@ class Cache:
         self._lock = threading.Lock()
         self._scope: Hashable = None
 
-    def scoped(self, scope: Hashable) -> "Cache":
+    def scoped(self, scope: Hashable) -> Cache:
         """The same store, with keys that cannot meet those of another scope."""
         scoped = copy.copy(self)
         scoped._scope = scope
@@ -50,7 +48,7 @@ class Cache:
             entry = self._entries.get((self._scope, key))
         return None if entry is None else entry[0]
 
-    def put(self, key: Hashable, value: T, size: int | None = None) -> T:
+    def put[T](self, key: Hashable, value: T, size: int | None = None) -> T:
         """Keep a value, unless it would push out over a quarter of the others."""
         size = size_of(value) if size is None else size
         if size <= self._entries.maxsize / 4:
@@ -58,7 +56,7 @@ class Cache:
                 self._entries[self._scope, key] = value, size
         return value
 
-    def remember(self, key: Hashable, compute: Callable[[], T], size: int | None = None) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T], size: int | None = None) -> T:
         """The entry, computed first if it is missing. None is not kept."""
         value = self.get(key)
         if value is None and (value := compute()) is not None:

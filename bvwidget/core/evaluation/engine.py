@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from bvwidget.core.model.prediction import Prediction, join
 from bvwidget.core.model.solver import Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.core.splitting.splitting import Plan
-
-T = TypeVar("T")
 
 #: Small results have a cache of their own, so that large arrays cannot push them out.
 SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20
@@ -143,7 +141,9 @@ class Engine:
         found = self.remember(("swapped", asked, candidate.fit_key), compute, large=True)
         return [decide(prediction, candidate.decision) for prediction in found]
 
-    def remember(self, key: Hashable | tuple, compute: Callable[[], T], large: bool = False) -> T:
+    def remember[T](
+        self, key: Hashable | tuple, compute: Callable[[], T], large: bool = False
+    ) -> T:
         """Keep any other result. The parts of its key may be arrays."""
         if large:
             return self.arrays.remember(_hashable(key), compute)
@@ -153,7 +153,7 @@ class Engine:
         """A small result that is kept, or None."""
         return self.results.get(_hashable(key))
 
-    def on(self, X: np.ndarray, y: np.ndarray) -> "Engine":
+    def on(self, X: np.ndarray, y: np.ndarray) -> Engine:
         """An engine for other rows of the same plain numeric columns."""
         return Engine(self.data.on(X, y), self._n_jobs)
 
@@ -272,7 +272,7 @@ class Engine:
         for i in wanted:
             checkpoint()
             errors[i][1] = pooled_errors(metric, splits, [held[i, j].validation for j in places], y)
-            gaps = np.isnan(errors[i]).any(axis=0)
+            gaps = np.isnan(errors[i]).any(axis=0).tolist()
             found[i] = errors[i], [_status(held[i, j], gaps[j]) for j in places]
         return found
 

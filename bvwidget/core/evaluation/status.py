@@ -44,7 +44,7 @@ class Status:
     is_lasting: bool = True
 
     @classmethod
-    def of_failure(cls, error: Exception) -> "Status":
+    def of_failure(cls, error: Exception) -> Status:
         may_pass = isinstance(error.__cause__ or error, MemoryError | OSError)
         return cls(Code.FAILED, reason(error), not may_pass)
 

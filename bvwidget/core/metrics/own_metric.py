@@ -25,7 +25,7 @@ class OwnFunction:
 
     def _values(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
         # Indexing and np.array both copy: the function is free to change what it is given.
-        as_given = np.array if self._labels is None else self._labels.__getitem__
+        as_given: Callable = np.array if self._labels is None else self._labels.__getitem__
         with foreign_code():
             return np.array(
                 [float(self._function(as_given(y), as_given(row))) for row in prediction.values]

@@ -37,8 +37,6 @@ SAME = {
 MACRO = {"f1_macro": "f1", "precision_macro": "precision", "recall_macro": "recall"}
 #: What a function's second argument is called, if it is not the predicted class.
 PROBABILITIES, RANKING = ("y_proba", "y_prob"), ("y_score", "pred_decision")
-#: These call their probabilities `y_pred` in scikit-learn 1.6.
-LOG_LOSSES = sk.log_loss, sk.d2_log_loss_score
 SCORER = type(sk.make_scorer(sk.r2_score))
 MADE_OF = re.compile(r"make_scorer\((?:functools.partial\(<function )?(\w+)")
 
@@ -201,7 +199,7 @@ def _response_method(function: Callable, context: Context) -> str:
     second = "".join(list(_parameters(function))[1:2])
     if not context.target.has_classes:
         return "predict"
-    if second in PROBABILITIES or _unwrapped(function) in LOG_LOSSES:
+    if second in PROBABILITIES:
         return "predict_proba"
     if second not in RANKING:
         return "predict"
@@ -225,7 +223,7 @@ def _is_sklearns(function: Callable) -> bool:
 def _parameters(function: Callable) -> dict[str, inspect.Parameter]:
     try:
         return dict(inspect.signature(function).parameters)
-    except (TypeError, ValueError):  # some compiled functions have no signature
+    except TypeError, ValueError:  # some compiled functions have no signature
         return {}
 
 
@@ -241,10 +239,7 @@ def _name(function: Callable) -> str:
 
 def _described(scorer: Any) -> str:
     """The call that made a scorer: the only public account of its function and its sign."""
-    try:
-        return repr(scorer) if isinstance(scorer, SCORER) else ""
-    except AttributeError:  # scikit-learn 1.6 cannot describe a scorer of a partial
-        return ""
+    return repr(scorer) if isinstance(scorer, SCORER) else ""
 
 
 @cache

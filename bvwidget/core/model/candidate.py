@@ -131,7 +131,7 @@ class Candidate:
     def has_all_rows(self) -> bool:
         return self.rows >= self.space.rows.default
 
-    def vary(self, names: Sequence[str], points: Iterable[tuple]) -> list["Candidate"]:
+    def vary(self, names: Sequence[str], points: Iterable[tuple]) -> list[Candidate]:
         """A candidate for each point: a tuple of checked values for knobs or `rows`."""
         names, varied = [self.space.knob(name).name for name in names], []
         for point in points:
@@ -142,6 +142,6 @@ class Candidate:
             )
         return varied
 
-    def along(self, knob: Knob) -> list["Candidate"]:
+    def along(self, knob: Knob) -> list[Candidate]:
         """The points of a knob's curve through this candidate."""
         return self.vary([knob.name], zip(knob.values))

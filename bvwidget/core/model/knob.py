@@ -66,7 +66,7 @@ class Knob:
             raise InputError(f"The list of values for {self.name} is empty. Give at least one.")
         return checked
 
-    def over(self, values: Iterable[Any]) -> "Knob":
+    def over(self, values: Iterable[Any]) -> Knob:
         """This knob with other values, each once: numbers in rising order, then the rest."""
         given = tuple({freeze(value): value for value in self.checked(values)}.values())
         numbers = sorted(value for value in given if is_number(value))
@@ -76,7 +76,7 @@ class Knob:
         flexibility = self.flexibility if numbers else 0
         return replace(self, values=(*numbers, *rest), flexibility=flexibility, given=given)
 
-    def including(self, value: Any) -> "Knob":
+    def including(self, value: Any) -> Knob:
         """This knob, with a place for a value that may be off its grid."""
         known = freeze(value) in map(freeze, self.values)
         return self if known else self.over([*self.values, value])
@@ -91,7 +91,7 @@ def freeze(value: Any) -> Hashable:
         return type(value).__name__, value
     try:
         return joblib.hash(value)
-    except (pickle.PicklingError, TypeError, AttributeError):  # it holds a lambda, or a lock
+    except pickle.PicklingError, TypeError, AttributeError:  # it holds a lambda, or a lock
         return _Same(value)
 
 

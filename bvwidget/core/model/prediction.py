@@ -19,7 +19,7 @@ class Prediction:
     values: np.ndarray
     probabilities: np.ndarray | None = None
 
-    def __getitem__(self, index: Any) -> "Prediction":
+    def __getitem__(self, index: Any) -> Prediction:
         shares = self.probabilities
         return Prediction(self.values[index], None if shares is None else shares[index])
 

@@ -31,7 +31,7 @@ class Suspects:
     @classmethod
     def of(
         cls, table: Table, rows: np.ndarray, compared: tuple[Hashable, ...], clocks: list[Clock]
-    ) -> "Suspects":
+    ) -> Suspects:
         """`compared` are the columns in which copies would be equal."""
         repeating = compared if copies.repeats_often(table, compared, rows) else ()
         if repeating:  # among copies, any column would seem to form groups

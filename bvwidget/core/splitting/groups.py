@@ -24,7 +24,7 @@ class Groups:
     labels: pd.Index | None = None
 
     @classmethod
-    def of(cls, column: pd.Series | None, merges_spellings: bool = True) -> "Groups":
+    def of(cls, column: pd.Series | None, merges_spellings: bool = True) -> Groups:
         if column is None:
             return cls()
         # Rows whose group is unknown stay together: any two of them might belong to the same one.

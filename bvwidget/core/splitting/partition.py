@@ -32,7 +32,7 @@ class Partition:
     test_rows: Any
 
     @classmethod
-    def of(cls, options: Options, target: Target, groups: Groups, size: int) -> "Partition":
+    def of(cls, options: Options, target: Target, groups: Groups, size: int) -> Partition:
         """The rows from `size` on were added by hand, or are those of a test table."""
         added = target.rows[target.rows >= size] if options.edits else target.rows[:0]
         pool = Pool(target, groups, without(target.rows, added))
@@ -41,7 +41,7 @@ class Partition:
         test_rows = options.test_rows if options.test is None else appended
         return cls(options, target, pool, added, test_rows)
 
-    def in_time(self, table: Table, clock: Sequence[Hashable]) -> "Partition":
+    def in_time(self, table: Table, clock: Sequence[Hashable]) -> Partition:
         """Ordered by the `time` option or, for a splitter that goes forward, by the clock."""
         time = self.options.time
         if is_auto(time):

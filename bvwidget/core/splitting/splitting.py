@@ -50,7 +50,7 @@ class Splitting:
         return max(len(split.train) for split in self.splits)
 
     @cached_property
-    def unrepeated(self) -> "Splitting":
+    def unrepeated(self) -> Splitting:
         """Without the repeats that nobody asked for."""
         if self.folds is None:
             return self
@@ -58,7 +58,7 @@ class Splitting:
         description = self.description.replace(str(repeated), str(Folds(self.folds)), 1)
         return replace(self, splits=self.splits[: self.folds], description=description, folds=None)
 
-    def sampled(self, max_rows: int | None) -> "Splitting":
+    def sampled(self, max_rows: int | None) -> Splitting:
         """A share of each side of each split, so that every row stays on its side."""
         if max_rows is None or len(self.rows) <= max_rows:
             return self
@@ -67,7 +67,7 @@ class Splitting:
             ("sample", max_rows, len(self.splits)), lambda: self._sampled(max_rows), size
         )
 
-    def _sampled(self, max_rows: int) -> "Splitting":
+    def _sampled(self, max_rows: int) -> Splitting:
         rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
 
         def parts(order: np.ndarray) -> list[np.ndarray]:

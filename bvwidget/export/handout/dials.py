@@ -34,7 +34,7 @@ class Dial:
     is_slider: bool = True
 
     @classmethod
-    def of(cls, knob: Knob, now: Any) -> "Dial":
+    def of(cls, knob: Knob, now: Any) -> Dial:
         knob = knob.including(now)
         return cls(knob.name, knob.label, knob.values, knob.position(now))
 

@@ -40,7 +40,7 @@ class Network(NamedTuple):
     lam: float
 
     @classmethod
-    def of(cls, params: Params) -> "Network":
+    def of(cls, params: Params) -> Network:
         p = {**USUAL, **params}
         return cls((p["width"],) * p["depth"], p["activation"], p["learning_rate"], p["lam"])
 

@@ -37,7 +37,7 @@ class OwnModel(Family):
     is_ours = False
 
     @classmethod
-    def of(cls, model: Any) -> "OwnModel":
+    def of(cls, model: Any) -> OwnModel:
         if isinstance(model, type) or not all(
             hasattr(model, n) for n in ("fit", "predict", "get_params")
         ):

@@ -81,7 +81,7 @@ class AsTrained(TransformerMixin, BaseEstimator):
             table[name] = read(table[name])
         return table
 
-    def fit(self, X: Any, y: Any = None) -> "AsTrained":
+    def fit(self, X: Any, y: Any = None) -> AsTrained:
         self.dtypes_, self.medians_ = {}, {}
         for name, cells in self._read(X).items():
             is_category = name in (self.categories or ())
@@ -122,5 +122,5 @@ class WithGroups:
 class Uncopied(dict):
     """A dict that is its own deep copy."""
 
-    def __deepcopy__(self, memo: Any) -> "Uncopied":
+    def __deepcopy__(self, memo: Any) -> Uncopied:
         return self

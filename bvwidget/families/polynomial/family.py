@@ -92,9 +92,8 @@ class Polynomial(Family):
             return UnscaledRidge(lam)
         if lam:
             return Ridge(alpha=lam, solver="svd")
-        exact = LinearRegression()
-        # Where it has a `tol`, the default drops singular values that least squares needs.
-        return exact.set_params(tol=CUTOFF) if "tol" in exact.get_params() else exact
+        # The default drops singular values that least squares needs.
+        return LinearRegression(tol=CUTOFF)
 
     def solver(self, inputs: Inputs) -> Solver:
         return (LogisticSolver if inputs.data.target.has_classes else RidgeSolver)(self, inputs)

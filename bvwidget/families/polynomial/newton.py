@@ -34,7 +34,7 @@ class Point:
         step = inverse(gradient)
         return step, float(np.vdot(gradient, step))
 
-    def after(self, step: np.ndarray) -> "Point":
+    def after(self, step: np.ndarray) -> Point:
         return Point(self.likelihood, self.penalty, self.W - step)
 
     def is_still(self, step: np.ndarray) -> bool:

@@ -19,7 +19,7 @@ class UnscaledRidge(RegressorMixin, BaseEstimator):
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
-    def fit(self, X: np.ndarray, y: Any) -> "UnscaledRidge":
+    def fit(self, X: np.ndarray, y: Any) -> UnscaledRidge:
         y = np.ravel(y).astype(float)
         centred = (X - X.mean(axis=0)) * (np.ptp(X, axis=0) > 0)
         A = np.vstack([centred, np.sqrt(self.alpha) * np.eye(X.shape[1])])

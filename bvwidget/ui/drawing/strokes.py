@@ -49,7 +49,7 @@ def strokes_of(layer: Line | Band | Points) -> Iterator[Stroke]:
 def traits_of(strokes: Sequence[Stroke], number: int) -> dict[str, Any]:
     """Marks have no name in the page, so their overruled widths tell those of a chart apart."""
     # bqplot logs an error for a line that ends in a gap, so gaps lead, and an empty line is hidden.
-    ends = [np.flatnonzero(~np.isnan(stroke.y)).max(initial=-1) + 1 for stroke in strokes]
+    ends = [int(np.flatnonzero(~np.isnan(stroke.y)).max(initial=-1)) + 1 for stroke in strokes]
     x, y = np.zeros((2, len(strokes), max(2, *ends)))
     y[:, :-1] = np.nan
     for i, (stroke, end) in enumerate(zip(strokes, ends, strict=True)):
