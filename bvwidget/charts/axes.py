@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -38,10 +39,10 @@ def around(label: str, values: np.ndarray, grid: bool = False, margin: float = 0
 def dates(label: str, days: np.ndarray) -> Axis:
     """An axis for days since 1970, with ticks at whole years, months or days."""
     axis, span = around(label, days, margin=0.04), np.ptp(days)
-    unit = "Y" if span > 1_000 else "M" if span > 90 else "D"
+    unit: Any = "Y" if span > 1_000 else "M" if span > 90 else "D"
     ends = np.array([math.ceil(axis.low), math.floor(axis.high)], dtype="datetime64[D]")
     first, last = ends.astype(f"datetime64[{unit}]")
-    every = np.arange(first, last + 1)
+    every = np.arange(first, last + np.timedelta64(1, unit))
     every = every[every >= ends[0]]
     every = every[:: max(1, math.ceil(len(every) / (6 if unit == "Y" else 4)))]
     if not len(every):  # they lie within one day

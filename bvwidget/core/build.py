@@ -103,8 +103,8 @@ def _still_known(before: Problem, options: Options, changed: frozenset[str]) -> 
         )
     old, new = before.options.types or {}, options.types or {}
     retyped = {name for name in (*old, *new) if old.get(name) != new.get(name)}
-    if any("date" in (old.get(name), new.get(name)) for name in retyped):
-        schema = replace(schema, clock=None, structure=None)
+    if retyped:
+        schema = replace(schema, clock=None, structure=None, leaks=None, test_copies=None)
     return replace(schema, fields={n: f for n, f in schema.fields.items() if n not in retyped})
 
 
@@ -179,7 +179,10 @@ def _as_split(
     for finding in findings:
         kind, codes = finding.kind, codes_of(finding, table)
         acted = not any(count_exposed(kind, codes, s.train, s.validation) for s in splitting.splits)
-        found.append(replace(finding, acted=acted, is_settled=partition.is_settled(finding)))
+        name = finding.columns[0]
+        is_answered = kind is Kind.GROUPS and table.holder(name).column(name).is_declared
+        is_settled = partition.is_settled(finding) or (is_answered and not finding.is_clear)
+        found.append(replace(finding, acted=acted, is_settled=is_settled))
         rows = count_exposed(kind, codes, splitting.rows, test)
         if acted and rows and kind is not Kind.COPIES:
             exposed.append(Finding(kind, finding.columns, True, is_settled=True, test_rows=rows))

@@ -112,7 +112,7 @@ class SplineSolver(Solver):
         def learn() -> tuple[np.ndarray, ...]:
             Z = X[:, :numbers]
             with foreign_code():
-                fitted = _quantiles().set_params(n_quantiles=min(QUANTILES, len(Z))).fit(Z)
+                fitted = _quantiles().fit(Z)
             mean = Z.mean(axis=0)
             return mean, spread(Z.var(axis=0), mean, len(Z)), fitted.quantiles_, fitted.references_
 

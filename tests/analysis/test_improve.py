@@ -102,7 +102,7 @@ def test_a_log_target_and_the_calendar_are_measured_remedies():
     ev = Evaluator(X, np.exp(X @ [1, 0.5] + rng.normal(0, 0.1, 300)), metric="mae")
     assert ev.remedies().params[0] == {"transform": "log"}
     days = pd.date_range("2020-01-01", periods=300)
-    table = pd.DataFrame({"day": days, "x": X[:, 0], "y": X[:, 0] + 5 * (days.weekday > 4)})
+    table = pd.DataFrame({"day": days, "x": X[:, 0], "y": X[:, 0] + 5 * (days.day_of_week > 4)})
     ev = Evaluator(table.assign(y=table.y + X[:, 1] / 2), "y", time=None)
     assert ev.remedies().params[0] == {"calendar": True} and ev.diagnose().verdict == "bias"
     assert ev.improve().params["calendar"] is True

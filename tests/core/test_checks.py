@@ -572,3 +572,12 @@ def test_a_few_rows_that_hold_most_of_the_error_are_named(explore):
     explorer = explore(pd.concat([table, summary]), "price", test_size=0)
     assert "'Total' hold 100% of the error" in content(explorer, "checks").lines[0]
     assert not content(explore(table, "price", degree=8), "checks").lines
+
+
+def test_declining_groups_keeps_copies_together(explore):
+    table = pd.concat([patients("shop")] * 2, ignore_index=True)
+    explorer = explore(table, "ill")
+    assert "Question" in text(explorer)
+    push(explorer, "checks", "No")
+    assert "Question" not in text(explorer)
+    assert_apart(explorer.evaluator, table.x0)

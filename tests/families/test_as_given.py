@@ -22,6 +22,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegresso
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import make_scorer, mean_squared_error
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -53,8 +54,13 @@ def evaluator(X, y, model, **options):
     return Evaluator(X, y, model=model, **{"cv": 2, "metric": "mse"} | options)
 
 
+def in_float64(y, predicted):
+    """scikit-learn rounds the target to the type of the predictions, and XGBoost's are float32."""
+    return -mean_squared_error(y, np.asarray(predicted, dtype=float))
+
+
 def theirs(ev, model, X, y, **how):
-    scoring = SCORERS[ev.metric]
+    scoring = make_scorer(in_float64) if ev.metric == "mse" else SCORERS[ev.metric]
     scores = cross_val_score(model, X, y, cv=ev.splits, scoring=scoring, error_score="raise", **how)
     return (ev.metric == "error") - scores.mean()
 

@@ -26,6 +26,7 @@ from tests.ui.screen import content, one, pick
 COMMON = [
     (linear_model.Ridge(), ["alpha"]),
     (linear_model.LogisticRegression(), ["C"]),
+    (linear_model.LogisticRegression(alpha=3), ["alpha"]),
     (make_pipeline(StandardScaler(), svm.SVC()), ["svc__C", "svc__gamma"]),
     (neighbors.KNeighborsClassifier(), ["n_neighbors"]),
     (tree.DecisionTreeRegressor(), ["max_depth", "min_samples_leaf"]),

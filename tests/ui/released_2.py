@@ -121,7 +121,7 @@ CASES = {
         {"groups": None},
     ),
     "leak put back": lambda: (
-        houses().assign(cubed=houses().price ** 3),
+        houses().assign(cubed=(houses().price ** 3).round(3)),
         "price",
         {"features": ["area", "age", "cubed"]},
     ),

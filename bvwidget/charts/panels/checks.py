@@ -72,7 +72,17 @@ def _of_rows(view: View, finding: Finding) -> tuple[Button | None, Button]:
     settings = {"groups": None, "time": None, option: value, **ours}
     settings |= {} if options.test is not None else {"test_rows": None}
     label = f"Yes, {label}" if finding.is_doubt else label[0].upper() + label[1:]
-    return Button(label, Update(settings), RESEALS), Button("No", Update({option: None}))
+    return Button(label, Update(settings), RESEALS), Button("No", Update(_declining(view, finding)))
+
+
+def _declining(view: View, finding: Finding) -> dict[str, Any]:
+    """`groups=None` would also part copies, so the answer is then kept as the column's type."""
+    problem, name = view.problem, finding.columns[0]
+    has_copies = any(f.kind is Kind.COPIES for f in problem.structure)
+    if finding.kind is Kind.GROUPS and has_copies and name in problem.table.positions:
+        types = view.evaluator.options.types or {}
+        return {"types": {**types, name: problem.table.column(name).read_as}}
+    return {"time" if finding.kind is Kind.TIME else "groups": None}
 
 
 def _undoing(view: View, finding: Finding) -> dict[str, Any]:

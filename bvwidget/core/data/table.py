@@ -69,7 +69,7 @@ class Table:
         """The numeric columns among these."""
         return [column for column in map(self.column, features) if column.is_number]
 
-    def leaving_out(self, names: Collection[Hashable], reason: LeftOut) -> Table:
+    def leaving_out(self, names: Collection[Hashable], reason: LeftOut | None) -> Table:
         if not names:
             return self
         columns = (replace(c, left_out=reason) if c.name in names else c for c in self.columns)

@@ -1,6 +1,7 @@
 """A user's own f(y_true, y_pred), which may be an error or a score."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -24,8 +25,9 @@ class OwnFunction:
         return 1 - values if self.is_score else values
 
     def _values(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
-        # Indexing and np.array both copy: the function is free to change what it is given.
-        as_given: Callable = np.array if self._labels is None else self._labels.__getitem__
+        # Both copy: the function is free to change what it is given.
+
+        as_given: Any = np.array if self._labels is None else self._labels.take
         with foreign_code():
             return np.array(
                 [float(self._function(as_given(y), as_given(row))) for row in prediction.values]

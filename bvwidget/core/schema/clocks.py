@@ -150,6 +150,7 @@ def _ranges_of_whole_numbers(table: Table, rows: np.ndarray) -> dict[Hashable, t
         values = table.values[rows, table.positions[column.name]]
         if column.levels is None and not ((values % 1 == 0) & (values <= 53)).all():
             continue
-        if not column.left_out and (times := as_times(table, column.name)) is not None:
+        times = None if column.left_out else as_times(table, column.name)
+        if times is not None and not np.isnan(times).all():
             ranges[column.name] = int(np.fmin.reduce(times)), int(np.fmax.reduce(times))
     return ranges

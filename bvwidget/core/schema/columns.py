@@ -23,7 +23,7 @@ FEWEST_IDS, ID_SHARE = 8, 0.9
 #: Text has more distinct cells than this. They seldom repeat and have so many words, or are long.
 MOST_LABELS, FEWEST_WORDS, LONG_WORDS = 50, 2.5, 8
 #: A word, or a character of a script that puts no spaces between its words.
-_WORD = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\S*[^\W\d_]\S*"
+_WORD = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)\S*?[^\W\d_]\S*"
 
 
 def read_columns(
@@ -37,6 +37,8 @@ def read_columns(
             continue
         cells = given.frame.iloc[:, i]
         field = _with_reading(name, cells.iloc[rows], types.get(name))
+        if types.get(name) == "ignore" and is_numeric(dtype) and np.isinf(cells).any():
+            field = Field(name, Reading("category"))
         if field.is_number:
             how, ready[i] = read_strictly(cells, field.reading)
             field = replace(field, reading=replace(field.reading, how=how))

@@ -37,6 +37,8 @@ def declared_reading(cells: pd.Series, declared: str) -> Reading:
     text = read_text(distinct_cells(cells)[1])
     text = text[text != ""]
     odd = text[np.isnan(reader(_READERS[declared])(text))]
+    if not len(text):
+        raise InputError(f"{cells.name!r} is empty, so it cannot be read as a {declared}.")
     if reading.is_mixed or len(odd) >= len(text) / 2:
         raise InputError(
             f"{cells.name!r} cannot be read as a {declared}: it holds "

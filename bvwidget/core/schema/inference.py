@@ -69,11 +69,11 @@ def infer_schema(
     if known.clock is None:
         known = replace(known, clock=next((c.names for c in found if c.is_dated), ()))
     partition = partition.in_time(table, known.clock or ())
+    ignored = [name for name, kind in (options.types or {}).items() if kind == "ignore"]
+    table = table.leaving_out(ignored, LeftOut.DECLARED)
     has_new = any(name not in known.fields for name in table.positions)
     if given.dataset is None and (is_open or has_new or known.test_copies is None):
         known, table = _judged(known, table, partition, rows, found)
-    ignored = [name for name, kind in (options.types or {}).items() if kind == "ignore"]
-    table = table.leaving_out(ignored, LeftOut.DECLARED)
     fields = {column.name: column.as_field() for column in table.with_levels}
     return replace(known, target=field, fields=fields), table, partition
 
@@ -105,10 +105,13 @@ def _judged(
 ) -> tuple[Schema, Table]:
     """What takes the target to tell: leaks, the structure of the rows, and codes."""
     target, structure, leaks = partition.target, known.structure, known.leaks
-    new = {c.name for c in table.columns if c.name not in known.fields and not c.is_declared}
+    new = {n for n in table.features if n not in known.fields and not table.column(n).is_declared}
     serials = columns_that(counters.numbers_the_rows, table, target.rows)
     compared = tuple(name for name in table.features if name not in serials)
-    suspects = Suspects.of(table, target.rows, compared, found) if structure is None else None
+    # An ignored column still says which rows belong together.
+    ignored = [column.name for column in table.columns if column.left_out is LeftOut.DECLARED]
+    whole = table.leaving_out(ignored, None)
+    suspects = Suspects.of(whole, target.rows, compared, found) if structure is None else None
     rows = _never_sealed(
         rows, suspects.as_findings() if suspects else list(structure or ()), table, partition
     )

@@ -16,7 +16,9 @@ from bvwidget.charts.carry_over import recipe
 from bvwidget.charts.transitions import changed, opened
 from bvwidget.charts.view import View
 from bvwidget.core import serialization
+from bvwidget.core.data.column import Field
 from bvwidget.core.data.dataset import Dataset
+from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.data.validation import Given, check_X_y
 from bvwidget.core.errors import InputError, reason
 from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
@@ -210,9 +212,7 @@ def _with_schema(
     task = task_of(make_family(options["model"]), options["task"])
     if is_first:
         return options | {"saved": version_1.schema_of(given.y, task)}
-    types = {
-        name: "number" if given.frame[name].dtype.kind in "iuf" else "category" for name in trusted
-    }
+    types = {name: Field(name, choose_reading(given.frame[name])).read_as for name in trusted}
     schema = version_2.schema_of(given, task, options["metric"], found)
     return options | {"saved": schema, "types": types or None}
 

@@ -144,7 +144,7 @@ class OwnModel(Family):
     def _parameters(self) -> dict[str, Any]:
         inner = self._adapters.items()
         found = {prefix + n: v for prefix, part in inner for n, v in part.parameters().items()}
-        return found | self.model.get_params(deep=True)
+        return self.model.get_params(deep=True) | found
 
     def _resolve(self, name: str) -> tuple[str, Adapter, str]:
         """Return the full name that sets a parameter, its estimator's adapter, and its own name."""

@@ -112,8 +112,10 @@ def logistic_regression(lam: float, weights: int) -> LogisticRegression:
     """What the paths here are equal to."""
     solver = "newton-cholesky" if weights <= HESSIAN_WEIGHTS else "newton-cg"
     # The smaller the penalty, the flatter the loss is around the best fit.
-    C, tol = (1 / lam, 1e-10) if lam else (1 / VANISHING_LAM, 1e-13)
-    return LogisticRegression(C=C, solver=solver, tol=tol, max_iter=200)
+    lam, tol = (lam, 1e-10) if lam else (VANISHING_LAM, 1e-13)
+    model = LogisticRegression(solver=solver, tol=tol, max_iter=200)
+    # imbalanced-learn holds its users to scikit-learn 1.9, which has no alpha.
+    return model.set_params(**{"alpha": lam} if hasattr(model, "alpha") else {"C": 1 / lam})
 
 
 def fit_path(terms: np.ndarray, y: np.ndarray, lams: list[float], classes: int) -> Models:

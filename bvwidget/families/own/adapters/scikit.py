@@ -64,7 +64,8 @@ class Adapter:
 
     def parameters(self) -> dict[str, Any]:
         """Return every parameter that can be set, with None for those that are not."""
-        return self.estimator.get_params(deep=False)
+        held = self.estimator.get_params(deep=False).items()
+        return {name: None if isinstance(v, str) and v == "deprecated" else v for name, v in held}
 
     def names(self, name: str) -> list[str]:
         """Return all the names of a parameter."""
@@ -82,7 +83,7 @@ class Adapter:
 
     def defaults(self) -> dict[str, Any]:
         """Return the values that the library uses for parameters left at None."""
-        return {}
+        return {"C": 1.0} if isinstance(self.estimator, linear.LogisticRegression) else {}
 
     def rebuilt(self) -> Any:
         return self.estimator
@@ -114,7 +115,8 @@ class Adapter:
     def dilution(self, name: str) -> int:
         """See Knob.dilution. The alpha of Lasso or of SGD is per row already."""
         if name == "alpha":
-            return int(isinstance(self.estimator, (*_RIDGES, KernelRidge, *NETWORKS)))
+            summed = KernelRidge, linear.LogisticRegression
+            return int(isinstance(self.estimator, (*_RIDGES, *summed, *NETWORKS)))
         return {"C": -1, "n_neighbors": 1}.get(name, 0)
 
     def ranges(self, scales: Scales) -> Ranges:
@@ -140,6 +142,11 @@ class Adapter:
         if isinstance(model, _RIDGES):
             typical = np.exp(np.log(scales.variances + 1e-300).mean())
             return {"alpha": steps_around(0.01 * scales.rows * typical, 8)}
+        if isinstance(model, linear.LogisticRegression):
+            # One penalty has two names, and a C that is set overrules alpha = 1 / C.
+            if self.value("C") is None and self.value("alpha") != 1:
+                return {"alpha": steps_around(3 * variance, 6)}
+            return {"C": steps_around(0.3 / variance, 6)}
         return _usual_ranges(model, scales) if hasattr(model, "predict") else {}
 
 
