@@ -267,6 +267,8 @@ def test_an_ignored_column_hides_no_copies_and_is_not_offered_back():
 def test_an_ignored_subject_still_keeps_its_rows_together():
     table = patients()
     assert_apart(Evaluator(table, "ill", types={"patient_id": "ignore"}), table.patient_id)
+    chicks = Evaluator(data("datasets", "ChickWeight"), "weight", types={"Chick": "ignore"})
+    assert ("groups", ("Chick",), False) in found(chicks)
 
 
 @pytest.mark.parametrize("kind", ["category", "text"])

@@ -35,7 +35,9 @@ class Suspects:
         """`compared` are the columns in which copies would be equal."""
         repeating = compared if copies.repeats_often(table, compared, rows) else ()
         if repeating:  # among copies, any column would seem to form groups
-            rows = rows[~pd.Series(row_hashes(table, repeating)[rows]).duplicated().to_numpy()]
+            ignored = [g.name for g in subjects.groupings(table, rows) if g.name not in compared]
+            hashes = row_hashes(table, [*repeating, *ignored])
+            rows = rows[~pd.Series(hashes[rows]).duplicated().to_numpy()]
         clocks = [clock for clock in clocks if clock.times >= FEWEST_TIMES]
         return cls(repeating, subjects.groupings(table, rows), clocks)
 
