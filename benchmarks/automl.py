@@ -1,9 +1,10 @@
-"""Where the advice leads, against AutoGluon's `medium_quality` with its tree models.
+"""Where Improve leads, against AutoGluon's `medium_quality` with its tree models, and skrub.
 
-python -m benchmarks.automl [--held-out] [--python PATH] [--keep FILE] [name ...]
+python -m benchmarks.automl [--hard] [--held-out] [--compare] [--measure PEER] [name ...]
 
-AutoGluon pins other versions of our dependencies, so uv makes it an environment of its own, unless
---python names one that has it. --keep holds its results, for runs that change only our side.
+The peers' results are read from the JSON file beside the tables. --measure runs one of them again
+and records it there; uv makes it an environment of its own, as it pins other versions of our
+dependencies. --compare also holds Improve's validation error against the best of `compare()`.
 """
 
 import argparse
@@ -16,83 +17,68 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from benchmarks.common import machine, table
-from benchmarks.real_tables import HELD_OUT, PRACTICE, load
+from benchmarks import hard_tables, real_tables
+from benchmarks.common import machine
 from bvwidget import Evaluator
 
-NEEDED = "autogluon.tabular[lightgbm,catboost,xgboost]==1.6.3"
+PEERS = {"autogluon": "autogluon.tabular[lightgbm,catboost,xgboost]==1.6.3", "skrub": "skrub"}
 #: A ratio counts as at least this, so that one lucky table cannot hide the others.
 LEAST = 0.8
 
 
-def autogluon(python, data, target, test, task):
+def measured(peer, data, target, test, task):
     uv = shutil.which("uv") or Path(__file__).parents[1] / ".tools/bin/uv"
-    isolated = [uv, "run", "--isolated", "--no-project", "--with", NEEDED, "python"]
-    command = [python] if python else isolated
+    command = [uv, "run", "--isolated", "--no-project", "--no-config", "--with", PEERS[peer]]
     with tempfile.TemporaryDirectory() as folder:
         sides = np.where(data.index.isin(test), "test", "train")
         data.set_axis(sides).to_csv(f"{folder}/table.csv")
-        command += [Path(__file__).with_name("autogluon_side.py"), folder, target, task]
+        command += [Path(__file__).with_name("automl_side.py"), peer, folder, target, task]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def ours(data, target, test, task, apply):
+def ours(data, target, test, task, compare, **options):
     start = time.process_time()
     metric = "rmse" if task == "regression" else "log_loss"
-    ev = Evaluator(data, target, test_rows=test, task=task, metric=metric, n_jobs=1)
-    params = ev.improve().params
-    found = {"seconds": time.process_time() - start, "model": params["model"]}
-    found |= {"improve": ev.test_error(**params), "start": ev.test_error()}
-    found["verdict"], params = ev.diagnose().verdict, {}
-    for _ in range(20 if apply else 0):
-        top = ev.remedies(**params).iloc[0]
-        if top.outcome not in ("helps", "probably") or not top.params:
-            break
-        params |= top.params
-    return found | {"apply": ev.test_error(**params) if apply else np.nan}
+    ev = Evaluator(data, target, test_rows=test, task=task, metric=metric, n_jobs=1, **options)
+    improved = ev.improve()
+    found = {"model": improved.params["model"], "search_cpu_s": time.process_time() - start}
+    found |= {"ours": ev.test_error(**improved.params), "ours_cpu_s": time.process_time() - start}
+    if compare:
+        found["to_compare"] = improved.steps.error.iloc[-1] / ev.compare().validation.min()
+    return found
 
 
-def geometric_mean(ratios):
-    return f"{np.exp(np.log(np.maximum(ratios, LEAST)).mean()):.3f}"
+def report(results):
+    peers = [name for name in ("ours", "skrub") if name in results]
+    ratios = results[peers].div(results.autogluon, axis=0)
+    print(results.assign(**ratios).round(3).to_string(), end="\n\n")
+    for name in peers:
+        mean = np.exp(np.log(ratios[name].clip(lower=LEAST)).mean())
+        print(f"{name} / autogluon: {mean:.3f}, at worst {ratios[name].max():.3f}")
+    print(results.filter(like="cpu_s").sum().round(1).to_string())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--held-out", action="store_true")
-    parser.add_argument("--no-apply", action="store_true")
-    parser.add_argument("--python")
-    parser.add_argument("--keep", type=Path)
+    for flag in "--hard", "--held-out", "--compare":
+        parser.add_argument(flag, action="store_true")
+    parser.add_argument("--measure", choices=PEERS)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    tables, keep = HELD_OUT if arguments.held_out else PRACTICE, arguments.keep
-    kept, results = json.loads(keep.read_text()) if keep and keep.exists() else {}, []
-
-    def rows():
-        for name in arguments.names or tables:
-            given = *load(*tables[name]), tables[name][3]
-            theirs = kept[name] = kept.get(name) or autogluon(arguments.python, *given)
-            if keep:
-                keep.write_text(json.dumps(kept))
-            found = ours(*given, not arguments.no_apply)
-            ratios = [found[way] / theirs["error"] for way in ("start", "improve", "apply")]
-            fooled = found["verdict"] == "good" and found["improve"] < 0.9 * found["start"]
-            results.append((*ratios, found["seconds"], theirs["seconds"], fooled))
-            times = f"{found['seconds']:.1f} / {theirs['seconds']:.1f} s"
-            yield name, found["verdict"], found["model"], *(f"{r:.2f}" for r in ratios), times
-
+    source = hard_tables if arguments.hard else real_tables
+    tables = source.HELD_OUT if arguments.held_out else source.PRACTICE
+    path, results = Path(source.__file__).with_suffix(".json"), {}
+    recorded = json.loads(path.read_text())
+    shuffled = {"groups": None, "time": None} if arguments.hard else {}
+    for name in arguments.names or tables:
+        given = *source.load(*tables[name]), tables[name][3]
+        if arguments.measure:
+            recorded[name] = recorded.get(name, {}) | measured(arguments.measure, *given)
+            path.write_text(json.dumps(recorded, indent=1) + "\n")
+        results[name] = ours(*given, arguments.compare, **shuffled) | recorded[name]
     print(machine(), end="\n\n")
-    table(("Table", "Verdict", "Model", "Start", "Improve", "Apply", "CPU time / theirs"), rows())
-    _, improved, applied, seconds, their_seconds, fooled = np.array(results).T
-    figures = {
-        "Test error after `improve()`": geometric_mean(improved),
-        "After pressing the top Apply until there is none": geometric_mean(applied),
-        "Tables more than 15% behind": f"{(improved > 1.15).sum()} of {len(results)}",
-        "CPU time of `improve()`": f"{seconds.sum() / their_seconds.sum():.2f}",
-        '"Good" where `improve()` then gains over 10%': f"{fooled.sum():.0f} of {len(results)}",
-    }
-    if arguments.no_apply:
-        del figures["After pressing the top Apply until there is none"]
-    table(("Against AutoGluon", ""), figures.items())
+    report(pd.DataFrame.from_dict(results, orient="index"))

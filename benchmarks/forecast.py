@@ -1,6 +1,8 @@
-"""The forecast for twice the rows, made from half of a real table and checked on the whole.
+"""The forecast for more rows, made from a part of a real table and checked on the whole.
 
-python -m benchmarks.forecast [--held-out]
+python -m benchmarks.forecast [--hard] [--held-out]
+
+The part is half of a small table, or with --hard a quarter of a large one.
 """
 
 import sys
@@ -8,29 +10,32 @@ import warnings
 
 import numpy as np
 
+from benchmarks import hard_tables, real_tables
 from benchmarks.common import machine, table
-from benchmarks.real_tables import HELD_OUT, PRACTICE, load
 from bvwidget import Evaluator
 
-MODELS = "polynomial", "splines", "tree", "forest", "boosting"
+IS_HARD = "--hard" in sys.argv
+SOURCE, FACTOR = (hard_tables, 4) if IS_HARD else (real_tables, 2)
+MODELS = ("polynomial", *(() if IS_HARD else ("splines", "tree", "forest")), "boosting")
 
 
 def misses(package, item, target, task, drop):
     """For each model, the forecast error over the true one, less 1."""
-    data = load(package, item, target, task, drop)[0]
-    metric = "rmse" if task == "regression" else "log_loss"
-    half, whole = (
-        Evaluator(rows, target, task=task, metric=metric, test_size=0, n_jobs=1)
-        for rows in (data[: len(data) // 2], data)
+    data = SOURCE.load(package, item, target, task, drop)[0]
+    options = {"task": task, "metric": "rmse" if task == "regression" else "log_loss"}
+    options |= {"groups": None, "time": None} if IS_HARD else {}
+    part, whole = (
+        Evaluator(rows, target, test_size=0, n_jobs=1, **options)
+        for rows in (data[: len(data) // FACTOR], data)
     )
     for model in MODELS:
-        params = half.compare([model]).params[0]
-        yield half.forecast(2, **params).error / whole.grid(**params).validation.iloc[0] - 1
+        params = part.compare([model]).params[0]
+        yield part.forecast(FACTOR, **params).error / whole.grid(**params).validation.iloc[0] - 1
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    tables = HELD_OUT if "--held-out" in sys.argv else PRACTICE
+    tables = SOURCE.HELD_OUT if "--held-out" in sys.argv else SOURCE.PRACTICE
     found = {name: list(misses(*given)) for name, given in tables.items()}
     sizes = np.abs(list(found.values()))
     print(machine(), end="\n\n")

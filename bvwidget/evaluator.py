@@ -10,7 +10,6 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from bvwidget.analysis import (
-    best,
     checks,
     comparison,
     confusion,
@@ -26,6 +25,7 @@ from bvwidget.analysis import (
     slices,
 )
 from bvwidget.analysis.forecast import Forecast
+from bvwidget.analysis.search import best
 from bvwidget.codegen.code import code
 from bvwidget.core.build import build_problem
 from bvwidget.core.data.validation import check_test, check_X_y
@@ -107,7 +107,7 @@ class Evaluator:
     threshold : float
         For two classes, the probability from which the positive one is predicted. By default it
         weighs the classes equally under balanced accuracy, and is otherwise 0.5.
-    transform : {None, "log"}
+    transform : {None, "log", "log1p"}
         Fit the logarithm of the target. Predictions and errors stay on its own scale.
     calendar : bool, default False
         Each date in use also gives its weekday, month and hour as categories, where they vary.
@@ -452,7 +452,7 @@ class Evaluator:
             this evaluator's own estimator.
         **params
             As in `Evaluator`: the model that gains are measured against. The others take its
-            `features`, `rows`, `threshold` and `calendar`.
+            `features` and `rows`.
 
         Returns
         -------
@@ -472,7 +472,9 @@ class Evaluator:
         return comparison.as_table(base, comparison.best_first(entries))
 
     def improve(self, **params: Any) -> improvement.Improvement:
-        """Follow the remedies until none helps. The test set is not looked at.
+        """Race the models, and follow the remedies to the best. The test set is not looked at.
+
+        A slow search shows its progress. Interrupt it, and it returns the best so far.
 
         Parameters
         ----------

@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.core.data.calendar import Calendar, parts_of
+from bvwidget.core.data.column import LeftOut
 from bvwidget.core.data.table import Features
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import number, plain
 from bvwidget.core.model.candidate import COMMON, Candidate, SearchSpace, Setup
 from bvwidget.core.model.decision import OWN, mirrored
 from bvwidget.core.model.knob import Knob, anything, freeze, is_number
+from bvwidget.core.model.transform import LOGS
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.families import FAMILIES, make_family, task_of
 
-TRANSFORMS = None, "log"
+TRANSFORMS = None, *LOGS
 _LOW = 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45
 THRESHOLDS = *_LOW, OWN, *(round(1 - low, 3) for low in reversed(_LOW))
 
@@ -69,12 +71,6 @@ def change(
     return candidate
 
 
-def at_defaults(candidate: Candidate) -> Candidate:
-    """With every knob where it starts."""
-    knobs = candidate.knobs
-    return candidate.vary(list(knobs), [tuple(knob.default for knob in knobs.values())])[0]
-
-
 def as_params(candidate: Candidate) -> dict[str, Any]:
     """What makes this candidate again, for an evaluator of its model."""
     params = {**candidate.params, "rows": candidate.rows, "features": candidate.features}
@@ -90,8 +86,6 @@ def as_params(candidate: Candidate) -> dict[str, Any]:
 def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
     """What was chosen for one model, and means the same for another."""
     kept: dict[str, Any] = {"transform": candidate.setup.transform}
-    if candidate.family.response_method == space.family.response_method:
-        kept["threshold"] = candidate.asked_threshold
     if candidate.features != candidate.space.features:
         kept["features"] = candidate.features
     if not candidate.has_all_rows and candidate.rows < space.rows.default:
@@ -103,7 +97,7 @@ def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
 
 def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[Any, ...]:
     """Values to sweep: those given, or the param's own. Those of knobs are checked."""
-    own = {"model": tuple(FAMILIES), "threshold": THRESHOLDS, "transform": TRANSFORMS}
+    own = {"model": tuple(FAMILIES), "threshold": THRESHOLDS, "transform": (None, "log")}
     own["calendar"] = False, True
     if name in own or name == "features":
         knob = Knob(name, name, own.get(name, (base.features,)))
@@ -180,22 +174,35 @@ def _transform(problem: Problem, transform: Any) -> str | None:
         raise unknown("transform", transform, TRANSFORMS)
     target = problem.target
     if target.has_classes:
-        raise InputError("transform='log' is for a numeric target, not classes. Leave it out.")
-    if (lowest := lowest_target(problem)) <= 0:
         raise InputError(
-            f"transform='log' needs a target above 0, but {target.name!r} goes down to "
-            f"{number(lowest)}. Leave it out, or add a constant to the target."
+            f"transform={transform!r} is for a numeric target, not classes. Leave it out."
+        )
+    if not can_transform(problem, transform):
+        raise InputError(
+            f"transform={transform!r} needs a target above {LOGS[transform].bound}, but "
+            f"{target.name!r} goes down to {number(_lowest_target(problem))}. Leave it out, or "
+            "use 'log1p' for a target with zeros."
         )
     return transform
 
 
-def can_use_log(problem: Problem) -> bool:
-    return not problem.target.has_classes and lowest_target(problem) > 0
+def can_transform(problem: Problem, transform: str) -> bool:
+    return not problem.target.has_classes and _lowest_target(problem) > LOGS[transform].bound
+
+
+def log_transform(problem: Problem) -> str | None:
+    """The logarithm that suits a target that is never negative."""
+    if problem.target.has_classes or (lowest := _lowest_target(problem)) < 0:
+        return None
+    return "log" if lowest > 0 else "log1p"
 
 
 def can_use_calendar(problem: Problem, candidate: Candidate) -> bool:
-    """Whether calendar=True gives this candidate any column. It may have them already."""
-    return not candidate.space.takes_raw and bool(_calendar(problem, candidate.features))
+    """Whether calendar=True gives this candidate columns, and none of a date that was taken out."""
+    dates = {part.source for part in _calendar(problem, candidate.features)}
+    taken_out = set(candidate.space.features) - set(candidate.features)
+    taken_out |= {c.name for c in problem.table.columns if c.left_out is LeftOut.DECLARED}
+    return not candidate.space.takes_raw and bool(dates) and not dates & taken_out
 
 
 def has_calendar(problem: Problem) -> bool:
@@ -230,7 +237,8 @@ def _parts(problem: Problem, name: Hashable) -> Calendar:
     return parts_of(problem.table, name, problem.unsealed)
 
 
-def lowest_target(problem: Problem) -> float:
+@memoized(by_scoring=False)
+def _lowest_target(problem: Problem) -> float:
     """Outside the test set."""
     return float(problem.target.values[problem.unsealed].min())
 

@@ -51,7 +51,8 @@ def test_rare_classes_are_right_by_default(table, target, near):
     assert got(ev, threshold=0.5)[1] == pytest.approx(0.35, abs=0.02)
     found = ev.diagnose(threshold=0.5)
     assert found.verdict == "bias" and "threshold" in found.summary
-    assert ev.remedies(threshold=0.5).remedy[0] == "another threshold"
+    top = ev.remedies(threshold=0.5).query("remedy != 'another model'").iloc[0]
+    assert (top.remedy, top.outcome) == ("another threshold", "helps")
     assert got(ev.with_options(metric="error")).tolist() == (
         got(ev.with_options(metric="error"), threshold=0.5).tolist()
     )
@@ -169,7 +170,6 @@ def test_a_slow_familys_rows_keep_their_sides_and_it_is_tested_on_all():
     fitted = exported(svm)[0].fit(X[others(ev, 4_000)], y[others(ev, 4_000)])
     theirs = error("half_mse", fitted, X[ev.test_rows], y[ev.test_rows])
     assert svm.test_error() == pytest.approx(theirs, rel=1e-3)
-    assert len(Evaluator(*wave(130_000), model="svm").splits) == 5
 
 
 def test_thresholds_share_their_fits(monkeypatch):

@@ -3,21 +3,30 @@
 from typing import Any
 
 from bvwidget.core.formatting import exact, listing, show
-from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.candidate import COMMON, Candidate
 from bvwidget.core.model.knob import freeze
 
 
 def params_between(before: Candidate, after: Candidate) -> dict[str, Any]:
     """What differs. With another model, that is every knob."""
     if after.family is not before.family:
-        return {"model": after.family.model, **after.params, **_common(before, after, False)}
-    knobs = {n: v for n, v in after.params.items() if freeze(v) != freeze(before.params.get(n))}
+        own = {} if after.asked_threshold is None else {"threshold": after.asked_threshold}
+        return {"model": after.family.model, **after.params, **_common(before, after, False), **own}
+    wanted = _with_resets(before, after)
+    knobs = {n: v for n, v in wanted.items() if freeze(v) != freeze(before.params.get(n))}
     return knobs | _common(before, after, False)
 
 
 def whole_params(before: Candidate, after: Candidate) -> dict[str, Any]:
     """What gives `after` by itself, and also when it is merged into the params of `before`."""
-    return {"model": after.family.model, **after.params, **_common(before, after, True)}
+    knobs = _with_resets(before, after) if after.family is before.family else after.params
+    return {"model": after.family.model, **knobs, **_common(before, after, True)}
+
+
+def _with_resets(before: Candidate, after: Candidate) -> dict[str, Any]:
+    """The params of `after`, and the default of each that has no slider and only `before` sets."""
+    unset = (name for name in before.params if name not in after.params)
+    return after.params | {name: after.space.knob(name).default for name in unset}
 
 
 def _common(before: Candidate, after: Candidate, with_kept: bool) -> dict[str, Any]:
@@ -43,7 +52,7 @@ def change_text(before: Candidate, after: Candidate) -> str:
     if "model" in changes:
         parts = [_family_text(after)]
     else:
-        moved = [name for name in after.params if name in changes]
+        moved = [name for name in changes if name not in COMMON]
         parts = [f"{after.space.knob(name).label} → {show(changes[name])}" for name in moved]
     if "transform" in changes:
         parts.append("log target" if after.setup.transform else "no log")
@@ -65,6 +74,6 @@ def model_text(candidate: Candidate) -> str:
 
 
 def _family_text(candidate: Candidate) -> str:
-    knobs = [f"{k.label} {show(candidate.params[name])}" for name, k in candidate.knobs.items()]
+    knobs = [f"{candidate.space.knob(n).label} {show(v)}" for n, v in candidate.params.items()]
     ours = candidate.family.is_ours
     return f"{candidate.family.label} ({', '.join(knobs)})" if ours else candidate.family.label

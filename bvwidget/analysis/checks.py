@@ -160,6 +160,7 @@ def _error_otherwise(problem: Problem, candidate: Candidate, finding: Finding) -
         other = _resplit(problem, finding)
         space = other.space(candidate.family)
         params = candidate.params | portable(candidate, space) | {"features": features}
+        params["threshold"] = candidate.asked_threshold
         return _error(other, start(other, space, params))
     except InputError:
         return np.nan

@@ -12,7 +12,7 @@ import pandas as pd
 from bvwidget.analysis.changes import whole_params
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.paired import paired_comparison
-from bvwidget.analysis.tuning import tuned
+from bvwidget.analysis.search.results import champion
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.status import UNDEFINED
@@ -20,7 +20,7 @@ from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.family import Family
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.families import FAMILIES, task_of
-from bvwidget.params import at_defaults, change, portable, start
+from bvwidget.params import change, portable, start
 
 COLUMNS = ["train", "validation", "validation_se", "gain", "gain_se", "seconds"]
 
@@ -42,7 +42,7 @@ class Entry:
 def entrants(
     problem: Problem, base: Candidate, models: Any = None, own: Family | None = None
 ) -> list[Candidate]:
-    """Each model, with the base's columns, rows and threshold. By default ours, and `own`."""
+    """Each model, with the base's columns and rows. By default ours, and `own`."""
     if models is None:
         found = [] if base.family.is_ours else [base]
         if own is not None and not own.is_ours and not found:
@@ -95,14 +95,13 @@ def as_table(base: Candidate, entries: list[Entry]) -> pd.DataFrame:
 def _entrant(problem: Problem, base: Candidate, model: Any) -> Candidate:
     if model is None:
         raise InputError("models holds None. Give families' names, or estimators.")
-    first = change(problem, base, {"model": model, "transform": None})
-    return at_defaults(first) if first.family.is_ours else first
+    return change(problem, base, {"model": model, "transform": None})
 
 
 @memoized()
 def _tuning(problem: Problem, first: Candidate) -> tuple[Candidate, float]:
     began = time.perf_counter()
-    return tuned(problem, first), time.perf_counter() - began
+    return champion(problem, first), time.perf_counter() - began
 
 
 @memoized()

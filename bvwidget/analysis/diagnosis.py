@@ -4,6 +4,7 @@ It is estimated from the parts of the error, then held against what the remedies
 withheld where the numbers cannot carry one.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,10 @@ from bvwidget.analysis.explanations import Cause, Facts, Verdict, explanation, s
 from bvwidget.analysis.forecast import trained_share
 from bvwidget.analysis.irreducible import asymptotic_error, between, irreducible_error
 from bvwidget.analysis.paired import LEAST_GAIN, Outcome
-from bvwidget.analysis.trials import Remedy, is_one_sided, simplest, trials
+from bvwidget.analysis.predictions import out_of_fold
+from bvwidget.analysis.search.threshold import is_one_sided
+from bvwidget.analysis.trials import Remedy, simplest, trials
+from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import count, number
 from bvwidget.core.metrics.metric import ERROR, FROM_COUNTS, convert
 from bvwidget.core.model.candidate import Candidate
@@ -234,7 +238,7 @@ def _obstacle(
         if second < FEWEST_OF_A_CLASS:
             return f"{count(second, 'row')} of the rarer class cannot tell"
     if np.isnan(validation):
-        return "the metric is undefined on these validation rows"
+        return _why_undefined(problem, candidate)
     if verdict.name in ("variance", "both") and validation < train:
         return "it overfits by squared error, but this metric shows no gap"
     if verdict.name != "good":
@@ -249,6 +253,13 @@ def _obstacle(
     if validation >= constant or np.isclose(validation, constant, atol=0):
         return f"no better than the constant prediction's {number(constant)}"
     return ""
+
+
+def _why_undefined(problem: Problem, candidate: Candidate) -> str:
+    with suppress(InputError):  # a fit has failed
+        if not problem.target.has_classes and out_of_fold(problem, candidate).values.min() <= 0:
+            return "the model predicts 0 or less, where this metric is undefined"
+    return "the metric is undefined on these validation rows"
 
 
 def _named(problem: Problem, verdict: Verdict, tried: list[Remedy]) -> Remedy | None:

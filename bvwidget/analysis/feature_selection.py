@@ -6,7 +6,8 @@ from collections.abc import Hashable
 import numpy as np
 from scipy.sparse import csr_array
 
-from bvwidget.analysis.tuning import screening_errors
+from bvwidget.analysis.search.race import judge
+from bvwidget.analysis.search.rounds import rounds
 from bvwidget.core.data.scores import Scorer, is_scored
 from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.pooling import pooled_errors
@@ -33,11 +34,13 @@ def keep(problem: Problem, features: Features, rows: np.ndarray, size: int) -> F
 
 
 def likeliest_size(problem: Problem, candidate: Candidate, sizes: list[int]) -> int:
-    """By the last split alone."""
-    rows, splitting = problem.plan(candidate).splits[-1].train, problem.splitting_of(candidate)
+    """By the last round of the search."""
+    if not (last := rounds(problem)[-1:]):
+        return sizes[0]
+    rows, metric = problem.plan(candidate).splits[-1].train, judge(problem, candidate)
     chosen = [{"features": keep(problem, candidate.features, rows, size)} for size in sizes]
     fewer = [change(problem, candidate, features) for features in chosen]
-    return sizes[int(screening_errors(problem, fewer, splitting, most=1).argmin())]
+    return sizes[int(last[0].errors(problem, fewer, metric).argmin())]
 
 
 def errors_with_fewer(problem: Problem, candidate: Candidate, size: int) -> np.ndarray:

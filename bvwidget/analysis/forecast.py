@@ -88,9 +88,8 @@ def _seen_rate(problem: Problem, candidate: Candidate, now: float, end: float) -
 
 
 def trained_share(problem: Problem, candidate: Candidate) -> float:
-    """The share of the final model's rows that each split trains on."""
+    """The share of the user's rows that each split trains on."""
     if not candidate.has_all_rows:
         return 1.0
-    splitting = problem.splitting_of(candidate)
-    trained = np.mean([len(split.train) for split in splitting.splits])
-    return min(1.0, float(trained) / len(splitting.rows))
+    trained = np.mean([len(split.train) for split in problem.splitting_of(candidate).splits])
+    return min(1.0, float(trained) / len(problem.splitting.rows))

@@ -1,22 +1,29 @@
-"""Following the remedies until none helps."""
+"""Improve: the search's best model, reached in a few steps that each have their reason."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bvwidget.analysis.baselines import is_exact
-from bvwidget.analysis.changes import model_text, whole_params
+from bvwidget.analysis.changes import change_text, model_text, whole_params
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.diagnosis import Diagnosis, diagnose
-from bvwidget.analysis.paired import LEAST_GAIN, paired_comparison
-from bvwidget.analysis.remedies import promising_remedies
-from bvwidget.analysis.trials import Remedy
-from bvwidget.core.metrics.metric import BRIER
+from bvwidget.analysis.remedies import MORE_FEATURES, ready_remedies, remedies
+from bvwidget.analysis.search.race import TIE
+from bvwidget.analysis.search.results import finalists, leaders, stands_for_curves
+from bvwidget.analysis.trials import Remedy, by_gain, recipe_remedy
+from bvwidget.core.evaluation.progress import watched
+from bvwidget.core.formatting import number
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 
-MOST_STEPS = 12
+MOST_STEPS = 6
+#: A searched model that gains this much is taken, even if the splits are too few to be sure.
+WORTH_A_TRY = 0.02
 OPTIMISM = "A validation error chosen from many is optimistic. The test set gives a fair one."
 
 
@@ -26,7 +33,11 @@ class Step:
     change: str
     candidate: Candidate
     error: float
-    diagnosis: Diagnosis
+    #: None while the search is still under way.
+    diagnosis: Diagnosis | None = None
+
+
+Path = tuple[Step, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,57 +47,97 @@ class Improvement:
     #: The start and then each `remedy`: its `change`, and the `params`, validation `error` and
     #: `verdict` after it.
     steps: pd.DataFrame
+    #: Whether it was interrupted, so that `params` are only the best so far.
+    stopped: bool = False
 
     def __repr__(self) -> str:
-        return f"{self.steps.drop(columns='params')}\n{OPTIMISM}\nparams: {self.params}"
+        early = "Stopped early. " * self.stopped
+        return f"{self.steps.drop(columns='params')}\n{early}{OPTIMISM}\nparams: {self.params}"
 
 
 def improve(problem: Problem, start: Candidate) -> Improvement:
-    path = [first_step(problem, start)]
-    while step := next_step(problem, path):
-        path.append(step)
+    """Follow `paths` to the end, or until the user interrupts. A slow search shows its progress."""
+    from tqdm.auto import tqdm  # it is slow to import
+
+    path: Path = (Step("start", model_text(start), start, np.nan),)
+    stopped = True
+    with (
+        tqdm(bar_format="Improve [{elapsed}] {desc}", leave=False, delay=2, miniters=0) as bar,
+        watched(lambda _: bar.update(0)),
+        suppress(KeyboardInterrupt),
+    ):
+        for path in paths(problem, start):
+            bar.set_description_str(f"{number(path[-1].error)}: {path[-1].change}", False)
+        stopped = False
     rows = [
-        (s.remedy, s.change, whole_params(start, s.candidate), s.error, s.diagnosis.verdict)
+        (
+            s.remedy,
+            s.change,
+            whole_params(start, s.candidate),
+            s.error,
+            s.diagnosis and s.diagnosis.verdict,
+        )
         for s in path
     ]
     steps = pd.DataFrame(rows, columns=["remedy", "change", "params", "error", "verdict"])
-    return Improvement(whole_params(start, path[-1].candidate), steps)
+    return Improvement(whole_params(start, path[-1].candidate), steps, stopped)
 
 
-def first_step(problem: Problem, start: Candidate) -> Step:
-    return _step(problem, "start", model_text(start), start)
+def paths(problem: Problem, start: Candidate) -> Iterator[Path]:
+    """Yield the best path so far, each time that it changes. The last one is the answer."""
+    first = Step("start", model_text(start), start, _error(problem, start))
+    yield (first,)
+    for round, leader in () if is_exact(problem, start) else leaders(problem, start):
+        if round.growths_left:
+            error = float(round.errors(problem, [leader], problem.metric)[0])
+            name = f"leading on {round.rows:,} rows"
+            yield first, Step(name, change_text(start, leader), leader, error)
+    path: Path = (_step(problem, first.remedy, first.change, start),)
+    while len(path) <= MOST_STEPS and (remedy := _next_remedy(problem, path)) and remedy.result:
+        path = *path, _step(problem, remedy.remedy, remedy.change, remedy.result)
+        yield path
+    if len(path) == 1:
+        yield path
 
 
-def next_step(problem: Problem, path: list[Step] | tuple[Step, ...]) -> Step | None:
-    """The top remedy or, where none is advised, one that is likely to help."""
-    if len(path) > MOST_STEPS or is_exact(problem, path[-1].candidate):
+def _next_remedy(problem: Problem, path: Path) -> Remedy | None:
+    """Return the top remedy that is advised, or the search's best; failing both, other columns."""
+    here, seen = path[-1].candidate, {_identity(step.candidate) for step in path}
+    if is_exact(problem, here):
         return None
-    seen = {(step.candidate.fit_key, step.candidate.decision, step.candidate.rows) for step in path}
-    for remedy in promising_remedies(problem, path[-1].candidate):
-        result = remedy.result
-        if result is None or (result.fit_key, result.decision, result.rows) in seen:
-            continue
-        if remedy.is_advised or _is_likely(problem, path[-1].candidate, remedy):
-            return _step(problem, remedy.remedy, remedy.change, result)
+
+    def is_new(remedy: Remedy) -> bool:
+        return remedy.result is not None and _identity(remedy.result) not in seen
+
+    def top(found: list[Remedy]) -> Remedy | None:
+        advised = (r for r in found if r.is_advised and r.remedy != MORE_FEATURES)
+        return next(filter(is_new, advised), None)
+
+    remedy = top(ready_remedies(problem, here)) if len(path) < MOST_STEPS else None
+    if remedy and remedy.result and remedy.result.family is here.family:
+        return remedy
+    # Another model is no stop on the way to a third.
+    better = _better_recipe(problem, remedy.result if remedy and remedy.result else here)
+    if better and is_new(direct := recipe_remedy(problem, here, better)):
+        return direct
+    return remedy or (None if stands_for_curves(problem, here) else top(remedies(problem, here)))
+
+
+def _better_recipe(problem: Problem, candidate: Candidate) -> Candidate | None:
+    tried = (recipe_remedy(problem, candidate, one) for one in finalists(problem, candidate, True))
+    for best in by_gain(tried)[:1]:
+        if best.gain > np.fmax(TIE, np.fmin(best.gain_se, WORTH_A_TRY)):
+            return best.result
     return None
 
 
-def _is_likely(problem: Problem, candidate: Candidate, remedy: Remedy) -> bool:
-    """Whether it gains a standard error; or gains, and plainly sharpens the probabilities."""
-    assert remedy.params and remedy.result
-    # Columns and thresholds are the best of so many that they have to be advised.
-    if not remedy.gain > LEAST_GAIN or remedy.params.keys() & {"features", "threshold"}:
-        return False
-    if remedy.gain > remedy.gain_se:
-        return True
-    counts = problem.target.has_classes and problem.metric.decides
-    return (
-        counts
-        and candidate.family.has_probabilities
-        and paired_comparison(problem, candidate, remedy.result, metric=BRIER).outcome.is_advised
-    )
+def _identity(candidate: Candidate) -> tuple:
+    return candidate.fit_key, candidate.decision, candidate.rows
+
+
+def _error(problem: Problem, candidate: Candidate) -> float:
+    return float(sweep(problem, candidate, {}).validation[0])
 
 
 def _step(problem: Problem, remedy: str, change: str, candidate: Candidate) -> Step:
-    error = float(sweep(problem, candidate, {}).validation[0])
-    return Step(remedy, change, candidate, error, diagnose(problem, candidate))
+    return Step(remedy, change, candidate, _error(problem, candidate), diagnose(problem, candidate))

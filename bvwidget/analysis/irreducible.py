@@ -12,8 +12,8 @@ from bvwidget.analysis.baselines import constant_error
 from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors
 from bvwidget.analysis.paired import plan_on, shared_splitting
 from bvwidget.analysis.predictions import covering
-from bvwidget.analysis.trials import is_tuned_by_rival
-from bvwidget.analysis.tuning import rivals
+from bvwidget.analysis.search.results import stands_for_curves
+from bvwidget.analysis.trials import recipes_to_beat
 from bvwidget.core.data.column import LeftOut
 from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.metrics.metric import Metric
@@ -45,17 +45,17 @@ def between(metric: Metric, train: float, validation: float) -> float:
 
 @memoized()
 def irreducible_error(problem: Problem, candidate: Candidate, metric: Metric) -> IrreducibleError:
-    """From the best of the rivals and of the curves through the candidate."""
+    """From the best of the search's results and of the curves through the candidate."""
     own = [[candidate]]
-    if not is_tuned_by_rival(problem, candidate):
+    if not stands_for_curves(problem, candidate):
         own += [candidate.along(knob) for knob in candidate.knobs.values()]
     tried = [setting for settings in own for setting in settings]
     errors = np.hstack([mean_and_se(complete_errors(problem, s, metric), 0)[0] for s in own])
     steadiest = tried[np.nan_to_num(errors[1], nan=np.inf).argmin()]
-    others = rivals(problem, candidate)
-    for rival in others:
-        harder = _hardness(problem, steadiest, rival, metric)
-        errors = np.hstack([errors, mean_errors(problem, [rival], metric) * harder])
+    others = recipes_to_beat(problem, candidate)
+    for recipe in others:
+        harder = _hardness(problem, steadiest, recipe, metric)
+        errors = np.hstack([errors, mean_errors(problem, [recipe], metric) * harder])
     best = np.nan_to_num(errors[1], nan=np.inf).argmin()
     train, validation = errors[:, best].tolist()
     lowest = LOWEST_SHARE[[*tried, *others][best].family.is_parametric] * validation
@@ -66,21 +66,21 @@ def irreducible_error(problem: Problem, candidate: Candidate, metric: Metric) ->
     return IrreducibleError(least, validation, bool(others) and not unread)
 
 
-def _hardness(problem: Problem, setting: Candidate, rival: Candidate, metric: Metric) -> float:
-    """How many times harder a setting's validation rows are than a rival's.
+def _hardness(problem: Problem, setting: Candidate, recipe: Candidate, metric: Metric) -> float:
+    """How many times harder a setting's validation rows are than a recipe's.
 
     Where one of them has only a sample, a few outliers can rule the other's mean error.
     """
-    if problem.splitting_of(setting).sample == problem.splitting_of(rival).sample:
+    if problem.splitting_of(setting).sample == problem.splitting_of(recipe).sample:
         return 1.0
-    shared = shared_splitting(problem, (setting, rival))
+    shared = shared_splitting(problem, (setting, recipe))
 
     def against_shared(one: Candidate) -> float:
         errors = problem.engine.score(plan_on(problem, one, shared), [one], metric).errors[1, 0]
         return mean_errors(problem, [one], metric)[1, 0] / mean_and_se(errors, 0)[0]
 
     with np.errstate(all="ignore"):
-        ratio = against_shared(setting) / against_shared(rival)
+        ratio = against_shared(setting) / against_shared(recipe)
     return float(ratio) if 0 < ratio < np.inf else 1.0
 
 

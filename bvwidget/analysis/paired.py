@@ -60,13 +60,11 @@ def plan_on(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
         return shared.plan([candidate.rows])
     own = problem.plan(candidate)
     # Every sample takes its sides from the same splits, in the same order.
-    n = len(shared.splits)
-    trained = [own.splits[j * len(own.splits) // n] for j in range(n)]
     splits = tuple(
         Split(split.train, other.validation, (split.key, "validated as", other.key))
-        for split, other in zip(trained, shared.splits, strict=True)
+        for split, other in zip(own.splits, shared.splits, strict=True)
     )
-    return Plan(splits, (own.key, "validated as", shared.sample), single=n == 1)
+    return Plan(splits, (own.key, "validated as", shared.sample), own.single)
 
 
 def paired_comparison(
@@ -83,8 +81,13 @@ def paired_comparison(
     if after is None:
         after = problem.engine.score(plans[1], [changed], metric).errors[1, 0]
     both = ~np.isnan(before + after)
-    if not both.any() or both.sum() < 0.8 * (~np.isnan(before)).sum():
+    if np.isnan(after).all() or np.isnan(after).sum() > np.isnan(before).sum():
         return Gain(np.nan, np.nan, Outcome.UNTESTED)
+    # A split can lack a class, but a numeric error is undefined only through the model's fault.
+    is_cured = np.isnan(before).any() and not (np.isnan(after).any() or problem.target.has_classes)
+    if is_cured or not both.any():
+        gain = 1 - np.nanmean(after) / constant_error(problem, candidate.space, metric)
+        return Gain(float(np.fmax(gain, LEAST_GAIN)), np.nan, Outcome.HELPS)
     before, after = before[both], after[both]
     dust = 1e-12 * abs(constant_error(problem, candidate.space, metric))
     if abs(before.mean()) <= dust:  # perfect already
@@ -94,7 +97,7 @@ def paired_comparison(
     if plans[0].single:
         se = se_from_rows(problem, metric, [candidate, changed], [p.splits[0] for p in plans])
     gain, gain_se = float(saved / abs(before.mean())), float(se / abs(before.mean()))
-    outcome = _outcome(gain, gain_se, np.sign(before - after))
+    outcome = _outcome(gain, gain_se, np.sign(before - after), metric.is_rate)
     if outcome.is_advised and is_exact(problem, candidate):
         outcome = Outcome.NOT_SHOWN
     splittings = [problem.splitting_of(one) for one in (candidate, changed)]
@@ -111,12 +114,13 @@ def overlap(plan: Plan) -> float:
     return len(plan.splits[0].validation) / len(plan.splits[0].train)
 
 
-def _outcome(gain: float, se: float, wins: np.ndarray) -> Outcome:
+def _outcome(gain: float, se: float, wins: np.ndarray, is_rate: bool) -> Outcome:
     """`wins` is +1 for each split that gains, and −1 for each that loses."""
     size, won = abs(gain), (1 + np.sign(gain) * wins.mean()) / 2
     sure = size > max(2 * se, LEAST_GAIN)
     probable = any(size >= least and won >= share - 1e-9 for least, share in PROBABLE)
-    probable &= len(wins) > 2 or size > se
+    # A wild fit swells the standard error, but a rate cannot be wild.
+    probable &= (len(wins) > 2 and not is_rate) or size > se
     if gain > 0:
         return Outcome.HELPS if sure else Outcome.PROBABLY if probable else Outcome.NOT_SHOWN
     # Twice the error may all come from one wild fit, and the final model could be that one.

@@ -33,7 +33,8 @@ def at_places(
 ) -> Predicted:
     """What one split's model predicts for some places in each of its sides."""
     rows = np.concatenate([split.train[train], split.validation[validation]])
-    if len(split.train) <= KEPT_CELLS:  # the curves need this fit too
+    # The curves need this fit too, and keep it unless it is large and quick to make again.
+    if len(split.train) <= KEPT_CELLS or not problem.is_quick(candidate):
         sides = problem.engine.fits([split], [candidate])[0][0].sides()
         prediction = join([sides[0][:, train], sides[1][:, validation]], axis=1)
     else:

@@ -1,6 +1,5 @@
 """Every remedy, tried before it is advised."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,28 +9,26 @@ from bvwidget.analysis import feature_selection
 from bvwidget.analysis.changes import change_text
 from bvwidget.analysis.diagnosis import diagnose, has_signal
 from bvwidget.analysis.forecast import Z80, forecast
-from bvwidget.analysis.paired import LEAST_GAIN, Outcome, paired_comparison
+from bvwidget.analysis.paired import Outcome, paired_comparison
+from bvwidget.analysis.search.results import stands_for_curves
 from bvwidget.analysis.trials import (
     Remedy,
     by_gain,
     calendar_remedy,
-    directions,
-    is_tuned_by_rival,
     knob_remedies,
     log_remedy,
-    rival_remedies,
+    searched_remedies,
     simplest,
     threshold_remedy,
     tried,
 )
-from bvwidget.analysis.tuning import screening_errors
-from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change
 
 #: More rows cannot be tried, only forecast, so they need a larger gain to be advised.
 FORECAST_GAIN = 0.1
+MORE_FEATURES = "more features"
 COLUMNS = ["remedy", "params", "gain", "gain_se", "outcome"]
 
 
@@ -40,35 +37,27 @@ def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
     """The one to take first, then the others that are advised, then the rest."""
     knobs = knob_remedies(problem, candidate)
     data = [_more_rows(problem, candidate, knobs), _fewer_features(problem, candidate)]
-    return _ranked(problem, candidate, knobs + log_remedy(problem, candidate), data)
+    columns = [_more_features(problem, candidate), *calendar_remedy(problem, candidate)]
+    return _ranked(problem, candidate, knobs + log_remedy(problem, candidate), data, columns)
 
 
-def promising_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """The same or, for a slow model that is a rival, its knobs for as far as one split gains."""
-    if not is_tuned_by_rival(problem, candidate):
-        return remedies(problem, candidate)
-    splitting, knobs = problem.splitting_of(candidate), []
-    now = screening_errors(problem, [candidate], splitting)[0]
-    for knob in candidate.knobs.values():
-        for name, values, flexibility in directions(knob, candidate.params[knob.name]):
-            changes, lowest = None, now
-            with suppress(InputError):  # the next value is past a limit
-                for value in values:
-                    step = change(problem, candidate, {knob.name: value})
-                    error = screening_errors(problem, [step], splitting)[0]
-                    if not error < lowest - LEAST_GAIN * abs(lowest):
-                        break
-                    changes, lowest = {knob.name: value}, error
-            if changes:
-                knobs.append(tried(problem, candidate, name, changes, flexibility or 0))
-    return _ranked(problem, candidate, knobs, [])
+def ready_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    """Those that the verdict has measured, in the same order."""
+    if stands_for_curves(problem, candidate):
+        return _ranked(problem, candidate, [], [], [])
+    knobs = knob_remedies(problem, candidate) + log_remedy(problem, candidate)
+    return _ranked(problem, candidate, knobs, [], calendar_remedy(problem, candidate))
 
 
 def _ranked(
-    problem: Problem, candidate: Candidate, knobs: list[Remedy], data: list[Remedy]
+    problem: Problem,
+    candidate: Candidate,
+    knobs: list[Remedy],
+    data: list[Remedy],
+    columns: list[Remedy],
 ) -> list[Remedy]:
     data = [*data, *threshold_remedy(problem, candidate)]
-    models = rival_remedies(problem, candidate)
+    models = searched_remedies(problem, candidate)
     if not has_signal(problem, candidate):
         # Any change then only brings the model nearer to the constant prediction.
         data = [replace(r, outcome=Outcome.NOT_SHOWN) if r.is_advised else r for r in data]
@@ -76,7 +65,6 @@ def _ranked(
             [replace(r, outcome=Outcome.PROBABLY) if r.is_advised else r for r in some]
             for some in (knobs, models)
         )
-    columns = [_more_features(problem, candidate), *calendar_remedy(problem, candidate)]
     single = by_gain([*knobs, *data, *columns])
     found = [*single, *(r for r in models if r.result not in [s.result for s in single])]
     applicable = [remedy for remedy in found if remedy.is_advised and remedy.params]
@@ -135,8 +123,9 @@ def _fewer_features(problem: Problem, candidate: Candidate) -> Remedy:
 
 
 def _more_features(problem: Problem, candidate: Candidate) -> Remedy:
-    """Columns that the user took out. IDs, counters and constants stay out."""
-    wanted = {*candidate.features, *candidate.space.features}
+    """Columns that the user took out. IDs, counters, constants and leaks stay out."""
+    leaks = {name for leak in problem.schema.leaks or () for name in leak.columns}
+    wanted = {*candidate.features, *(set(candidate.space.features) - leaks)}
     if len(wanted) == len(candidate.features):
-        return Remedy.untested("more features", "no column to add")
-    return tried(problem, candidate, "more features", {"features": problem.table.select(wanted)})
+        return Remedy.untested(MORE_FEATURES, "no column to add")
+    return tried(problem, candidate, MORE_FEATURES, {"features": problem.table.select(wanted)})

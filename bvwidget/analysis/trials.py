@@ -1,6 +1,7 @@
 """Changes to a model, each one measured: of its knobs, threshold, target, columns or family."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,15 +9,15 @@ import numpy as np
 
 from bvwidget.analysis.changes import change_text, params_between
 from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors
-from bvwidget.analysis.paired import Outcome, overlap, paired_comparison
-from bvwidget.analysis.tuning import rivals
+from bvwidget.analysis.paired import Outcome, paired_comparison
+from bvwidget.analysis.search.race import is_cheap
+from bvwidget.analysis.search.results import champion, finalists, stands_for_curves
+from bvwidget.analysis.search.threshold import other_thresholds
 from bvwidget.core.errors import InputError
-from bvwidget.core.metrics.metric import Metric
 from bvwidget.core.model.candidate import Candidate
-from bvwidget.core.model.decision import Threshold
 from bvwidget.core.model.knob import Knob, is_number
 from bvwidget.core.problem import Problem, memoized
-from bvwidget.params import THRESHOLDS, can_use_calendar, can_use_log, change
+from bvwidget.params import can_use_calendar, change, log_transform
 
 #: A nearer or simpler change is offered if it takes this share of the best one's gain.
 MOST_OF_THE_GAIN = 0.8
@@ -71,38 +72,49 @@ def simplest(problem: Problem, remedies: Sequence[Remedy]) -> Remedy:
     return best
 
 
-def is_tuned_by_rival(problem: Problem, candidate: Candidate) -> bool:
-    """Whether its curves are slow, and a rival of its family can stand in for them."""
-    families = [rival.family for rival in rivals(problem, candidate)]
-    return not problem.is_quick(candidate) and candidate.family in families
-
-
 @memoized()
 def trials(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """All that the verdict goes by, the simplest first. It waits for no rival's slow curves."""
-    single = [*calendar_remedy(problem, candidate), *threshold_remedy(problem, candidate)]
-    if not is_tuned_by_rival(problem, candidate):
-        single += [*knob_remedies(problem, candidate), *log_remedy(problem, candidate)]
-    return [*by_gain(single), *rival_remedies(problem, candidate)]
+    """All that the verdict goes by, the simplest first. It waits for no slow curves of ours."""
+    single = threshold_remedy(problem, candidate)
+    if not stands_for_curves(problem, candidate):
+        single = [*calendar_remedy(problem, candidate), *single, *knob_remedies(problem, candidate)]
+        single += log_remedy(problem, candidate)
+    return [*by_gain(single), *searched_remedies(problem, candidate)]
 
 
 def by_gain(remedies: Iterable[Remedy]) -> list[Remedy]:
     return sorted(remedies, key=lambda remedy: -np.nan_to_num(remedy.gain))
 
 
+def recipes_to_beat(problem: Problem, candidate: Candidate) -> list[Candidate]:
+    """The search's finalists, and the best of its own family where its curves are not read."""
+    found = list(finalists(problem, candidate))
+    if stands_for_curves(problem, candidate):
+        with suppress(InputError):  # it fails at every setting
+            found.append(champion(problem, change(problem, candidate, {"rows": None})))
+    return list(dict.fromkeys(found))
+
+
 @memoized()
-def rival_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
+def searched_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
     """Its own family as tuned, where that is not one knob's step, and then the best other model."""
     own, others = [], []
-    for rival in rivals(problem, candidate):
-        changes = params_between(candidate, rival)
-        if rival.family.response_method == candidate.family.response_method:
-            changes.pop("threshold", None)  # the user's stays
-        if rival.family is not candidate.family:
-            others.append(tried(problem, candidate, "another model", changes))
-        elif len(changes) > 1 or (changes and not problem.is_quick(candidate)):
-            own.append(tried(problem, candidate, "tuned settings", changes))
+    for recipe in recipes_to_beat(problem, candidate):
+        remedy = recipe_remedy(problem, candidate, recipe)
+        if recipe.family is not candidate.family:
+            others.append(remedy)
+        elif len(remedy.params or ()) > is_cheap(problem, candidate):
+            own.append(remedy)
     return [*own, simplest(problem, others)] if others else own
+
+
+def recipe_remedy(problem: Problem, candidate: Candidate, recipe: Candidate) -> Remedy:
+    changes = params_between(candidate, recipe)
+    if recipe.family is not candidate.family:
+        return tried(problem, candidate, "another model", changes)
+    if candidate.asked_threshold is not None:
+        changes.pop("threshold", None)  # the user set it for this model
+    return tried(problem, candidate, "tuned settings", changes)
 
 
 @memoized()
@@ -127,38 +139,22 @@ def knob_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
     return found
 
 
-@memoized()
 def threshold_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """The best other threshold, where the metric weighs one kind of mistake against the other."""
-    metric, usual = problem.metric, problem.scoring.usual_decision()
-    if problem.positive is None or not metric.decides or is_one_sided(metric):
-        return []
-    if candidate.family.response_method is None:
-        return []
-    ours = [usual.threshold] if isinstance(usual, Threshold) and usual != candidate.decision else []
-    others = [replace(candidate, decision=problem.scoring.at(t)) for t in (*ours, *THRESHOLDS)]
-    others = [other for other in others if other != candidate]
-    errors = problem.score(others).errors[1]
-    best = int(np.nan_to_num(errors.mean(axis=1), nan=np.inf).argmin())
-    behind, se = mean_and_se(errors[0] - errors[best], overlap(problem.plan(candidate)))
-    chosen = others[0 if ours and behind <= se else best]
-    remedy = tried(problem, candidate, "another threshold", {"threshold": chosen.threshold})
+    found = [
+        tried(problem, candidate, "another threshold", {"threshold": threshold})
+        for threshold in other_thresholds(problem, candidate)
+    ]
     # Among so many, one wins on most splits by luck.
-    lucky = remedy.outcome is Outcome.PROBABLY
-    return [replace(remedy, outcome=Outcome.NOT_SHOWN) if lucky else remedy]
-
-
-def is_one_sided(metric: Metric) -> bool:
-    """Whether it counts one kind of mistake only, so that an extreme threshold wins it."""
-    return metric.name.removesuffix("_score") in ("precision", "recall")
+    lucky = Outcome.PROBABLY
+    return [replace(r, outcome=Outcome.NOT_SHOWN) if r.outcome is lucky else r for r in found]
 
 
 def log_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
     if candidate.setup.transform:
         return [tried(problem, candidate, "the plain target", {"transform": None})]
-    if not can_use_log(problem):
+    if (transform := log_transform(problem)) is None:
         return []
-    return [tried(problem, candidate, "a log target", {"transform": "log"})]
+    return [tried(problem, candidate, "a log target", {"transform": transform})]
 
 
 def calendar_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:

@@ -11,7 +11,7 @@ from bvwidget.core.metrics.metric import convert
 from bvwidget.core.model.decision import mirrored
 from bvwidget.core.options import DATA
 from bvwidget.evaluator import Evaluator
-from bvwidget.params import has_calendar, lowest_target, portable
+from bvwidget.params import can_transform, has_calendar, portable
 
 
 def recipe(dataset: Dataset) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
     if new.problem.table.positions != old.problem.table.positions:
         return {}
     same_model = new.options.model == old.options.model and new.task == old.task
-    carried = dict(candidate.params) if same_model else {}
+    carried = {**candidate.params, "threshold": candidate.asked_threshold} if same_model else {}
     if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
         for name in carried.keys() & old.space.knobs.keys() & new.space.knobs.keys():
             values = new.space.knobs[name].values
@@ -87,7 +87,9 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
         carried.pop("threshold", None)
     elif new.problem.positive != old.problem.positive and carried.get("threshold") is not None:
         carried["threshold"] = mirrored(carried["threshold"])
-    if carried["transform"] and not (same_target and lowest_target(new.problem) > 0):
+    if carried["transform"] and not (
+        same_target and can_transform(new.problem, carried["transform"])
+    ):
         del carried["transform"]
     if "calendar" in carried and not has_calendar(new.problem):
         del carried["calendar"]

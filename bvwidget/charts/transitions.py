@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from bvwidget.analysis.changes import params_between
-from bvwidget.analysis.improvement import first_step, next_step
+from bvwidget.analysis.improvement import paths
 from bvwidget.charts import carry_over
 from bvwidget.charts.actions import Action, Apply, EditPoint, Improve, Revisit, Undo, Update
 from bvwidget.charts.panel import PATH
@@ -42,7 +43,7 @@ def after(view: View, action: Action) -> View:
         case Undo() if (place := view.undoable) is not None:
             return replace(changed(view, view.undo[place].reversal(view)), undo=view.undo[:place])
         case Improve() if not (view.improving or view.guess):
-            fresh = replace(view.halted(), path=(), is_cut_short=False)
+            fresh = replace(view.halted(), path=(), paths_shown=0, is_cut_short=False)
             return replace(fresh, improving=True, tab=PATH, enlarged="")
         case Revisit(step) if step < len(view.path):
             evaluator, chosen = view.path[step]
@@ -112,19 +113,23 @@ def next_frame(view: View) -> View:
 
 
 def next_improvement(view: View) -> View:
-    """One step on in the path that Improve takes. This fits models."""
-    if not view.path:
-        return replace(view, path=((view.evaluator, first_step(view.problem, view.candidate)),))
-    step = next_step(view.problem, [step for _, step in view.path])
-    if step is None:
+    """The next path that Improve finds. This fits models; those of the earlier paths are cached."""
+    evaluator, candidate = view.evaluator, view.candidate
+    if view.path:
+        evaluator, candidate = view.path[0][0], view.path[0][1].candidate
+    path = next(islice(paths(evaluator.problem, candidate), view.paths_shown, None), None)
+    if path is None:
         return replace(view, improving=False)
-    moved = changed(view, params_between(view.candidate, step.candidate))
-    taken = moved.evaluator, replace(step, candidate=moved.candidate)
+    start = moved = replace(view, evaluator=evaluator, candidate=candidate)
+    shown = [(evaluator, path[0])]
+    for step in path[1:]:
+        moved = changed(moved, params_between(moved.candidate, step.candidate))
+        shown.append((moved.evaluator, replace(step, candidate=moved.candidate)))
     # One Undo takes back the whole path.
-    evaluator, first = view.path[0]
-    whole = Change.between(replace(view, evaluator=evaluator, candidate=first.candidate), moved)
-    undo = *(view.undo[:-1] if len(view.path) > 1 else view.undo), whole
-    return replace(moved, path=(*view.path, taken), undo=undo, improving=True, is_cut_short=False)
+    undo = view.undo[:-1] if len(view.path) > 1 else view.undo
+    undo += (Change.between(start, moved),) if len(path) > 1 else ()
+    going_on = replace(moved, improving=True, is_cut_short=False, paths_shown=view.paths_shown + 1)
+    return replace(going_on, path=tuple(shown), undo=undo)
 
 
 def _undoable(old: View, new: View) -> View:

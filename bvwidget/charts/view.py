@@ -54,6 +54,8 @@ class View:
     path: tuple[tuple[Evaluator, Step], ...] = ()
     improving: bool = False
     is_cut_short: bool = False
+    #: How many of the paths that it finds, one after another, have been on screen.
+    paths_shown: int = 0
     #: The user's own estimator. It stays among the models that are compared.
     own_family: Family | None = None
     revealed: bool = False

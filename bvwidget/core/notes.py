@@ -54,7 +54,8 @@ def on_predictions(target: Target, candidate: Candidate) -> list[str]:
     if candidate.setup.is_balanced:
         notes.append("The fit gives each class the same total weight.")
     if candidate.setup.transform:
-        notes.append(f"The logarithm of {target.name!r} is fitted. Errors are on its own scale.")
+        fitted = "1 + " * (candidate.setup.transform == "log1p") + repr(target.name)
+        notes.append(f"The logarithm of {fitted} is fitted. Errors are on its own scale.")
     return notes
 
 

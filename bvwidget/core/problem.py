@@ -123,6 +123,8 @@ class Problem:
                     "for a large sparse matrix, pass your own pipeline as model."
                 )
             max_rows = family.max_rows(self.data) if self.families_sample else None
+            if max_rows and len(self.splitting.splits) == 1:  # five folds' work goes into one fit
+                max_rows *= 2 if family.is_quadratic else 5
             splitting = self._splitting(family, max_rows)
             most = splitting.most
             sizes = splitting.sizes(SLOW_SIZES if family.is_slow else SIZES)

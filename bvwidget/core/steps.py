@@ -63,7 +63,7 @@ class LogTarget(TransformerMixin, BaseEstimator):
     """The logarithm. Predictions stop just past the training range: exp magnifies an outlier."""
 
     def fit(self, y: Any) -> LogTarget:
-        self.most_ = np.log(y).max() + 0.1 * np.ptp(np.log(y))
+        self.most_ = self.transform(y).max() + 0.1 * np.ptp(self.transform(y))
         return self
 
     def transform(self, y: Any) -> np.ndarray:
@@ -71,6 +71,16 @@ class LogTarget(TransformerMixin, BaseEstimator):
 
     def inverse_transform(self, logarithm: np.ndarray) -> np.ndarray:
         return np.exp(np.minimum(logarithm, self.most_))
+
+
+class Log1pTarget(LogTarget):
+    """The logarithm of 1 + y, for a target with zeros."""
+
+    def transform(self, y: Any) -> np.ndarray:
+        return np.log1p(y)
+
+    def inverse_transform(self, logarithm: np.ndarray) -> np.ndarray:
+        return np.expm1(np.minimum(logarithm, self.most_))
 
 
 def as_float64(y: np.ndarray) -> np.ndarray:
@@ -101,7 +111,7 @@ class CrossFitted(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    target : {"number", "logarithm", "classes"}
+    target : {"number", "log", "log1p", "classes"}
         What is predicted. A number or two classes give one score. More classes give one each, or
         MOST_SCORES random mixtures of them if they outnumber that.
     random_state : int
@@ -153,7 +163,7 @@ class CrossFitted(TransformerMixin, BaseEstimator):
             Y = Y[codes]
         else:
             Y = y.astype(float)[:, None]
-            Y = np.log(Y) if self.target == "logarithm" else Y
+            Y = Y if self.target == "number" else getattr(np, self.target)(Y)
         Y = Y - Y[0]  # exactly 0 if it is constant
         return (Y - Y.mean(axis=0)) / (np.sqrt(Y.var(axis=0).sum()) or 1)
 

@@ -7,7 +7,9 @@ from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.table import Features
 from bvwidget.core.errors import InputError
+from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.status import OK
 from bvwidget.core.evaluation.threads import one_openmp_thread
 from bvwidget.core.model.family import Family, Grid, Params
@@ -19,9 +21,26 @@ from bvwidget.core.splitting.splits import Split
 
 #: With fewer rows than this, more threads only slow a fit down.
 THREADED_ROWS = 10_000
-RATE = 0.08
-#: Tuning on a budget grows at most about so many trees in one fit.
-MOST_TREES = 450
+#: The learning rate. On a table of more rows than HURRIED_ROWS it is doubled, to halve the rounds.
+RATE, HURRIED_ROWS = 0.08, 150_000
+#: By the most training rows that they are for: the leaves of the search's small and large trees,
+#: and the most rounds.
+SIZES = {
+    200: (4, 4, 300),
+    2_000: (4, 16, 300),
+    10_000: (4, 16, 500),
+    100_000: (8, 32, 700),
+    np.inf: (64, 64, 700),
+}
+ROUNDS = 2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700
+#: The best number of leaves, and of rounds, grows about as this power of the rows.
+GROWTH = 0.35
+
+
+class NativeInputs(Inputs):
+    """Histogram boosting splits on gaps and on sets of categories by itself."""
+
+    is_ordinal = True
 
 
 class Boosting(Family):
@@ -29,8 +48,11 @@ class Boosting(Family):
     is_slow = True
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
-        leaves = (2, 4, 8, 16, 32) if rows > 200 else (2, 3, 4, 8)
-        rounds: tuple[int, ...] = (2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300)
+        _, large, most_rounds = _sizes(rows)
+        leaves = (
+            tuple(2**n for n in range(1, large.bit_length() + 1)) if rows > 200 else (2, 3, 4, 8)
+        )
+        rounds = tuple(n for n in ROUNDS if n <= most_rounds)
         # Each round grows a tree for each class, and each tree looks at every column.
         work = _trees_a_round(data) * len(data.features)
         if work > 400:
@@ -44,6 +66,7 @@ class Boosting(Family):
                 whole(2, 100_000),
                 start=8 if rows > 1_000 else 4,
                 moves=("fewer leaves", "more leaves"),
+                growth=GROWTH,
             ),
             Knob(
                 "rounds",
@@ -54,46 +77,55 @@ class Boosting(Family):
                 start=100 if work <= 400 else ...,
                 moves=("fewer rounds", "more rounds"),
                 is_nested=True,
+                growth=GROWTH,
             ),
         ]
+
+    def other_knob(self, name: str) -> Knob | None:
+        return Knob(name, name, ("squared_error", "poisson")) if name == "loss" else None
+
+    def other_names(self) -> list[str]:
+        return ["loss"]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         classes = inputs.data.target.has_classes
         model = (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
             max_leaf_nodes=params["leaves"],
             max_iter=params["rounds"],
-            learning_rate=RATE,
+            learning_rate=RATE if len(inputs.data.target.rows) <= HURRIED_ROWS else 2 * RATE,
             max_features=0.5,
             # The default, 20, would allow no split at all on small data.
             min_samples_leaf=min(20, max(2, len(inputs.table.sample) // 100)),
             early_stopping=False,
             random_state=inputs.data.seed,
         )
-        return [("model", model)]
+        if categories := range(len(inputs.numbers), len(inputs.numbers) + len(inputs.one_hot)):
+            model.set_params(categorical_features=list(categories))
+        return [("model", model.set_params(loss=params["loss"]) if "loss" in params else model)]
+
+    def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
+        return NativeInputs(data, features, cache, fill=False)
 
     def solver(self, inputs: Inputs) -> Solver:
         return StagedSolver(self, inputs)
 
-    def max_rows(self, data: Data) -> int:
-        return 10_000
+    def max_rows(self, data: Data) -> None:
+        return None
 
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
-        def rounds(most: int) -> list[int]:
-            most = min(most, MOST_TREES // _trees_a_round(inputs.data))
-            return [n for n in knobs["rounds"].values if n <= max(most, 5)]
+        *leaves, most_rounds = _sizes(rows)
+        most = max(1.5 * most_rounds // _trees_a_round(inputs.data), 5) if rows > 200 else 100
+        rounds = [n for n in knobs["rounds"].values if n <= most]
+        return [{"leaves": tuple(dict.fromkeys(leaves)), "rounds": rounds}]
 
-        small = {"leaves": (4,), "rounds": rounds(300 if rows > 200 else 100)}
-        return [small, {"leaves": (16,), "rounds": rounds(150)}] if rows > 200 else [small]
-
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+    def is_affordable(self, inputs: Inputs) -> bool:
         """With many classes, a forest is ten times as fast, and the better learner too."""
         trees = _trees_a_round(inputs.data)
-        return trees_may_win(inputs, rows) and trees <= 10 and trees * inputs.width <= 1_000
+        return trees <= 10 and trees * inputs.width <= 1_000
 
 
-def trees_may_win(inputs: Inputs, rows: int) -> bool:
-    """On a few rows of a few columns, smooth models do better in a tenth of the time."""
-    return rows >= (40 if inputs.width > 5 else 200 if inputs.width > 2 else 1_500)
+def _sizes(rows: int) -> tuple[int, int, int]:
+    return next(sizes for most, sizes in SIZES.items() if rows <= most)
 
 
 def _trees_a_round(data: Data) -> int:

@@ -11,7 +11,6 @@ from bvwidget.core.model.knob import Knob, whole
 from bvwidget.core.model.prediction import Prediction, of_classes
 from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
-from bvwidget.families.boosting import trees_may_win
 from bvwidget.families.tree import as_grown, unchecked
 
 TREES, LEAF = 60, 2
@@ -67,9 +66,6 @@ class Forest(Family):
 
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"leaf": (LEAF,), "trees": (TREES,)}]
-
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
-        return trees_may_win(inputs, rows) and (inputs.width > 5 or rows > 1_000)
 
 
 class GrowingSolver(Solver):

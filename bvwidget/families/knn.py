@@ -19,6 +19,7 @@ THREADED_ROWS = 5_000
 
 
 class Neighbours(Family):
+    is_quadratic = True
     label = "nearest neighbours"
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
@@ -35,7 +36,7 @@ class Neighbours(Family):
     def max_rows(self, data: Data) -> int:
         return 10_000
 
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+    def suits_small_tables(self, inputs: Inputs) -> bool:
         return 2 <= inputs.width <= 5 and inputs.data.target.has_classes
 
 

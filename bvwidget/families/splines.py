@@ -24,7 +24,7 @@ from bvwidget.families.polynomial.terms import spread
 #: Knots are spread evenly over so many quantiles, so that a long tail does not waste them.
 QUANTILES = 5
 #: The most terms at the top of the slider, and for the model to be tried unasked.
-MOST_TERMS, RIVAL_TERMS = 400, 1_000
+MOST_TERMS, SEARCHED_TERMS = 400, 1_000
 
 
 class Splines(Family):
@@ -66,9 +66,12 @@ class Splines(Family):
             return [{"knots": (5,), "lam": (100.0, 20.0, 5.0, 1.0, 0.2, 0.05)}]
         return [{"knots": (4, 7, 15), "lam": (10.0, 2.0, 0.5, 0.1, 0.02, 0.002)}]
 
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+    def suits_small_tables(self, inputs: Inputs) -> bool:
+        return True
+
+    def is_affordable(self, inputs: Inputs) -> bool:
         outputs = max(1, len(inputs.data.target.classes) - 1)
-        return bool(inputs.numbers) and _terms(inputs, 5) * outputs <= RIVAL_TERMS
+        return bool(inputs.numbers) and _terms(inputs, 5) * outputs <= SEARCHED_TERMS
 
 
 def _terms(inputs: Inputs, knots: int) -> int:

@@ -24,6 +24,7 @@ KERNEL_ROWS = 4_000
 class SupportVectors(Family):
     label = "SVM"
     is_slow = True
+    is_quadratic = True
     response_method = "decision_function"
     max_final_rows = 20_000
 
@@ -61,9 +62,9 @@ class SupportVectors(Family):
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"sigma": knobs["sigma"].values[5:2:-1], "C": (1.0, 3.0, 10.0, 30.0)}]
 
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
+    def suits_small_tables(self, inputs: Inputs) -> bool:
         """It follows a smooth surface across a few columns, as no additive model can."""
-        return 2 <= inputs.width <= 5 and rows <= 1_000 and not inputs.data.target.has_classes
+        return 2 <= inputs.width <= 5 and not inputs.data.target.has_classes
 
 
 def _highest_cost(data: Data) -> float:

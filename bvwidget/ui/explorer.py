@@ -126,7 +126,7 @@ class BiasVarianceExplorer(widgets.VBox):
         rows: int | None = None,
         features: Iterable[Any] | None = None,
         threshold: float | None = None,
-        transform: Literal["log"] | None = None,
+        transform: Literal["log", "log1p"] | None = None,
         calendar: bool = False,
         dataset: str = "wave",
         dataset_rows: int | None = None,

@@ -253,7 +253,7 @@ def test_slices_of_a_large_table_count_every_validation_row():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"x": rng.normal(size=30_000), "kind": rng.choice(list("abcde"), 30_000)})
     y = X.x + rng.normal(size=len(X)) * np.where(X.kind == "c", 3, 1)
-    (found,) = Evaluator(X, y, test_size=0).slices().itertuples()
+    (found,) = Evaluator(X, y, test_size=0, cv=5).slices().itertuples()
     assert (found.slice, found.rows) == ("kind is c", (X.kind == "c").sum())
 
 

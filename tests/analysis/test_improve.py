@@ -113,7 +113,7 @@ def test_improve_follows_the_remedies_and_never_reads_the_test_rows():
     ev = Evaluator(X, y, metric="rmse")
     found = ev.improve()
     steps = found.steps
-    assert found.params["model"] == "boosting" and found.params == steps.params.iloc[-1]
+    assert found.params["model"] == ev.compare().model[0] and found.params == steps.params.iloc[-1]
     assert steps.error.is_monotonic_decreasing and list(steps.verdict[:1]) == ["bias"]
     for step in steps.itertuples():
         own = ev.with_options(model=step.params["model"])  # a slow one has the first five splits
@@ -172,9 +172,10 @@ def test_the_threshold_that_is_offered_from_the_usual_one_is_the_best_other():
     assert errors[offered] == errors.min()
 
 
-def test_under_f1_tuning_is_by_f1_and_a_low_recall_is_not_called_good():
+def test_under_f1_each_model_gets_its_own_threshold_and_a_low_recall_is_not_called_good():
     table = data("modeldata", "attrition")[["Attrition", "Age", "OverTime", "MonthlyIncome"]][:400]
     ev = Evaluator(table, "Attrition", metric="f1", cv=3)
     best = ev.validation_curve("k", model="knn").validation.min()
-    assert ev.compare(["knn"]).validation[0] == pytest.approx(best, rel=0.005)
+    (row,) = ev.compare(["knn"]).itertuples()
+    assert row.params["threshold"] < 0.5 and row.validation == got(ev, **row.params)[1] < best
     assert ev.with_options(metric="recall").diagnose().verdict != "good"

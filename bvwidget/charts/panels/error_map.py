@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from bvwidget.analysis.best import lowest
 from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.search.best import lowest
 from bvwidget.charts.axes import knob_axis, short, upright
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Plot, Points, Raster

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from bvwidget.analysis.best import lowest
 from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.search.best import lowest
 from bvwidget.charts.axes import knob_axis
 from bvwidget.charts.curve.overlays import Ghost, pinned_view
 from bvwidget.charts.curve.plot import error_plot

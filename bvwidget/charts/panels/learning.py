@@ -6,7 +6,7 @@ import numpy as np
 
 from bvwidget.analysis.curves import learning_curve
 from bvwidget.analysis.forecast import forecast
-from bvwidget.analysis.tuning import has_rivals_ready
+from bvwidget.analysis.search.results import is_ready
 from bvwidget.charts.axes import short
 from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost, pinned_view
 from bvwidget.charts.curve.plot import error_plot
@@ -30,13 +30,13 @@ def panels(view: View) -> list[Panel]:
 def _draft(view: View) -> Plot:
     """The forecast waits for the other charts, unless it costs next to nothing."""
     problem, candidate = view.problem, view.candidate
-    return plot(view, has_rivals_ready(problem, candidate) and problem.is_quick(candidate))
+    return plot(view, is_ready(problem, candidate) and problem.is_quick(candidate))
 
 
 def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> Plot:
     sizes = view.knob("rows").values
     curve = learning_curve(view.problem, view.candidate, sizes, fit=fit)
-    x, places = _rows_axis(sizes[0], FACTORS[-1] * sizes[-1]), _place(np.array(sizes))
+    x, places = _rows_axis(sizes[0], FACTORS[-1] * _all_rows(view)), _place(np.array(sizes))
     known = np.isfinite(curve.validation[-1]) and not view.guess
     ahead = (
         _ahead(view, sizes[-1], curve.validation[-1]) if with_forecast and known else NO_FORECAST
@@ -66,7 +66,12 @@ def _ahead(view: View, rows: int, error: float) -> Ahead:
         for factor, f in zip(FACTORS, found, strict=True)
     ]
     middle, low, high = np.array([(error,) * 3, *((f.error, f.low, f.high) for f in found)]).T
-    return Ahead(_place(rows * np.array([1, *FACTORS])), middle, low, high, tips)
+    return Ahead(_place(np.r_[rows, _all_rows(view) * np.array(FACTORS)]), middle, low, high, tips)
+
+
+def _all_rows(view: View) -> int:
+    """The training rows of a split, though the model may take only a sample of them."""
+    return max(view.problem.splitting.most, view.knob("rows").values[-1])
 
 
 def _place(rows: np.ndarray) -> np.ndarray:

@@ -16,15 +16,15 @@ def panels(view: View) -> list[Panel]:
 def sheet(view: View) -> Sheet:
     steps = [step for _, step in view.path]
     rows = [
-        (step.remedy, step.change, number(step.error), verdict_name(step.diagnosis))
-        for step in steps
+        (s.remedy, s.change, number(s.error), verdict_name(s.diagnosis) if s.diagnosis else "")
+        for s in steps
     ]
     buttons = [
         None if step.candidate == view.candidate else Button("Show", Revisit(i), step.change)
         for i, step in enumerate(steps)
     ]
     if view.improving:
-        line = "Trying the remedies…"
+        line = "Racing the models, and trying the remedies…"
     else:
         line = OPTIMISM if len(steps) > 1 else "No remedy was found that helps."
     return Sheet(

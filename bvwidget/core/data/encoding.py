@@ -26,6 +26,8 @@ class Encoding:
     #: For each scored column: the scores of each code.
     scores: Sequence[np.ndarray]
     width: int
+    #: Whether a category stays one column, of its place among those that occur, or −1.
+    is_ordinal: bool = False
 
     @classmethod
     def of(
@@ -34,6 +36,7 @@ class Encoding:
         has_gaps: Sequence[bool],
         occurring: Sequence[np.ndarray],
         scores: Sequence[np.ndarray] = (),
+        is_ordinal: bool = False,
     ) -> Encoding:
         """`occurring` is nonzero, for each one-hot column, at the codes that the rows hold."""
         marked = np.flatnonzero(has_gaps)
@@ -41,11 +44,11 @@ class Encoding:
         for occurs in occurring:
             own = np.flatnonzero(occurs)
             slots.append(np.full(len(occurs), -1))
-            slots[-1][own] = width + np.arange(len(own))
-            width += len(own)
+            slots[-1][own] = np.arange(len(own)) + (0 if is_ordinal else width)
+            width += 1 if is_ordinal else len(own)
         starts = np.cumsum([*map(len, slots)])[:-1]
         width += sum(by_code.shape[1] for by_code in scores)
-        return cls(fill, marked, np.concatenate(slots), starts, scores, width)
+        return cls(fill, marked, np.concatenate(slots), starts, scores, width, is_ordinal)
 
     def __call__(self, X: np.ndarray, scores: Sequence[np.ndarray] | None = None) -> np.ndarray:
         """Encode rows. `scores` are those of each scored column, if not those of its codes."""
@@ -53,8 +56,11 @@ class Encoding:
         codes, is_missing = X[:, numbers:].astype(np.intp), np.isnan(X[:, :numbers])
         cells = np.zeros(len(X) * self.width + 1)  # the last takes the 1s that have no column
         slots = self.slots[codes[:, :one_hot] + self.starts]
-        cells[np.where(slots < 0, -1, slots + self.width * np.arange(len(X))[:, None])] = 1
         encoded = cells[:-1].reshape(len(X), self.width)
+        if self.is_ordinal:
+            encoded[:, numbers + len(self.marked) :][:, :one_hot] = slots
+        else:
+            cells[np.where(slots < 0, -1, slots + self.width * np.arange(len(X))[:, None])] = 1
         encoded[:, :numbers] = np.where(is_missing, self.fill, X[:, :numbers])
         encoded[:, numbers : numbers + len(self.marked)] = is_missing[:, self.marked]
         if scores is None:

@@ -20,8 +20,8 @@ class Data:
     groups: np.ndarray | None = None
     #: Whether a fit should give each class the same total weight.
     is_balanced: bool = False
-    #: Whether the target's values are the logarithms of those that a pipeline is given.
-    is_log: bool = False
+    #: The logarithm, if any, that the target's values are of those that a pipeline is given.
+    transform: str | None = None
 
     @property
     def features(self) -> Features:

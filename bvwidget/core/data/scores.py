@@ -35,7 +35,7 @@ def count_scores(data: Data) -> int:
 
 def scoring_step(data: Data, column: Column) -> CrossFitted:
     """Return the unfitted step that scores the column in a pipeline."""
-    target = "classes" if data.target.has_classes else "logarithm" if data.is_log else "number"
+    target = "classes" if data.target.has_classes else data.transform or "number"
     return (TextScores if column.is_text else CategoryScores)(target, data.seed)
 
 
@@ -49,7 +49,7 @@ class Scorer:
         self, data: Data, cache: Cache, rows: np.ndarray, is_resample: bool = False
     ) -> None:
         self._data, self._rows, self._is_resample = data, rows, is_resample
-        self._cache = cache.scoped(("scores", data.is_log, hash(rows.tobytes()), is_resample))
+        self._cache = cache.scoped(("scores", data.transform, hash(rows.tobytes()), is_resample))
 
     def by_level(self, column: Column) -> np.ndarray:
         """Return what `transform` gives for each of the column's levels."""
@@ -65,7 +65,7 @@ class Scorer:
         checkpoint()
         data, rows, name = self._data, self._rows, column.name
         step = scoring_step(data, column)
-        if data.is_log:  # its values are logarithms already
+        if data.transform:  # its values are logarithms already
             step.set_params(target="number")
         levels = _read_levels(data.table, column, step)
         codes = data.table.values[rows, data.table.positions[name]].astype(np.intp)

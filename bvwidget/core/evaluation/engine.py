@@ -30,8 +30,8 @@ from bvwidget.core.splitting.splitting import Plan
 SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20
 #: Small data gets less: this much, and so many bytes a row for each output and pair of columns.
 FEWEST_BYTES, BYTES_PER_CELL = 16 * 2**20, 6_000
-#: The most predictions that one batch of fits may make.
-BATCH_CELLS = 2_000_000
+#: The most predictions that one batch may make: of quick fits, and of those too slow to repeat.
+BATCH_CELLS, SLOW_BATCH_CELLS = 2_000_000, 20_000_000
 #: Where errors need no pass over the rows, their spread is estimated from this many.
 SPREAD_ROWS = 10_000
 #: More predictions than this are not kept if they are quick to make again.
@@ -320,7 +320,8 @@ class Engine:
                     batches[shared, j].setdefault(candidates[i].fit_key, []).append(i)
             jobs = []
             for (_, j), batch in batches.items():
-                twins, step = list(batch.values()), max(1, BATCH_CELLS // self._size(splits[j]))
+                most = BATCH_CELLS if solver.is_quick(len(splits[j].train)) else SLOW_BATCH_CELLS
+                twins, step = list(batch.values()), max(1, most // self._size(splits[j]))
                 jobs += [(j, twins[start : start + step]) for start in range(0, len(twins), step)]
             # Split by split, so that a curve is soon whole, and then grows more precise.
             jobs.sort(key=lambda job: rounds[job[0]])

@@ -10,8 +10,8 @@ from bvwidget.core.model.candidate import Setup
 from bvwidget.core.model.inputs import Inputs
 from bvwidget.core.model.prediction import Prediction, join
 from bvwidget.core.model.solver import Models, Settings, Solver
+from bvwidget.core.model.transform import LOGS
 from bvwidget.core.splitting.splits import Split
-from bvwidget.core.steps import LogTarget
 
 #: Rows are predicted in parts of about this many numbers, to bound memory.
 PART_CELLS = 2_000_000
@@ -71,7 +71,8 @@ def fit_models(setup: Setup, solver: Solver, split: Split, settings: Settings) -
     models = solver.fit(split, settings)
     if not setup.transform:
         return models
-    back = LogTarget().fit(np.exp(solver.y[split.train])).inverse_transform
+    log = LOGS[setup.transform]
+    back = log.step().fit(log.inverse(solver.y[split.train])).inverse_transform
     return Models(lambda X: Prediction(back(models.predict(X).values)), models.statuses)
 
 

@@ -16,6 +16,7 @@ from bvwidget.core.model.decision import OWN, Decision, Threshold
 from bvwidget.core.model.family import Family
 from bvwidget.core.model.knob import Knob, freeze
 from bvwidget.core.model.solver import Solver
+from bvwidget.core.model.transform import LOGS
 
 #: The params that every family has, besides its knobs.
 COMMON = "rows", "features", "model", "threshold", "transform", "calendar"
@@ -81,9 +82,10 @@ class Setup:
 
     def solver(self, data: Data, cache: Cache) -> Solver:
         if self.transform:
+            step = LOGS[self.transform].step()
             with np.errstate(all="ignore"):  # rows that never train may be 0 or less
-                target = replace(data.target, values=np.log(data.target.values))
-            data = replace(data, target=target, is_log=True)
+                target = replace(data.target, values=step.transform(data.target.values))
+            data = replace(data, target=target, transform=self.transform)
         if self.is_balanced:
             data = replace(data, is_balanced=True)
         if self.calendar:

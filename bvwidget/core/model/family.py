@@ -32,6 +32,8 @@ class Family(ABC):
     is_parametric: ClassVar[bool] = False
     #: Whether it is spared the repeats of the default folds.
     is_slow: ClassVar[bool] = False
+    #: Whether the time of a fit may grow as the square of its rows.
+    is_quadratic: ClassVar[bool] = False
     #: The method that a threshold is applied to, if it has one.
     response_method: ClassVar[str | None] = "predict_proba"
     #: The most rows for even one fit, where its time grows much faster than they do.
@@ -78,7 +80,7 @@ class Family(ABC):
         return False
 
     def max_rows(self, data: Data) -> int | None:
-        """The size of the sample that it is validated on, unless the user says otherwise."""
+        """The size of the sample for five folds, unless the user says otherwise."""
         return 20_000
 
     def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
@@ -89,11 +91,15 @@ class Family(ABC):
         return Solver(self, inputs)
 
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
-        """The settings that tuning on a budget tries, the simplest first."""
+        """The settings that the search tries, the simplest first."""
         return [{name: knob.values[:: knob.flexibility or 1] for name, knob in knobs.items()}]
 
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
-        """Whether it is so likely to win, and so cheap, that the advice tries it unasked."""
+    def is_affordable(self, inputs: Inputs) -> bool:
+        """Whether the search can try it on so many columns and classes."""
+        return True
+
+    def suits_small_tables(self, inputs: Inputs) -> bool:
+        """Whether it is so quick and so likely to win there that the advice tries it unasked."""
         return False
 
     def needs_codes(self, data: Data) -> bool:

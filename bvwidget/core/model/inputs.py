@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from bvwidget.core import limits
 from bvwidget.core.data import sentinels
@@ -46,6 +46,8 @@ class Inputs:
 
     #: Whether the model gets rows of X as it was given.
     is_raw = False
+    #: Whether it splits on categories itself, and so gets their numbers and no one-hot columns.
+    is_ordinal = False
 
     def __init__(self, data: Data, features: Features, cache: Cache, fill: bool = True) -> None:
         table = data.table
@@ -69,7 +71,7 @@ class Inputs:
         self.continuous = not self.categories
         #: Whether it can be given only some of the columns.
         self.separable = True
-        self._one_hot_width = sum(column.distinct for column in self.one_hot)
+        self._one_hot_width = sum(1 if self.is_ordinal else c.distinct for c in self.one_hot)
         #: The most columns that the model can receive.
         self.width = len(self.numbers) + len(self.filled) + self._one_hot_width
         self.width += len(self.scored) * count_scores(data)
@@ -98,8 +100,12 @@ class Inputs:
         if self.numbers:
             parts.append(("numbers", fill if self._imputes else "passthrough", slice(0, count)))
         if self.one_hot:
-            one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-            parts.append(("categories", one_hot, slice(count, end)))
+            encoder = (
+                OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+                if self.is_ordinal
+                else OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+            )
+            parts.append(("categories", encoder, slice(count, end)))
         for i, column in enumerate(self.scored, end):
             parts.append((f"scores_{i}", scoring_step(self.data, column), [i]))
         return [*steps, ("encode", ColumnTransformer(parts))]
@@ -133,7 +139,9 @@ class Inputs:
         sentences = {
             "Gaps are filled with the median of each split's training rows, and marked in a "
             "column of their own: {}.": self.filled,
-            "Categories are one-hot encoded within each split: {}.": self.one_hot,
+            "Categories are one-hot encoded within each split: {}.": ()
+            if self.is_ordinal
+            else self.one_hot,
             f"Each of many categories becomes the mean target of its rows, {in_folds}": [
                 c for c in self.scored if not c.is_text
             ],
@@ -195,7 +203,7 @@ class Inputs:
                     values = self.table.values[split.train, position]
                     fill[i], has_gaps[i] = median(values), np.isnan(values).any()
             scores = [self._scorer(split).by_level(column) for column in self.scored]
-            return Encoding.of(fill, has_gaps, counts, scores)
+            return Encoding.of(fill, has_gaps, counts, scores, self.is_ordinal)
 
         return self.cache.remember(("encoding", split.key), learn)
 

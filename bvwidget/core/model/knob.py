@@ -41,6 +41,8 @@ class Knob:
     is_nested: bool = False
     #: Whether it is the time that training has had, so that Play shows it as a film.
     is_time: bool = False
+    #: The power of the rows by which its best value grows.
+    growth: float = 0
 
     @property
     def default(self) -> Any:
@@ -56,6 +58,10 @@ class Knob:
             return value
         scaled = value * share**self.dilution
         return max(1, round(scaled)) if all(type(v) is int for v in self.values) else scaled
+
+    def shrunk(self, value: int, share: float) -> int:
+        """The value that suits a share of the rows as `value` suits them all."""
+        return max(min(value, 2), round(value * share**self.growth))
 
     def checked(self, values: Iterable[Any]) -> tuple[Any, ...]:
         """Valid values to sweep, in the order given."""

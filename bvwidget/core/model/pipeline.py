@@ -10,8 +10,9 @@ from bvwidget.core.data.calendar import step_arguments
 from bvwidget.core.data.cleaning import add_calendar
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.inputs import table_step
+from bvwidget.core.model.transform import LOGS
 from bvwidget.core.problem import Problem
-from bvwidget.core.steps import AnyLabels, LogTarget, as_float64
+from bvwidget.core.steps import AnyLabels, as_float64
 
 
 def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
@@ -26,7 +27,9 @@ def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
         with_plain_output(getattr(model, "transformer", None))  # the one that scales the target
     coded = family.needs_codes(problem.data)
     if candidate.setup.transform:
-        model = TransformedTargetRegressor(model, transformer=LogTarget())
+        model = TransformedTargetRegressor(
+            model, transformer=LOGS[candidate.setup.transform].step()
+        )
     narrow = problem.data.target_dtype.itemsize < 8
     if narrow and family.is_ours and isinstance(model, TransformedTargetRegressor):
         model = TransformedTargetRegressor(model, func=as_float64, inverse_func=as_float64)

@@ -22,7 +22,7 @@ from bvwidget.core.splitting.splitting import Splitting
 
 FEWEST_ROWS = 5
 #: By default: up to this many rows, 5 folds three times over; up to the next, once; then a holdout.
-REPEATED_ROWS, FOLDED_ROWS = 1_000, 100_000
+REPEATED_ROWS, FOLDED_ROWS = 1_000, 10_000
 REPEATED = Folds(5, 3)
 
 Pairs = list[tuple[np.ndarray, np.ndarray]]
@@ -154,8 +154,7 @@ class Scheme(ABC):
 class BySize(Scheme):
     def _split(self, pool: Unsealed) -> Splitting:
         if len(pool.rows) > FOLDED_ROWS:
-            # A sample of one split would be too small to judge by, so slow families take five.
-            return replace(Holdout(HOLDOUT * min(1, pool.share / 0.75))._split(pool), draws=5)
+            return Holdout(HOLDOUT * min(1, pool.share / 0.75))._split(pool)
         units = len(pool.leaders())
         if len(pool.rows) <= REPEATED_ROWS and units > 5:
             return replace(Folded(REPEATED)._split(pool), folds=REPEATED.folds)

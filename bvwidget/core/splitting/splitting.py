@@ -38,8 +38,6 @@ class Splitting:
     in_time: bool = False
     #: How many rows are used, if that is only a sample.
     sample: int | None = None
-    #: How many samples a slow family takes of each split.
-    draws: int = 1
     #: The number of folds, if repeating them was our choice.
     folds: int | None = None
     cache: Cache = field(default_factory=lambda: Cache(0))
@@ -62,7 +60,7 @@ class Splitting:
         """A share of each side of each split, so that every row stays on its side."""
         if max_rows is None or len(self.rows) <= max_rows:
             return self
-        size = 8 * max_rows * (1 + len(self.splits) * self.draws)
+        size = 8 * max_rows * (1 + len(self.splits))
         return self.cache.remember(
             ("sample", max_rows, len(self.splits)), lambda: self._sampled(max_rows), size
         )
@@ -70,17 +68,15 @@ class Splitting:
     def _sampled(self, max_rows: int) -> Splitting:
         rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
 
-        def parts(order: np.ndarray) -> list[np.ndarray]:
-            size = max(1, round(share * len(order)))
-            return [order[i * size : (i + 1) * size].copy() for i in range(self.draws)]
+        def part(order: np.ndarray) -> np.ndarray:
+            return order[: max(1, round(share * len(order)))].copy()
 
         splits = []
         for split in self.splits:
-            trains = parts(split.train if self.ours else mixed(split.train, self.target, rng))
-            validations = parts(mixed(split.validation, self.target, rng))
-            for draw, (train, validation) in enumerate(zip(trains, validations, strict=True)):
-                train = train if self.ours else split.train[np.isin(split.train, train)]
-                splits.append(Split(train, np.sort(validation), (max_rows, split.key, draw, "of")))
+            train = part(split.train if self.ours else mixed(split.train, self.target, rng))
+            validation = np.sort(part(mixed(split.validation, self.target, rng)))
+            train = train if self.ours else split.train[np.isin(split.train, train)]
+            splits.append(Split(train, validation, (max_rows, split.key, "of")))
         rows = np.sort(mixed(self.rows, self.target, rng)[:max_rows])
         return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)
 

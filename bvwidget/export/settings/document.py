@@ -253,6 +253,8 @@ def _restored(
         view = opened(X, y, options | {"test_rows": test_rows})
     if version == 1:
         view, saved = version_1.upgraded(view, saved)
+    if version < 3:
+        view = version_2.with_its_folds(view)
     params = {name: _param(view, name, value, settings) for name, value in saved["params"].items()}
     if saved["features"] is not None:
         params["features"] = [view.problem.table.columns[i].name for i in saved["features"]]

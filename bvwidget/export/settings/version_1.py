@@ -48,8 +48,11 @@ def schema_of(y: pd.Series, task: str | None) -> Schema:
 def upgraded(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
     """A family's sample was drawn before splitting, every family repeated its folds, and 0.5 was
     the default threshold."""
-    if view.problem.families_sample and view.sample:
-        view = changed(view, {"max_rows": view.sample})
+    problem, family = view.problem, view.candidate.family
+    sample = {"boosting": 10_000, "polynomial": None}.get(family.label, 20_000)
+    sample = family.max_rows(problem.data) or sample
+    if problem.families_sample and sample and sample < len(problem.splitting.rows):
+        view = changed(view, {"max_rows": sample})
     if view.candidate.family.is_slow and view.problem.splitting.folds:
         view = changed(view, {"cv": REPEATED})
     if saved["features"] is None:

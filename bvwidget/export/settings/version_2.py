@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
 from bvwidget.core.data import sentinels
 from bvwidget.core.data.finding import Finding, Kind
@@ -58,6 +59,13 @@ def clock_for(view: View, test_rows: np.ndarray) -> tuple[Hashable, ...]:
         if not count_exposed(Kind.TIME, times, rest, test_rows):
             return clock
     return ()
+
+
+def with_its_folds(view: View) -> View:
+    """For a file of version 1 or 2: the default was five folds for up to 100,000 rows."""
+    splitting, is_default = view.problem.splitting, view.evaluator.options.cv is None
+    is_single = is_default and len(splitting.splits) == 1 and not splitting.in_time
+    return changed(view, {"cv": 5}) if is_single and len(splitting.rows) <= 100_000 else view
 
 
 def notes_on(view: View) -> tuple[str, ...]:

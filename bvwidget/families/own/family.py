@@ -13,7 +13,7 @@ from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.table import Features, Table
 from bvwidget.core.errors import InputError, foreign_code, reason, unknown
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.model.family import Family, Grid, Params
+from bvwidget.core.model.family import Family, Params
 from bvwidget.core.model.inputs import Inputs, Steps, layout
 from bvwidget.core.model.knob import Knob, freeze
 from bvwidget.core.model.solver import Solver
@@ -35,6 +35,7 @@ class OwnModel(Family):
     opened_with: dict[str, Any] = field(default_factory=config.changed)
 
     is_ours = False
+    is_quadratic = True
 
     @classmethod
     def of(cls, model: Any) -> OwnModel:
@@ -73,8 +74,8 @@ class OwnModel(Family):
         methods = "predict_proba", "decision_function"
         return next((name for name in methods if hasattr(self.model, name)), None)
 
-    def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
-        return [{}]  # as it was given
+    def max_rows(self, data: Data) -> int | None:
+        return None if adapter(self._last).bins_columns() else super().max_rows(data)
 
     def config(self) -> dict[str, Any]:
         return self.opened_with | config.changed()

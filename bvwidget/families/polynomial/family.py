@@ -15,6 +15,7 @@ from sklearn.preprocessing import (
 
 from bvwidget.core import limits
 from bvwidget.core.data.prepared import Data
+from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.model.family import Family, Grid, Params
 from bvwidget.core.model.inputs import Inputs, Steps
 from bvwidget.core.model.knob import Knob, not_negative, round_steps, whole
@@ -24,7 +25,7 @@ from bvwidget.families.polynomial.logistic import LogisticSolver, logistic_regre
 from bvwidget.families.polynomial.ridge import RidgeSolver
 from bvwidget.families.polynomial.steps import UnscaledRidge, limited_terms
 from bvwidget.families.polynomial.terms import BUDGET, count_terms, cross_degree
-from bvwidget.families.polynomial.weights import CUTOFF
+from bvwidget.families.polynomial.weights import cutoff
 
 #: Past so many numeric columns, high degrees validate well and then blow up on new rows.
 CURVED_COLUMNS = 5
@@ -41,7 +42,9 @@ class Polynomial(Family):
         if data.target.has_classes:
             lams, lam = round_steps(max(rows, 1_000), 22), 1.0
         else:
-            lams, lam = round_steps(10 * rows, 29), 0.0
+            # With nearly as many columns as rows, least squares is at its wildest.
+            width = Inputs(data, data.features, Cache(0)).width
+            lams, lam = round_steps(10 * rows, 29), float(width > max(0.8 * rows, 20))
         return [
             Knob(
                 "degree",
@@ -68,7 +71,7 @@ class Polynomial(Family):
         if inputs.data.scaling != "none":
             steps.append(("scale_terms", StandardScaler()))
         terms = count_terms(len(inputs.numbers), params["degree"]) + inputs.width
-        return [*steps, ("model", self._model(inputs.data, params["lam"], terms))]
+        return [*steps, ("model", self._model(inputs.data, params, terms))]
 
     def _expansion(self, data: Data, degree: int, columns: int) -> Steps:
         if degree == 1 or not columns:
@@ -85,7 +88,8 @@ class Polynomial(Family):
         arguments = {"cross_degree": cross, "degree": degree}
         return [*steps, ("terms", FunctionTransformer(limited_terms, kw_args=arguments))]
 
-    def _model(self, data: Data, lam: float, terms: int) -> Any:
+    def _model(self, data: Data, params: Params, terms: int) -> Any:
+        lam = params["lam"]
         if data.target.has_classes:
             return logistic_regression(lam, terms * len(data.target.classes))
         if data.scaling == "none":
@@ -93,7 +97,7 @@ class Polynomial(Family):
         if lam:
             return Ridge(alpha=lam, solver="svd")
         # The default drops singular values that least squares needs.
-        return LinearRegression(tol=CUTOFF)
+        return LinearRegression(tol=cutoff(params["degree"]))
 
     def solver(self, inputs: Inputs) -> Solver:
         return (LogisticSolver if inputs.data.target.has_classes else RidgeSolver)(self, inputs)
@@ -109,8 +113,15 @@ class Polynomial(Family):
         degrees = tuple(d for d in degrees if d < 3 or count_terms(columns, d) * classes <= 150)
         return [{"degree": degrees, "lam": (500.0, 100.0, 20.0, 5.0, 1.0, 0.2, 0.02)}]
 
-    def is_rival(self, inputs: Inputs, rows: int) -> bool:
-        return min(rows, inputs.width) * max(1, len(inputs.data.target.classes) - 1) <= 2_000
+    def suits_small_tables(self, inputs: Inputs) -> bool:
+        return True
+
+    def is_affordable(self, inputs: Inputs) -> bool:
+        return (
+            min(len(inputs.data.target.rows), inputs.width)
+            * max(1, len(inputs.data.target.classes) - 1)
+            <= 2_000
+        )
 
     def notes(self, params: Params, inputs: Inputs) -> list[str]:
         columns = len(inputs.numbers)

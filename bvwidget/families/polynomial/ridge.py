@@ -122,7 +122,7 @@ class RidgeSolver(TermSolver):
                 if found is not None:
                     return found
             known = self.inputs.cache.put(key, spectrum(problem))
-        return by_spectrum(known, lams, scaled=self.inputs.data.scaling != "none")
+        return by_spectrum(known, lams, self.inputs.data.scaling != "none", degree)
 
 
 def _by_degree(settings: Settings) -> dict[int, dict[int, float]]:

@@ -12,10 +12,11 @@ from scipy.linalg import lapack, svd
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.qr import QRFactors
 
-#: At λ = 0, singular values under this share of the largest mean dependent terms.
-CUTOFF = 1e-13
+#: At λ = 0, singular values under this share of the largest mean dependent terms. Powers of x need
+#: the small ones. Among plain columns they are rounding, as between a date and its decimal year.
+CUTOFF, PLAIN_CUTOFF = 1e-13, 1e-9
 #: Between these shares, rounding decides the sixth digit of the answer, so scikit-learn is asked.
-DOUBTFUL = 2e-14, 1e-9
+DOUBTFUL, PLAIN_DOUBTFUL = (2e-14, 1e-9), (2e-10, 5e-9)
 #: The worst condition number at which a refined Cholesky solution is as good as the SVD's.
 CHOLESKY_CONDITION = 1e10
 
@@ -44,6 +45,10 @@ class Spectrum:
     mean_y: np.ndarray
 
 
+def cutoff(degree: int) -> float:
+    return PLAIN_CUTOFF if degree == 1 else CUTOFF
+
+
 def centred(solver: TermSolver, factors: QRFactors, degree: int) -> Centred:
     R, rows = factors.train, factors.rows[0][:, None]
     end = R.shape[2] - 1 - (solver.terms(factors.degree) - solver.terms(degree))
@@ -66,15 +71,16 @@ def spectrum(problem: Centred) -> Spectrum:
     )
 
 
-def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool) -> np.ndarray:
+def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool, degree: int) -> np.ndarray:
     """The intercept and weights, by split, term and λ; NaN where they are in doubt."""
     s = known.singular
     largest = s[:, :1]
-    dropped = (s <= DOUBTFUL[0] * largest) & (lams == 0)
+    low, high = PLAIN_DOUBTFUL if degree == 1 and scaled else DOUBTFUL
+    dropped = (s <= low * largest) & (lams == 0)
     damped = np.where(dropped, np.inf, s * s + lams)
     weights = known.directions @ (s * known.projected / damped)
     weights[:, 0] += known.mean_y
-    doubt = damped.min(axis=1, keepdims=True) < (DOUBTFUL[1] * largest) ** 2
+    doubt = damped.min(axis=1, keepdims=True) < (high * largest) ** 2
     if not scaled:  # a small singular value may be a small term, not a dependent one
         doubt |= dropped.any(axis=1, keepdims=True)
     return np.where(doubt, np.nan, weights)

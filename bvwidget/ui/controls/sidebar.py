@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import ipywidgets as widgets
 
-from bvwidget.analysis.best import best
+from bvwidget.analysis.search.best import best
 from bvwidget.charts.actions import Improve
 from bvwidget.charts.transitions import reset
 from bvwidget.charts.view import View

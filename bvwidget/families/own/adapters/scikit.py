@@ -105,6 +105,12 @@ class Adapter:
     def boosts(self) -> bool:
         return isinstance(self.estimator, _BOOSTERS)
 
+    def bins_columns(self) -> bool:
+        """Whether it boosts on histograms, and so is quick on any number of rows."""
+        return isinstance(self.estimator, _HISTOGRAMS) or (
+            self.boosts() and type(self) is not Adapter
+        )
+
     def flexibility(self, name: str) -> int:
         """Return +1 if higher values fit more closely, −1 if less, 0 if neither or unknown."""
         names = set(self.names(name))

@@ -1,31 +1,38 @@
 """The knob values with the lowest validation error."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 
-from bvwidget.analysis.curves import Curve, complete_errors, mean_and_se, sweep
+from bvwidget.analysis.curves import Curve, sweep
+from bvwidget.analysis.search.race import standing
+from bvwidget.analysis.search.recipes import in_heats
+from bvwidget.analysis.search.results import champion, stands_for_curves
+from bvwidget.analysis.search.rounds import rounds
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.knob import Knob
 from bvwidget.core.problem import Problem
 
 PASSES = 3
-#: A rise of this share of the error may be a ripple on a plateau, and ends no climb.
-FLAT = 0.005
 
 
 def best(problem: Problem, start: Candidate) -> Candidate:
-    """Search the whole grid where that is quick, else climb one knob at a time from `start`."""
+    """Search the whole grid where that is quick, else race along one knob at a time."""
     knobs = list(start.knobs.values())
-    if problem.is_quick(start):
+    if problem.is_quick(start) or len(knobs) == 1:
         return _best_over(problem, start, knobs)
+    if stands_for_curves(problem, start):
+        with suppress(InputError):
+            tuned = champion(problem, start).params
+            values = tuple(tuned[knob.name] for knob in knobs)
+            if all(value in knob.values for knob, value in zip(knobs, values, strict=True)):
+                start = start.vary(list(start.knobs), [values])[0]
     for _ in range(PASSES):
         before = start
         for knob in knobs:
-            is_whole = knob.is_nested or not knob.flexibility or len(knobs) == 1
-            start = _best_over(problem, start, [knob]) if is_whole else _climb(problem, start, knob)
+            start = _best_over(problem, start, [_narrowed(problem, start, knob)])
         if start == before:
             break
     return start
@@ -44,27 +51,12 @@ def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
     return int(tied[np.lexsort(order[::-1])[0]])
 
 
-def _climb(problem: Problem, start: Candidate, knob: Knob) -> Candidate:
-    """Along a knob from where it stands, in each direction until the error rises."""
-    knob = knob.including(start.params[knob.name])
-    low = high = knob.position(start.params[knob.name])
-
-    def error(place: int) -> float:
-        (point,) = start.vary([knob.name], [(knob.values[place],)])
-        errors = complete_errors(problem, [point], problem.metric)[1, 0]
-        return float(np.nan_to_num(mean_and_se(errors, 0)[0], nan=np.inf))
-
-    def goes_on(place: int, step: int) -> bool:
-        if not 0 <= place + step < len(knob.values):
-            return False
-        now = error(place)
-        return error(place + step) <= now + FLAT * abs(now)
-
-    while goes_on(low, -1):
-        low -= 1
-    while goes_on(high, +1):
-        high += 1
-    return _best_over(problem, start, [replace(knob, values=knob.values[low : high + 1])])
+def _narrowed(problem: Problem, start: Candidate, knob: Knob) -> Knob:
+    """Return the knob with its present value, and those that a race leaves in the running."""
+    heats = in_heats(problem, start.along(knob))
+    left = standing(problem, heats, len(rounds(problem))) if len(heats) > 1 else ()
+    values = [setting.params[knob.name] for entrant in left for setting in entrant.heat]
+    return knob.over([start.params[knob.name], *(values or knob.values)])
 
 
 def _best_over(problem: Problem, start: Candidate, knobs: Sequence[Knob]) -> Candidate:

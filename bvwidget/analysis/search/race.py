@@ -1,0 +1,165 @@
+"""A race: settings are tried round by round, and only those that may yet win go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+
+from bvwidget.analysis.baselines import squared
+from bvwidget.analysis.curves import complete_errors, mean_and_se
+from bvwidget.analysis.search.rounds import Round, rounds
+from bvwidget.core.errors import InputError
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.knob import is_number
+from bvwidget.core.problem import Problem, memoized
+
+#: Settings that are fitted together, the simplest first.
+Heat = tuple[Candidate, ...]
+
+#: Errors within this share of each other are equal, and the simpler setting is taken.
+TIE = 0.002
+#: An entrant drops out once it is so many paired standard errors behind the leader, and this share
+#: of its error for each time that the rows will still grow.
+BEHIND, SLACK = 1.5, 0.02
+#: A round may fit so many rows, or most of the table's if that is more. Each fit counts for
+#: FIT_ROWS besides its own.
+WORK, FIT_ROWS = 30_000, 1_500
+#: The next round tries a knob from half of its best value so far to this many times it: if the
+#: rows grow, and if not.
+REACH, SAME_ROWS_REACH = 2.5, 1.5
+#: Quick models with no more rows than this cost too little to be dropped.
+CHEAP_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Entrant:
+    heat: Heat
+    #: Its best setting in the last round, and that one's error.
+    best: Candidate
+    error: float = np.inf
+    #: The error that it is heading for, on all the rows.
+    outlook: float = np.inf
+    reach: float = REACH
+
+    @property
+    def settings(self) -> Heat:
+        """Those within reach of its best one; all of them before it has run."""
+        params, is_slow = self.best.params, self.best.family.is_slow
+        knobs = [n for n, knob in self.best.knobs.items() if knob.flexibility > 0 or is_slow]
+        best = {n: params[n] for n in knobs if is_number(params[n]) and self.error < np.inf}
+        return tuple(
+            setting
+            for setting in self.heat
+            if all(
+                not is_number(value := setting.params[n]) or v / 2 <= value <= self.reach * v
+                for n, v in best.items()
+            )
+        )
+
+
+def is_cheap(problem: Problem, candidate: Candidate) -> bool:
+    return problem.is_quick(candidate) and candidate.rows <= CHEAP_ROWS
+
+
+def grows(candidate: Candidate) -> bool:
+    """Whether it is made larger for more rows, so that few rows underrate it."""
+    return any(knob.growth for knob in candidate.knobs.values())
+
+
+def judge(problem: Problem, candidate: Candidate, is_final: bool = False) -> Metric:
+    """Return the metric that chooses among the settings of one model.
+
+    Counts of mistakes are too coarse for that, and better probabilities make fewer. A metric that
+    needs all the splits cannot judge a round.
+    """
+    metric, family = problem.metric, candidate.family
+    if problem.target.has_classes and not family.has_probabilities:
+        return metric
+    if problem.target.has_classes and metric.decides and family.is_ours:
+        return squared(problem)
+    pools = problem.engine.pools(problem.splitting_of(candidate).splits, metric)
+    return squared(problem) if not is_final and (pools or metric.required) else metric
+
+
+@memoized()
+def standing(problem: Problem, heats: tuple[Heat, ...], done: int) -> tuple[Entrant, ...]:
+    """Return the heats of one model that are left after so many rounds, the leader first."""
+    if not done:
+        return tuple(Entrant(heat, heat[0]) for heat in heats)
+    round, metric = rounds(problem)[done - 1], judge(problem, heats[0][0])
+    ran = [_run(problem, entrant, round, metric) for entrant in standing(problem, heats, done - 1)]
+    if not round.growths_left:
+        most = ceil(sqrt(len(ran)))
+    elif grows(heats[0][0]) or problem.is_quick(heats[0][0]):  # what it needs shows on more rows
+        most = 3 if done == 1 else 2
+    else:
+        most = 1
+    most = min(most, places(problem, done))
+    return tuple(contenders(problem, ran, round, metric, most))
+
+
+def _run(problem: Problem, entrant: Entrant, round: Round, metric: Metric) -> Entrant:
+    settings = entrant.settings
+    errors = round.errors(problem, settings, metric)
+    best, error = settings[errors.argmin()], float(errors.min())
+    growths = round.growths(best)
+    reach = REACH if growths else SAME_ROWS_REACH
+    return Entrant(entrant.heat, best, error, outlook(entrant.error, error, growths), reach)
+
+
+def outlook(before: float, now: float, growths: float) -> float:
+    """Return the error on all the rows, if each growth gains half of what the last one did."""
+    if not np.isfinite(before + now):
+        return now
+    return now - float(np.clip(before - now, 0, abs(now) / 4)) * (1 - 0.5**growths)
+
+
+def places(problem: Problem, done: int) -> int:
+    """Return how many entrants the round after so many has the work for."""
+    splitting, later = problem.splitting.unrepeated, rounds(problem)[done:]
+    rows = later[0].rows if later else splitting.most
+    fits = len(later[0].places if later else splitting.splits)
+    return max(1, int(max(WORK, 0.9 * splitting.most) // (fits * (rows + FIT_ROWS))))
+
+
+def contenders(
+    problem: Problem, entrants: Sequence[Entrant], round: Round, metric: Metric, most: int
+) -> list[Entrant]:
+    """Return the leader, and then those of the next best that are not surely behind it."""
+    leader, *others = sorted(entrants, key=lambda entrant: entrant.outlook)
+    if leader.error == np.inf:  # this round tells nothing
+        return [leader, *others]
+    slack = SLACK * abs(leader.error)
+    return [leader] + [
+        other
+        for other in others[: most - 1]
+        if other.error < np.inf
+        and other.outlook - leader.outlook
+        <= slack * round.growths(other.best)
+        + BEHIND * round.standard_error(problem, [leader.best, other.best], metric)
+    ]
+
+
+@memoized()
+def winner(problem: Problem, heats: tuple[Heat, ...]) -> Candidate:
+    """Return the best setting of one model, as scored on all of its rows and splits."""
+    if len(heats) == len(heats[0]) == 1 or is_cheap(problem, heats[0][0]):
+        finalists = list(heats)
+    else:
+        left = sorted(
+            standing(problem, heats, len(rounds(problem))), key=lambda e: heats.index(e.heat)
+        )
+        finalists = [entrant.settings for entrant in left]
+    settings = [setting for heat in finalists for setting in heat]
+    metric = judge(problem, settings[0], is_final=True)
+    by_split = complete_errors(problem, settings, metric)[1]
+    # One that is undefined on more splits was scored on the others alone, perhaps the easy ones.
+    gaps = np.isnan(by_split).sum(axis=1)
+    errors = np.where(gaps == gaps.min(), mean_and_se(by_split, 0)[0], np.nan)
+    if np.isnan(errors).all():
+        statuses = problem.score(settings[:1]).statuses.values()
+        raise InputError(max(statuses, key=lambda status: status.code).message)
+    lowest = np.nanmin(errors)
+    return settings[int((errors <= lowest + TIE * abs(lowest)).argmax())]

@@ -1,0 +1,94 @@
+"""What enters the race: families, their shortlists, the calendar and a log target."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from itertools import product
+from typing import Any
+
+from scipy.stats import skew
+
+from bvwidget.analysis.search.race import Heat, grows, is_cheap, standing
+from bvwidget.analysis.search.rounds import rounds
+from bvwidget.core.errors import InputError
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.problem import Problem, memoized
+from bvwidget.families import FAMILIES
+from bvwidget.params import can_use_calendar, change, log_transform, start
+
+#: A target that is never negative is also tried on a log scale from this skewness.
+SKEWED = 0.7
+#: Past so many splits, as of LeaveOneOut, only quick families run, and on no more rows than these.
+MANY_SPLITS, MANY_SPLITS_ROWS = 25, 2_000_000
+
+
+@memoized()
+def field(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate, ...]:
+    """Return each family that is worth racing on these columns, at its start, the simplest first.
+
+    On a small table the advice must come at once, so slow families wait until they are asked for.
+    """
+    firsts = []
+    for family in FAMILIES.values():
+        with suppress(InputError):  # it does not suit the metric, or the table is past its limits
+            first = start(problem, problem.space(family), {"features": features})
+            inputs, splits = problem.solver(first).inputs, len(problem.splitting_of(first).splits)
+            is_quick = problem.is_quick(first) and splits * first.rows <= MANY_SPLITS_ROWS
+            is_due = is_asked or not is_small(problem, first) or family.suits_small_tables(inputs)
+            if is_due and family.is_affordable(inputs) and (splits <= MANY_SPLITS or is_quick):
+                firsts.append(first)
+    return tuple(firsts)
+
+
+def is_small(problem: Problem, candidate: Candidate) -> bool:
+    """Whether rows and columns are so few that smooth models win, in a tenth of the time."""
+    columns = len(candidate.features)
+    return problem.splitting.most < (40 if columns > 5 else 200 if columns > 2 else 1_500)
+
+
+@memoized()
+def recipes(problem: Problem, first: Candidate) -> tuple[Heat, ...]:
+    """Return a family's shortlist, plain and in each other form. An estimator stays as given."""
+    if not first.family.is_ours:
+        return ((first,),)
+    inputs, settings = problem.solver(first).inputs, []
+    for grid in first.family.shortlist(first.knobs, inputs, first.rows):
+        settings += first.vary(list(grid), product(*grid.values()))
+    plain = in_heats(problem, settings) or ((first,),)
+    if rounds(problem) and first.family.is_slow and not grows(first):  # a qualifying round
+        plain = tuple(entrant.settings for entrant in standing(problem, plain, 1)[:2])
+    others = []
+    for form, heat in product(_forms(problem, first), plain):
+        with suppress(InputError):  # the calendar takes it past a limit
+            changed = change(problem, heat[0], form)
+            names = list(heat[0].params)
+            others += changed.vary(names, (tuple(setting.params.values()) for setting in heat))
+    return plain + in_heats(problem, others)
+
+
+def in_heats(problem: Problem, settings: Iterable[Candidate]) -> tuple[Heat, ...]:
+    """Group the settings by the fits that they share. Those past a limit are left out."""
+    heats: dict[Hashable, list[Candidate]] = defaultdict(list)
+    for setting in settings:
+        with suppress(InputError):
+            solver = problem.solver(setting)
+            solver.check([setting.params], setting.rows)
+            shared = None if is_cheap(problem, setting) else solver.batch_key(setting.params)
+            heats[setting.setup, shared].append(setting)
+    return tuple(map(tuple, heats.values()))
+
+
+def _forms(problem: Problem, first: Candidate) -> list[dict[str, Any]]:
+    """Return every other way to combine a form of the target with the calendar."""
+    targets: list[dict[str, Any]] = [{}]
+    if _is_skewed(problem):
+        transform = log_transform(problem)
+        has_zeros = transform == "log1p" and first.space.find("loss")
+        targets.append({"loss": "poisson"} if has_zeros else {"transform": transform})
+    dates = [{}, {"calendar": True}] if can_use_calendar(problem, first) else [{}]
+    return [target | date for target, date in product(targets, dates)][1:]
+
+
+@memoized(by_scoring=False)
+def _is_skewed(problem: Problem) -> bool:
+    return bool(log_transform(problem) and skew(problem.target.values[problem.unsealed]) > SKEWED)

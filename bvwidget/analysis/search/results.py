@@ -1,0 +1,131 @@
+"""What the search finds: each family's best recipe, and the families that may be best of all.
+
+Every family runs its own race. They advance side by side, and one that falls surely behind is
+taken no further. So a family's result is the same whoever asks for it.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bvwidget.analysis.baselines import squared
+from bvwidget.analysis.changes import chosen
+from bvwidget.analysis.curves import mean_errors
+from bvwidget.analysis.paired import Outcome, paired_comparison
+from bvwidget.analysis.search import race
+from bvwidget.analysis.search.race import Entrant, is_cheap
+from bvwidget.analysis.search.recipes import field, is_small, recipes
+from bvwidget.analysis.search.rounds import Round, rounds
+from bvwidget.analysis.search.threshold import other_thresholds
+from bvwidget.core.errors import InputError
+from bvwidget.core.metrics.metric import ERROR, Metric
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.problem import Problem, memoized, recalled
+from bvwidget.params import change, start
+
+Field = tuple[Candidate, ...]
+
+
+def champion(problem: Problem, candidate: Candidate) -> Candidate:
+    """Return the best recipe of its family, on its columns and rows."""
+    if not candidate.family.is_ours:
+        return race.winner(problem, recipes(problem, candidate))
+    kept = {name: chosen(candidate)[name] for name in ("features", "rows")}
+    return _champion(problem, start(problem, problem.space(candidate.family), kept))
+
+
+@memoized()
+def _champion(problem: Problem, first: Candidate) -> Candidate:
+    found = race.winner(problem, recipes(problem, first))
+    for threshold in other_thresholds(problem, found):
+        moved = change(problem, found, {"threshold": threshold})
+        if paired_comparison(problem, found, moved).outcome is Outcome.HELPS:
+            return moved
+    return found
+
+
+def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) -> Field:
+    """Return the champions of the families that got to the final on its columns, simplest first."""
+    return _finalists(problem, field(problem, chosen(candidate)["features"], is_asked))
+
+
+def is_ready(problem: Problem, candidate: Candidate) -> bool:
+    firsts = recalled(field, problem, chosen(candidate)["features"], False)
+    return firsts is not None and recalled(_finalists, problem, firsts) is not None
+
+
+def stands_for_curves(problem: Problem, candidate: Candidate) -> bool:
+    """Whether the candidate's curves are slow, so that the advice reads its family's race."""
+    is_one_curve = len(candidate.knobs) == 1 and candidate.rows <= race.CHEAP_ROWS
+    is_slow = not (is_one_curve or is_cheap(problem, candidate) or is_small(problem, candidate))
+    firsts = field(problem, chosen(candidate)["features"], False) if is_slow else ()
+    return any(first.family is candidate.family for first in firsts)
+
+
+def leaders(problem: Problem, candidate: Candidate) -> Iterator[tuple[Round, Candidate]]:
+    """Run the rounds, and after each yield its leading recipe, if that beats the candidate."""
+    firsts = field(problem, chosen(candidate)["features"], True)
+    for done, round in enumerate(rounds(problem) if firsts else (), 1):
+        ran = _ran(problem, firsts, done).values()
+        leader = min(ran, key=lambda entrant: entrant.error)
+        if leader.error < round.errors(problem, [candidate], _judge(problem))[0]:
+            yield round, leader.best
+
+
+@memoized()
+def _ran(problem: Problem, firsts: Field, done: int) -> dict[Candidate, Entrant]:
+    """Return the leader of each family that was in a round, judged so that they can be compared."""
+    round, found = rounds(problem)[done - 1], {}
+    for first in _left(problem, firsts, done - 1):
+        entrant = race.standing(problem, recipes(problem, first), done)[0]
+        error = float(round.errors(problem, [entrant.best], _judge(problem))[0])
+        before = _ran(problem, firsts, done - 1)[first].error if done > 1 else np.inf
+        found[first] = replace(
+            entrant, error=error, outlook=race.outlook(before, error, round.growths(first))
+        )
+    return found
+
+
+@memoized()
+def _left(problem: Problem, firsts: Field, done: int) -> Field:
+    """Return the families that go on after so many rounds. The first round drops none."""
+    if done < 2:
+        return firsts
+    ran, round = _ran(problem, firsts, done), rounds(problem)[done - 1]
+    close = race.contenders(problem, list(ran.values()), round, _judge(problem), len(ran))
+    spared = close if done == len(rounds(problem)) else ran.values()
+    going_on = close[: race.places(problem, done)] + [e for e in spared if race.grows(e.best)]
+    return tuple(first for first in ran if ran[first] in going_on or is_cheap(problem, first))
+
+
+@memoized()
+def _finalists(problem: Problem, firsts: Field) -> Field:
+    done = 0 if all(is_cheap(problem, first) for first in firsts) else len(rounds(problem))
+    left = _left(problem, firsts, done)
+    found = _champions(problem, left)
+    # The rounds may have been lucky for the leaders: one wild row can ruin them on another split.
+    last = _ran(problem, firsts, done) if done else {}
+    dropped = sorted((first for first in last if first not in left), key=lambda f: last[f].error)
+    errors = [mean_errors(problem, [each], _judge(problem))[1, 0] for each in found.values()]
+    if dropped and not any(error <= last[dropped[0]].error for error in errors):
+        found |= _champions(problem, (dropped[0],))
+    return tuple(found[first] for first in firsts if first in found)
+
+
+def _champions(problem: Problem, firsts: Field) -> dict[Any, Candidate]:
+    found = {}
+    for first in firsts:
+        with suppress(InputError):  # it failed on some split at every setting
+            found[first] = _champion(problem, first)
+    return found
+
+
+def _judge(problem: Problem) -> Metric:
+    """Return the metric on screen, unless it needs all the splits or a threshold yet to be set."""
+    metric, is_balanced = problem.metric, problem.scoring.is_balanced
+    waits = problem.positive is not None and metric.decides and not (metric == ERROR or is_balanced)
+    pools = problem.engine.pools(problem.splitting.unrepeated.splits, metric)
+    return squared(problem) if waits or pools or metric.required else metric
