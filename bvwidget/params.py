@@ -83,6 +83,15 @@ def as_params(candidate: Candidate) -> dict[str, Any]:
     return params
 
 
+def columns_for_others(problem: Problem, candidate: Candidate) -> Features | None:
+    """The columns that other models are tried on in its place; None for their default."""
+    read = candidate.family.columns_read(problem.table)
+    usual = candidate.features == candidate.space.features
+    if read is None or (usual and read >= set(problem.table.features)):
+        return None if usual else candidate.features
+    return tuple(name for name in candidate.features if name in read) or None
+
+
 def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
     """What was chosen for one model, and means the same for another."""
     kept: dict[str, Any] = {"transform": candidate.setup.transform}

@@ -61,7 +61,7 @@ def change_text(before: Candidate, after: Candidate) -> str:
     if "calendar" in changes:
         names = [part.name for part in after.setup.calendar]
         parts.append(f"add {listing(names, 3)}" if names else "no calendar")
-    if "features" in changes:
+    if "features" in changes and after.features != before.features:
         added = [column for column in after.features if column not in before.features]
         parts.append(f"add {listing(added)}" if added else f"keep {listing(after.features, 12)}")
     if "rows" in changes:

@@ -20,7 +20,7 @@ from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.family import Family
 from bvwidget.core.problem import Problem, memoized, recalled
 from bvwidget.families import FAMILIES, task_of
-from bvwidget.params import change, portable, start
+from bvwidget.params import change, columns_for_others, portable, start
 
 COLUMNS = ["train", "validation", "validation_se", "gain", "gain_se", "seconds"]
 
@@ -95,7 +95,8 @@ def as_table(base: Candidate, entries: list[Entry]) -> pd.DataFrame:
 def _entrant(problem: Problem, base: Candidate, model: Any) -> Candidate:
     if model is None:
         raise InputError("models holds None. Give families' names, or estimators.")
-    return change(problem, base, {"model": model, "transform": None})
+    features = {"features": columns_for_others(problem, base)} if isinstance(model, str) else {}
+    return change(problem, base, {"model": model, "transform": None, **features})
 
 
 @memoized()

@@ -88,8 +88,9 @@ def paths(problem: Problem, start: Candidate) -> Iterator[Path]:
     first = Step("start", model_text(start), start, _error(problem, start))
     yield (first,)
     for round, leader in () if is_exact(problem, start) else leaders(problem, start):
-        if round.growths_left:
-            error = float(round.errors(problem, [leader], problem.metric)[0])
+        error = float(round.errors(problem, [leader], problem.metric)[0])
+        # It may beat the start on few rows, and yet be worse than the start is on all of them.
+        if round.growths_left and error < np.nan_to_num(first.error, nan=np.inf):
             name = f"leading on {round.rows:,} rows"
             yield first, Step(name, change_text(start, leader), leader, error)
     path: Path = (_step(problem, first.remedy, first.change, start),)

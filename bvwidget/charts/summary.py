@@ -12,7 +12,8 @@ def about_data(view: View) -> str:
         + f" × {count(len(view.candidate.features), 'column')}",
         ("log " if view.candidate.setup.transform else "")
         + f"{target.name}: "
-        + (f"{len(target.classes)} classes" if target.has_classes else "regression"),
+        + (f"{len(target.classes)} classes" if target.has_classes else "regression")
+        + (", Poisson loss" if view.candidate.params.get("loss") == "poisson" else ""),
         problem.splitting_of(view.candidate).description,
         f"{len(problem.test_rows):,} test rows" if len(problem.test_rows) else "no test set",
         problem.metric.label,

@@ -34,6 +34,9 @@ class Change:
     @classmethod
     def between(cls, old: Setting, new: Setting) -> Change:
         before, after = _settings(old), _settings(new)
+        if old.candidate.family is new.candidate.family:  # a param with no slider may be unset
+            unset = new.candidate.params.keys() - before.keys()
+            before |= {name: old.candidate.space.knob(name).default for name in unset}
         names = [n for n in before if n in after and freeze(before[n]) != freeze(after[n])]
         back = {name: before[name] for name in names}
         if old.candidate.family is not new.candidate.family:

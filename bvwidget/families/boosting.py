@@ -84,6 +84,9 @@ class Boosting(Family):
     def other_knob(self, name: str) -> Knob | None:
         return Knob(name, name, ("squared_error", "poisson")) if name == "loss" else None
 
+    def notes(self, params: Params, inputs: Inputs) -> list[str]:
+        return ["The fit minimises the Poisson deviance."] * (params.get("loss") == "poisson")
+
     def other_names(self) -> list[str]:
         return ["loss"]
 
@@ -136,6 +139,11 @@ class StagedSolver(Solver):
     """The first rounds of a long fit are the shorter fits."""
 
     shares = ("rounds",)
+
+    def check(self, settings: Settings, rows: int) -> None:
+        super().check(settings, rows)
+        if self.target.has_classes and any("loss" in params for params in settings):
+            raise InputError("loss is for a numeric target, not classes. Leave it out.")
 
     def fit(self, split: Split, settings: Settings) -> Models:
         rounds, classes = [params["rounds"] for params in settings], len(self.target.classes)

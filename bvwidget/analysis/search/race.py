@@ -48,7 +48,8 @@ class Entrant:
         """Those within reach of its best one; all of them before it has run."""
         params, is_slow = self.best.params, self.best.family.is_slow
         knobs = [n for n, knob in self.best.knobs.items() if knob.flexibility > 0 or is_slow]
-        best = {n: params[n] for n in knobs if is_number(params[n]) and self.error < np.inf}
+        ran = knobs if self.error < np.inf else []
+        best = {n: params[n] for n in ran if is_number(params[n]) and params[n] >= 0}
         return tuple(
             setting
             for setting in self.heat

@@ -24,7 +24,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.metrics.metric import ERROR, Metric
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized, recalled
-from bvwidget.params import change, start
+from bvwidget.params import change, columns_for_others, start
 
 Field = tuple[Candidate, ...]
 
@@ -49,11 +49,11 @@ def _champion(problem: Problem, first: Candidate) -> Candidate:
 
 def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) -> Field:
     """Return the champions of the families that got to the final on its columns, simplest first."""
-    return _finalists(problem, field(problem, chosen(candidate)["features"], is_asked))
+    return _finalists(problem, field(problem, columns_for_others(problem, candidate), is_asked))
 
 
 def is_ready(problem: Problem, candidate: Candidate) -> bool:
-    firsts = recalled(field, problem, chosen(candidate)["features"], False)
+    firsts = recalled(field, problem, columns_for_others(problem, candidate), False)
     return firsts is not None and recalled(_finalists, problem, firsts) is not None
 
 
@@ -61,13 +61,13 @@ def stands_for_curves(problem: Problem, candidate: Candidate) -> bool:
     """Whether the candidate's curves are slow, so that the advice reads its family's race."""
     is_one_curve = len(candidate.knobs) == 1 and candidate.rows <= race.CHEAP_ROWS
     is_slow = not (is_one_curve or is_cheap(problem, candidate) or is_small(problem, candidate))
-    firsts = field(problem, chosen(candidate)["features"], False) if is_slow else ()
+    firsts = field(problem, columns_for_others(problem, candidate), False) if is_slow else ()
     return any(first.family is candidate.family for first in firsts)
 
 
 def leaders(problem: Problem, candidate: Candidate) -> Iterator[tuple[Round, Candidate]]:
     """Run the rounds, and after each yield its leading recipe, if that beats the candidate."""
-    firsts = field(problem, chosen(candidate)["features"], True)
+    firsts = field(problem, columns_for_others(problem, candidate), True)
     for done, round in enumerate(rounds(problem) if firsts else (), 1):
         ran = _ran(problem, firsts, done).values()
         leader = min(ran, key=lambda entrant: entrant.error)

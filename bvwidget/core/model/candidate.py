@@ -106,7 +106,7 @@ class Candidate:
     rows: int
     decision: Decision = None
     #: The threshold that was asked for; None if it follows the metric.
-    asked_threshold: float | None = field(default=None, compare=False)
+    asked_threshold: float | None = None
     #: Equal for candidates that can share their fits.
     fit_key: Hashable = field(init=False)
 

@@ -1,7 +1,7 @@
 """A family: a kind of model, and the knobs that it has. It holds no data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -74,6 +74,10 @@ class Family(ABC):
     def features(self, data: Data) -> Features:
         """The columns that are used by default."""
         return data.features
+
+    def columns_read(self, table: Table) -> set[Hashable] | None:
+        """The columns that it picks for itself, if it leaves the others out."""
+        return None
 
     def takes_raw(self, table: Table) -> bool:
         """Whether it gets X as it was given, and prepares the columns itself."""

@@ -22,7 +22,9 @@ from bvwidget.core.splitting.splitting import Splitting
 
 FEWEST_ROWS = 5
 #: By default: up to this many rows, 5 folds three times over; up to the next, once; then a holdout.
-REPEATED_ROWS, FOLDED_ROWS = 1_000, 10_000
+REPEATED_ROWS, FOLDED_ROWS = 1_000, 100_000
+#: From so many rows a single split will do, if it divides so many groups, and rows of two classes.
+SINGLE_ROWS, SINGLE_UNITS = 10_000, 400
 REPEATED = Folds(5, 3)
 
 Pairs = list[tuple[np.ndarray, np.ndarray]]
@@ -153,9 +155,10 @@ class Scheme(ABC):
 
 class BySize(Scheme):
     def _split(self, pool: Unsealed) -> Splitting:
-        if len(pool.rows) > FOLDED_ROWS:
-            return Holdout(HOLDOUT * min(1, pool.share / 0.75))._split(pool)
         units = len(pool.leaders())
+        rarer = np.sort(pool.target.counts(pool.rows))[-2] if pool.target.has_classes else units
+        if len(pool.rows) > (SINGLE_ROWS if min(units, rarer) >= SINGLE_UNITS else FOLDED_ROWS):
+            return Holdout(HOLDOUT * min(1, pool.share / 0.75))._split(pool)
         if len(pool.rows) <= REPEATED_ROWS and units > 5:
             return replace(Folded(REPEATED)._split(pool), folds=REPEATED.folds)
         return Folded(Folds(min(5, units)))._split(pool)

@@ -1,5 +1,6 @@
 """A family made of one estimator, which is cloned and never changed."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -79,6 +80,9 @@ class OwnModel(Family):
 
     def config(self) -> dict[str, Any]:
         return self.opened_with | config.changed()
+
+    def columns_read(self, table: Table) -> set[Hashable] | None:
+        return inspection.picked_columns(self.model, set(table.positions))
 
     def takes_raw(self, table: Table) -> bool:
         X = table.given.X

@@ -65,6 +65,19 @@ def named_columns(model: Any, columns: set[Any]) -> set[Any]:
     return {name for name in names if isinstance(name, str) and name in columns}
 
 
+def picked_columns(model: Any, columns: set[Any]) -> set[Any] | None:
+    """The columns that its first step names, if that drops all the others."""
+    first = chain(model)[0]
+    if not isinstance(first, ColumnTransformer):
+        return None
+    if not all(isinstance(n, str) for selection in _selections(first) for n in _items(selection)):
+        return None
+    kept, dropped = set(), set()
+    for _, step, selection in first.transformers:
+        (dropped if step == "drop" else kept).update(_items(selection))
+    return columns & kept if first.remainder == "drop" else columns - (dropped - kept)
+
+
 def picks_by_position(model: Any) -> bool:
     for name, value in model.get_params(deep=True).items():
         listed = isinstance(value, list | tuple | np.ndarray) and len(value)
