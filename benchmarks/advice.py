@@ -1,4 +1,4 @@
-"""How often the advice is right, on problems whose truth is known_truth.
+"""How often the advice is right, on problems whose truth is known.
 
 python -m benchmarks.advice [--count N] [--seed N]             benchmarks/known_truth.py
 python -m benchmarks.advice --others [--count N] [--seed N]    benchmarks/worlds.py
@@ -111,10 +111,10 @@ def other_problems(count, seed):
 
 def figures(results, remedies):
     clear = results[results.truth != "unclear"]
-    given, both = clear[clear.verdict != "unsure"], clear[clear.truth == "both"]
+    both = clear[clear.truth == "both"]
     swapped = (clear.truth + clear.verdict).isin(["biasvariance", "variancebias"])
     shares = {
-        "Right, of verdicts given": given.truth == given.verdict,
+        "Right, of clear cases": clear.truth == clear.verdict,
         "Unsure": clear.verdict == "unsure",
         "Bias and variance swapped": swapped,
         '"Both" found': both.verdict == "both",

@@ -106,7 +106,8 @@ class Evaluator:
         Another model, on the same splits. Knobs of other models are then ignored.
     threshold : float
         For two classes, the probability from which the positive one is predicted. By default it
-        weighs the classes equally under balanced accuracy, and is otherwise 0.5.
+        weighs the classes equally under balanced accuracy, and is otherwise 0.5. Without
+        `predict_proba` it applies to a score, the sigmoid of the decision function.
     transform : {None, "log", "log1p"}
         Fit the logarithm of the target. Predictions and errors stay on its own scale.
     calendar : bool, default False
@@ -241,8 +242,10 @@ class Evaluator:
         Returns
         -------
         DataFrame
-            A row for each finding: `kind` ("leak", "copies", "groups" or "time"), `columns`,
-            `acted`, and a `message` with the error under each reading.
+            A row for each finding: `kind` ("leak", "copies", "groups", "time" or "shift"),
+            `columns`, `acted`, and a `message` with the error under each reading. A "shift" names
+            the columns in which the rows given as `test` or `test_rows` differ from the training
+            rows, the most different first. It is never acted on.
 
         Examples
         --------
@@ -400,7 +403,7 @@ class Evaluator:
         return self._candidate(params if threshold is None else params | {"threshold": threshold})
 
     def diagnose(self, **params: Any) -> diagnosis.Diagnosis:
-        """Whether the model underfits or overfits.
+        """Whether the model underfits or overfits, or is validated on rows of another kind.
 
         Parameters
         ----------
@@ -410,8 +413,9 @@ class Evaluator:
         Returns
         -------
         Diagnosis
-            `.verdict` ("bias", "variance", "both", "good" or "unsure"), a one-line `.summary`
-            and the whole `.explanation`.
+            `.verdict` ("good", "bias", "variance", "both", "mismatch" or "unsure"), a one-line
+            `.summary` and the whole `.explanation`. In the metric's unit: `.train`, and `.floor`,
+            `.bias`, `.variance` and `.mismatch`, which add up to `.validation`.
 
         Examples
         --------
@@ -541,6 +545,9 @@ class Evaluator:
 
     def mistakes(self, **params: Any) -> pd.DataFrame:
         """Validation rows, worst first: your columns, then `actual`, `predicted` and `error`.
+
+        For classes, `error` is 1 − the true class's probability, or its score if the model has
+        only a decision function. With only `predict`, it is 1 for a mistake and otherwise 0.
 
         Parameters
         ----------

@@ -1,6 +1,7 @@
 """From the params that users give to a checked candidate, and back."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,16 @@ def as_params(candidate: Candidate) -> dict[str, Any]:
     return params
 
 
+def with_all_columns(problem: Problem, candidate: Candidate) -> Candidate:
+    """With the columns put back that the user took out, but no suspected leak."""
+    leaks = {name for leak in problem.schema.leaks or () for name in leak.columns}
+    wanted = {*candidate.features, *(set(candidate.space.features) - leaks)}
+    if len(wanted) > len(candidate.features):
+        with suppress(InputError):  # they would be past a limit
+            return change(problem, candidate, {"features": wanted})
+    return candidate
+
+
 def columns_for_others(problem: Problem, candidate: Candidate) -> Features | None:
     """The columns that other models are tried on in its place; None for their default."""
     read = candidate.family.columns_read(problem.table)
@@ -106,7 +117,11 @@ def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
 
 def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[Any, ...]:
     """Values to sweep: those given, or the param's own. Those of knobs are checked."""
-    own = {"model": tuple(FAMILIES), "threshold": THRESHOLDS, "transform": (None, "log")}
+    own: dict[str, tuple] = {
+        "model": tuple(FAMILIES),
+        "threshold": THRESHOLDS,
+        "transform": (None, "log"),
+    }
     own["calendar"] = False, True
     if name in own or name == "features":
         knob = Knob(name, name, own.get(name, (base.features,)))
@@ -256,10 +271,10 @@ def _threshold(problem: Problem, base: Candidate, threshold: Any) -> float | Non
     if threshold is None:
         return None
     if not (is_number(threshold) and 0 <= threshold <= mirrored(0)):
-        raise InputError(f"threshold must be a probability from 0 to 1; got {plain(threshold)!r}.")
+        raise InputError(f"threshold must be a number from 0 to 1; got {plain(threshold)!r}.")
     if threshold != OWN and problem.positive is None:
         raise InputError(f"threshold={threshold!r} needs exactly two classes. Leave it out.")
-    if threshold != OWN and base.family.response_method is None:
+    if threshold != OWN and not base.family.has_scores:
         raise InputError(
             f"threshold={threshold!r} needs predict_proba or decision_function, and "
             f"{base.family.label} has neither. Leave it out."

@@ -1,4 +1,4 @@
-"""Records docs/explorer.gif from the real explorer in JupyterLab: python -m docs.make_picture"""
+"""Draws docs/sum.svg, and records docs/explorer.gif in JupyterLab: python -m docs.make_picture"""
 
 import io
 import tempfile
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from bvwidget import BiasVarianceExplorer
 from tests.browser.jupyter import Notebook, Server, browser
 
 CELL = "from bvwidget import BiasVarianceExplorer\nBiasVarianceExplorer()"
@@ -27,6 +28,9 @@ def record(notebook):
 
 
 if __name__ == "__main__":
+    explorer = BiasVarianceExplorer(degree=3, panels=["sum"])
+    explorer.report(Path(__file__).with_name("sum.svg"))
+    explorer.close()
     frames, durations = [], []
     with (
         tempfile.TemporaryDirectory() as folder,

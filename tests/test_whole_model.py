@@ -246,12 +246,22 @@ def test_notes_are_about_the_columns_in_use(explore):
     assert "cross terms" in text(explorer)
 
 
-@pytest.mark.parametrize("given", [wave(), bands()], ids=["regression", "classes"])
-def test_every_panel_is_plain_data(given):
+@pytest.mark.parametrize(
+    ("given", "model"),
+    [
+        (wave(), "polynomial"),
+        (bands(), "polynomial"),
+        (bands(60, classes=3), "tree"),
+        (bands(60), RidgeClassifier()),
+        (bands(60), OutputCodeClassifier(RidgeClassifier(), random_state=0)),
+    ],
+    ids=["regression", "classes", "three classes", "scores", "bare predictions"],
+)
+def test_every_panel_is_plain_data(given, model):
     def plain(value):
         return vars(value) if dataclasses.is_dataclass(value) else value.tolist()
 
-    view = opened(*given, {"cv": 2})
+    view = opened(*given, {"cv": 2, "model": model})
     for panel in panels_for(view):
         assert json.loads(json.dumps(panel.content(view), default=plain))["title"] is not None
 

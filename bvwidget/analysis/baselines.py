@@ -1,8 +1,12 @@
-"""The constant prediction, which any model should beat."""
+"""The errors that any model should beat: the best constant's, and in time the last value's."""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from bvwidget.analysis.best_constant import best_constants, repeated
 from bvwidget.analysis.curves import mean_and_se, mean_errors
+from bvwidget.analysis.last_value import as_prediction, has_last_value, last_values
 from bvwidget.core.metrics.metric import BRIER, MSE, Metric
 from bvwidget.core.model.candidate import Candidate, SearchSpace
 from bvwidget.core.model.prediction import Prediction
@@ -27,25 +31,49 @@ def is_exact(problem: Problem, candidate: Candidate) -> bool:
 
 
 @memoized()
+def baselines(problem: Problem, space: SearchSpace) -> dict[str, float]:
+    """Return the validation errors of predictions that need no model, in the problem's metric.
+
+    "constant" is always there. "last value" is there if the splits go forward in time and the
+    metric needs no probabilities. It predicts one step ahead, from the targets of earlier
+    validation rows too: that is what a model with a lag column knows, and more than one without
+    knows. Rows that share a time never predict each other.
+    """
+    errors = {"constant": constant_error(problem, space, problem.metric)}
+    if has_last_value(problem):
+        splits, values = problem.splitting_for(space).splits, last_values(problem, problem.unsealed)
+        sides = _as_scored(problem, splits, problem.metric)
+        predictions = (as_prediction(problem, values[side.validation]) for side in sides)
+        errors["last value"] = _mean_error(problem, problem.metric, sides, predictions)
+    return errors
+
+
+@memoized()
 def constant_error(problem: Problem, space: SearchSpace, metric: Metric) -> float:
-    """The validation error of always giving the best single answer for the training rows."""
+    """Return the validation error of the constant that is best for each split's training rows.
 
-    def error(split: Split) -> float:
-        target, y = problem.target, problem.target.values[split.train]
-        shape = 1, len(split.validation)
-        if target.has_classes:
-            shares = target.counts(split.train) / len(y)
-            every = np.broadcast_to(shares, (*shape, len(shares)))
-            prediction = Prediction(np.full(shape, shares.argmax()), every)
-        else:
-            prediction = Prediction(
-                np.full(shape, np.median(y) if metric.name == "mae" else y.mean())
-            )
-        return metric.error(target.values[split.validation], prediction)[0]
+    It can be 0: always naming the positive class has perfect recall.
+    """
+    splits = _as_scored(problem, problem.splitting_for(space).splits, metric)
+    constants = best_constants(problem.target, [split.train for split in splits], metric)
+    predictions = map(repeated, constants, (len(s.validation) for s in splits), strict=True)
+    return _mean_error(problem, metric, splits, predictions)
 
-    splits = problem.splitting_for(space).splits
-    if problem.engine.pools(splits, metric):
-        # One answer for all: a split's own leans away from its validation rows, and so ranks them.
-        rows = np.concatenate([split.validation for split in splits])
-        return float(error(Split(rows, rows, None)))
-    return float(mean_and_se(np.array([error(split) for split in splits]), 0)[0])
+
+def _as_scored(problem: Problem, splits: Sequence[Split], metric: Metric) -> Sequence[Split]:
+    """Return the splits or, where their predictions are pooled, one of all the validation rows."""
+    if not problem.engine.pools(splits, metric):
+        return splits
+    # One answer for all: a split's own leans away from its validation rows, and so ranks them.
+    rows = np.concatenate([split.validation for split in splits])
+    return [Split(rows, rows, None)]
+
+
+def _mean_error(
+    problem: Problem, metric: Metric, splits: Sequence[Split], predictions: Iterable[Prediction]
+) -> float:
+    errors = [
+        metric.error(problem.target.values[split.validation], prediction)[0]
+        for split, prediction in zip(splits, predictions, strict=True)
+    ]
+    return float(mean_and_se(np.array(errors), 0)[0])

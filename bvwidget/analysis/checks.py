@@ -8,6 +8,7 @@ import pandas as pd
 
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.predictions import out_of_fold
+from bvwidget.analysis.shift import shifted_on_test
 from bvwidget.core.build import resplit
 from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.errors import InputError
@@ -46,6 +47,11 @@ class Check:
     def message(self) -> str:
         """What is wrong, which error to trust, and that the other one is too good."""
         finding, rows = self.finding, count(self.finding.test_rows, "test row")
+        if finding.kind is Kind.SHIFT:
+            return (
+                f"The test rows differ from the training rows in {listing(finding.columns, 3)}, "
+                "so the test error may be far from the validation error."
+            )
         if finding.removed_rows:
             removed = count(finding.removed_rows, "training row")
             return f"The test set repeats training rows. Left out {removed}, so that it stays fair."
@@ -78,13 +84,20 @@ def findings(problem: Problem, candidate: Candidate) -> list[Finding]:
         is_settled = all(c.is_declared or c.name not in candidate.space.features for c in kept)
         names = tuple(column.name for column in kept or columns)
         found.append(replace(leak, columns=names, acted=not kept, is_settled=is_settled))
-    return [*found, *problem.structure]
+    return [*found, *problem.structure, *_shift(problem)]
+
+
+def _shift(problem: Problem) -> list[Finding]:
+    """Return a finding if the user chose test rows that are unlike the training rows."""
+    is_chosen = problem.options.test is not None or problem.options.test_rows is not None
+    columns = shifted_on_test(problem) if is_chosen else ()
+    return [Finding(Kind.SHIFT, columns, is_clear=True, is_settled=True)] if columns else []
 
 
 def checks(problem: Problem, candidate: Candidate) -> list[Check]:
     found = []
     for finding in findings(problem, candidate):
-        if finding.test_rows or is_incidental(problem, finding):
+        if finding.is_about_test_set or is_incidental(problem, finding):
             found.append(Check(finding))
             continue
         errors = _error(problem, candidate), _error_otherwise(problem, candidate, finding)

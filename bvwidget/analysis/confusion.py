@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
 
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.errors import InputError
@@ -39,16 +38,3 @@ def by_class(problem: Problem, candidate: Candidate) -> pd.DataFrame:
     index = pd.Index(problem.target.classes, name="class")
     table = pd.DataFrame({"rows": matrix.sum(axis=1), **class_scores(matrix)}, index=index)
     return table.iloc[problem.target.order]
-
-
-def precision_recall(
-    problem: Problem, candidate: Candidate
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The precision and recall of the positive class at each threshold, the lowest first."""
-    predicted = out_of_fold(problem, candidate)
-    positives = predicted.y == problem.positive
-    if not positives.any():
-        raise InputError("No validation row is of the positive class, so recall is undefined.")
-    shares = predicted.prediction.shares[0, :, problem.positive]
-    precision, recall, thresholds = precision_recall_curve(positives, shares)
-    return precision[:-1], recall[:-1], thresholds

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.curves import mean_errors
-from bvwidget.analysis.irreducible import asymptotic_error
+from bvwidget.analysis.forecast import asymptotic_error
 from bvwidget.analysis.predictions import covering
 from bvwidget.analysis.resampling import bayes_error, fresh, resamples
 from bvwidget.core.metrics.metric import BRIER, HALF_MSE, MSE, Metric

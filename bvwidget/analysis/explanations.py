@@ -1,135 +1,125 @@
 """A verdict in plain words, with the numbers that the charts show."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from math import isnan
 
-from bvwidget.analysis.trials import Remedy
-from bvwidget.core.formatting import number
-from bvwidget.core.metrics.metric import Metric
+from bvwidget.analysis.baselines import baselines
+from bvwidget.analysis.changes import model_text
+from bvwidget.analysis.curves import mean_errors
+from bvwidget.analysis.mismatch import unlike_columns
+from bvwidget.analysis.paired import LEAST_GAIN
+from bvwidget.analysis.parts import Parts, floor, highest_good_error, parts, searched
+from bvwidget.analysis.search.recipes import field
+from bvwidget.analysis.trials import simplest, trials
+from bvwidget.core.formatting import listing, number
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.problem import Problem
 
-MEANING = {
-    "bias": "The model underfits: it is too simple, or too strongly penalised, for the pattern.",
-    "variance": "The model overfits: it learns the noise of its own training rows.",
-    "both": "It underfits and overfits at once: it has the wrong shape, and follows the noise.",
-    "good": "Little more can be had from these columns, though one that you lack might help.",
-    "unsure": "The measured remedies are the better guide here.",
-}
 SHORT_NAMES = {"half_mse": "cost J", "mse": "MSE", "rmse": "RMSE", "mae": "MAE"}
 
 
-class Cause(Enum):
-    """Of bias that does not lie in the model's shape."""
+class Reason(Enum):
+    """A verdict, its name on screen, and what it means."""
 
-    NO_SIGNAL = auto()
-    THRESHOLD = auto()
-    #: It has found the signal, yet hardly ever names a rare class.
-    RARE_CLASS = auto()
+    GOOD = "good", "Good fit", "Nothing that was tried does much better, even with endless rows."
+    BIAS = "bias", "High bias", "The model underfits: it is too simple, or too strongly penalised."
+    THRESHOLD = (
+        "bias",
+        "Wrong threshold",
+        "Another threshold would remove much of it.",
+    )
+    MISCALIBRATED = (
+        "bias",
+        "Miscalibrated",
+        "The probabilities are miscalibrated. Drop any class weights, or wrap the model in "
+        "CalibratedClassifierCV.",
+    )
+    VARIANCE = (
+        "variance",
+        "High variance",
+        "The model overfits: it learns its training rows' noise.",
+    )
+    BOTH = "both", "High bias and variance", "It has the wrong shape, and follows the noise too."
+    MISMATCH = (
+        "mismatch",
+        "Data mismatch",
+        "The model does well on new rows like those that it was trained on, but the validation "
+        "rows are unlike them. More of the same will not help: train on rows like the ones that "
+        "matter.",
+    )
+    DRIFT = (
+        "mismatch",
+        "Drift",
+        "The model does well on new rows of its own period, but later rows drift away. More old "
+        "rows will not help: train on recent ones, or predict the change from the last value.",
+    )
+    NO_SIGNAL = "unsure", "No signal", "No model beats the constant prediction: find new features."
+    FEW_ROWS = "unsure", "Too few rows", "For so many columns, there are too few rows to tell."
+    AS_CONSTANT = "unsure", "Unsure", "This is no better than the constant prediction."
+    QUESTION = "unsure", "Unsure", "It is a good fit only if the rows and columns are as they seem."
+    RARE_CLASS = "unsure", "Unsure", "The rarer class has too few rows to tell."
+    NOT_POSITIVE = (
+        "unsure",
+        "Unsure",
+        "The model predicts 0 or less, where the metric is undefined.",
+    )
+    UNDEFINED = "unsure", "Unsure", "The metric is undefined on these validation rows."
 
-
-@dataclass(frozen=True)
-class Verdict:
-    name: str
-    cause: Cause | None = None
-    #: Why it is "unsure".
-    doubt: str = ""
-
-
-@dataclass(frozen=True)
-class Facts:
-    """Errors are in the metric on screen."""
-
-    verdict: Verdict
-    metric: Metric
-    train: float
-    validation: float
-    constant: float
-    #: A change that lowers the validation error, and to what.
-    remedy: Remedy | None
-    reached: float
-    goal: float | None
-    floor: float
-    #: Whether any model beats the constant prediction.
-    has_signal: bool
-    #: Whether the validation rows come later in time than the training rows.
-    in_time: bool
-
-
-def summary(facts: Facts) -> str:
-    t, v, verdict = number(facts.train), number(facts.validation), facts.verdict
-    unit, constant = f"({_metric_name(facts)})", number(facts.constant)
-    both = f"Train {t} and validation {v} {unit}"
-    if verdict.cause is Cause.NO_SIGNAL:
-        return _no_signal(facts)
-    if verdict.cause is Cause.THRESHOLD:
-        return f"{both} are high because of the threshold: {_reach(facts)}."
-    if verdict.cause is Cause.RARE_CLASS:
-        return f"{both} are no better, or hardly, than the constant's {constant}."
-    if verdict.name == "unsure":
-        return f"Train {t}, validation {v} {unit}: {verdict.doubt}."
-    if verdict.name == "good":
-        subject = f"Validation {v} ({_metric_name(facts)}; train {t})"
-        if not facts.remedy:
-            return f"{subject} is as low as anything that was tried."
-        if facts.validation > 1.3 * facts.reached >= 0:
-            return f"{subject} is small beside the constant's {constant}."
-        return f"{subject} is near the best that was tried: {_reach(facts)}."
-    lowest = facts.goal if _cites_goal(facts) else facts.reached if facts.remedy else None
-    gap, high = facts.validation > 1.2 * facts.train, lowest is not None and facts.train > lowest
-    if verdict.name == "variance" and gap:
-        return f"Validation {v} is far above train {t} {unit}; {_reach(facts)}."
-    if verdict.name == "bias" and high:
-        return f"{both} are both high: {_reach(facts)}."
-    if verdict.name == "both" and gap and high:
-        return f"Train {t} {unit} is high, and validation {v} is far above it; {_reach(facts)}."
-    return f"Train is {t} and validation {v} {unit}, while {_reach(facts)}."
+    def __init__(self, verdict: str, label: str, meaning: str) -> None:
+        self.verdict, self.label, self.meaning = verdict, label, meaning
 
 
-def explanation(facts: Facts) -> str:
-    first, verdict = summary(facts), facts.verdict
-    if verdict.cause is Cause.NO_SIGNAL:
-        return f"{first} Train is {number(facts.train)} and validation {number(facts.validation)}."
-    if verdict.cause is Cause.THRESHOLD:
-        return f"{first} The model ranks the rows well, but names one of the classes too seldom."
-    if verdict.cause is Cause.RARE_CLASS:
-        return (
-            f"{first} The model can rank the rows, but hardly ever names a rare class. Lower the "
-            "threshold, judge it by roc_auc, or find stronger features."
-        )
-    constant = f"The constant prediction gets {number(facts.constant)}."
-    more = [MEANING[verdict.name]]
-    if not isnan(facts.constant):
-        more.append(constant if facts.has_signal else _no_signal(facts))
-    if facts.in_time and verdict.name in ("variance", "both"):
-        more.append("The validation rows come later, so the gap may also be drift over time.")
-    if facts.remedy and facts.remedy.change not in first:
-        more.append(f"Of what was tried, {facts.remedy.change} gets {number(facts.reached)}.")
-    if facts.goal is not None and min(facts.floor, facts.validation) > facts.goal:
-        more.append("No model of these columns reached your target, so it may take new features.")
-    return " ".join([first, *more])
+def summary(problem: Problem, candidate: Candidate, reason: Reason) -> str:
+    """Return the sum or, if the verdict is unsure, why."""
+    found = parts(problem, candidate)
+    unit = SHORT_NAMES.get(problem.metric.name, problem.metric.label)
+    total = f"Validation {number(found.validation)} ({unit})"
+    if reason.verdict == "unsure":
+        return f"{total}. {reason.meaning}"
+    cause = f" {reason.meaning}" * (reason is Reason.THRESHOLD)
+    return f"{total} = {_terms(found)}.{cause}"
 
 
-def _metric_name(facts: Facts) -> str:
-    return SHORT_NAMES.get(facts.metric.name, facts.metric.label)
+def explanation(problem: Problem, candidate: Candidate, reason: Reason) -> str:
+    """Return the summary, what it means, and where each of its numbers comes from."""
+    found, first = parts(problem, candidate), summary(problem, candidate, reason)
+    sentences = [first, reason.meaning * (reason.meaning not in first)]
+    if isnan(found.validation):
+        return " ".join(filter(None, sentences))
+    if found.mismatch and (columns := unlike_columns(problem)):
+        sentences.append(f"The validation rows differ most in {listing(columns, 3)}.")
+    good = highest_good_error(problem, candidate)
+    sentences.append(f"Train is {number(found.train)}, and a good fit has up to {number(good)}.")
+    sentences += [_about_floor(problem, candidate), _best_remedy(problem, candidate)]
+    levels = baselines(problem, candidate.space).items()
+    sentences += [f"The {name} gets {number(level)}." for name, level in levels if not isnan(level)]
+    return " ".join(filter(None, sentences))
 
 
-def _cites_goal(facts: Facts) -> bool:
-    lowest = facts.reached if facts.remedy else facts.validation
-    return facts.goal is not None and facts.goal < lowest and not facts.verdict.cause
+def _terms(found: Parts) -> str:
+    terms = {"floor": found.floor, **found.avoidable}.items()
+    return " + ".join(f"{n} {number(value)}" for n, value in terms if value or n != "mismatch")
 
 
-def _reach(facts: Facts) -> str:
-    if facts.goal is not None and _cites_goal(facts):
-        return f"your target is {number(facts.goal)}"
-    if not facts.remedy:
-        return "nothing that was tried does better"
-    remedy, params = facts.remedy, facts.remedy.params or {}
-    name = remedy.change
-    if remedy.result and "model" in params:  # its settings stand beside Apply
-        name = remedy.result.family.label + (" on all rows" if "rows" in params else "")
-    return f"{name} gets {number(facts.reached)}"
+def _about_floor(problem: Problem, candidate: Candidate) -> str:
+    least, target = floor(problem, candidate), problem.scoring.target_error
+    firsts = (
+        first for each in searched(problem, candidate) for first in field(problem, each, False)
+    )
+    tried = ", ".join(dict.fromkeys(one.family.label for one in (candidate, *firsts)))
+    if target is not None and target < least.error:
+        return f"The floor is your target. None of {tried} reaches it, so it may take new features."
+    if least.model is None:
+        return f"No model beats the constant prediction, so that is the floor. Tried: {tried}."
+    wider = " with every column" * (len(least.model.features) > len(candidate.features))
+    best = model_text(least.model) + wider
+    return f"The floor is where {best} would end with endless rows. Tried: {tried}."
 
 
-def _no_signal(facts: Facts) -> str:
-    constant = f"{number(facts.constant)} ({_metric_name(facts)})"
-    return f"No model beats the constant prediction, {constant}: new features are needed."
+def _best_remedy(problem: Problem, candidate: Candidate) -> str:
+    advised = [r for r in trials(problem, candidate) if r.is_advised and r.gain > LEAST_GAIN]
+    remedy = simplest(problem, advised) if advised else None
+    if remedy is None or remedy.result is None:
+        return ""
+    reached = mean_errors(problem, [remedy.result], problem.metric)[1, 0]
+    return f"On the same splits, {remedy.change} gets {number(reached)}."

@@ -1,12 +1,15 @@
-"""The model to ship, and its error on the sealed test set. Nothing else reads the test rows."""
+"""The model to ship, and its error on the sealed test set. Nothing else reads test targets."""
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from bvwidget.analysis.best_constant import best_constants, repeated
+from bvwidget.analysis.last_value import as_prediction, has_last_value, last_values
 from bvwidget.core.data.validation import take_rows
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.pipeline import make_pipeline
+from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split, mixed
 
@@ -42,8 +45,25 @@ def error_on_test(problem: Problem, candidate: Candidate) -> tuple[float, float]
     rows = final_rows(problem, candidate)
     problem.solver(candidate).check([candidate.params], len(rows))
     split = Split(rows, test, ("test", len(rows), candidate.has_all_rows))
-    y, prediction = problem.target.values[test], problem.engine.predict_at([split], candidate, test)
-    metric = problem.metric
+    return _scored_on_test(problem, problem.engine.predict_at([split], candidate, test))
+
+
+def baselines_on_test(problem: Problem, candidate: Candidate) -> dict[str, tuple[float, float]]:
+    """Return each of the `baselines`' error on the test rows, and its standard error.
+
+    The constant is chosen on the rows that the final model is fitted on.
+    """
+    test = problem.test_rows
+    (constant,) = best_constants(problem.target, [final_rows(problem, candidate)], problem.metric)
+    predictions = {"constant": repeated(constant, len(test))}
+    if has_last_value(problem):
+        values = last_values(problem, np.union1d(problem.unsealed, test))
+        predictions["last value"] = as_prediction(problem, values[test])
+    return {name: _scored_on_test(problem, each) for name, each in predictions.items()}
+
+
+def _scored_on_test(problem: Problem, prediction: Prediction) -> tuple[float, float]:
+    y, metric = problem.target.values[problem.test_rows], problem.metric
     return float(metric.error(y, prediction)[0]), float(metric.standard_error(y, prediction)[0])
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.curves import mean_errors, sweep
-from bvwidget.analysis.irreducible import asymptotic_error, irreducible_error
+from bvwidget.analysis.parts import floor, limit
+from bvwidget.analysis.predictions import covering
+from bvwidget.core.evaluation.engine import KEPT_CELLS
+from bvwidget.core.metrics.metric import Metric
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change
@@ -16,6 +19,8 @@ USUAL_RATE = 0.5
 #: The floor is of what these rows can show.
 #: A model that grows with its rows may get to this share of it.
 BELOW_FLOOR = 0.8
+#: Tames the ratio of typical validation to training residuals; 1 is exact for a linear model.
+TYPICAL_POWER = 1.3
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,9 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     if not validation > 0 or not now > 0:
         return Forecast(float(now), float(now), float(now), float(0 * now))
 
-    floor = irreducible_error(problem, candidate, metric).error
-    floor *= 1 if candidate.family.is_parametric else BELOW_FLOOR
-    end = min(max(asymptotic_error(problem, later, metric, train, validation), floor), validation)
+    least = floor(problem, candidate).error
+    least *= 1 if candidate.family.is_parametric else BELOW_FLOOR
+    end = min(max(asymptotic_error(problem, later, metric, train, validation), least), validation)
     if problem.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
         variance = (validation - end) * share ** _seen_rate(problem, candidate, now, end)
     elif candidate.family.is_parametric:  # the usual variance falls as 1/rows, wild fits far faster
@@ -67,6 +72,23 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     worst = 1 if metric.is_rate else np.inf
     error, low, high = (float(min(value, worst)) for value in (error, low, high))
     return Forecast(error, low, high, float(1 - error / now))
+
+
+def asymptotic_error(
+    problem: Problem, candidate: Candidate, metric: Metric, train: float, validation: float
+) -> float:
+    """The error that this model would have with endless rows, at the same penalty per row."""
+    found = limit(metric, train, validation)
+    if not metric.is_quadratic or candidate.rows > KEPT_CELLS or not train > 0:
+        return found
+    # A few wild predictions inflate the validation error, but not the typical residual.
+    splits, y, sizes = covering(problem.plan(candidate).splits), problem.target.values, np.zeros(2)
+    for split, fit in zip(splits, problem.engine.fits(splits, [candidate])[0], strict=True):
+        if fit.train is not None and fit.validation is not None:
+            sides = (fit.train, split.train), (fit.validation, split.validation)
+            sizes += [np.abs(side.values - y[rows]).mean() for side, rows in sides]
+    power = TYPICAL_POWER / (2 if metric.name == "rmse" else 1)
+    return min(found, train * max(1, sizes[1] / max(sizes[0], 1e-100)) ** power)
 
 
 def _seen_rate(problem: Problem, candidate: Candidate, now: float, end: float) -> float:

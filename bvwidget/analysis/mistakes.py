@@ -11,7 +11,10 @@ ADDED = "actual", "predicted", "error"
 
 
 def row_errors(predicted: Predicted) -> np.ndarray:
-    """The size of each residual or, for classes, the probability not given to the true one."""
+    """Return the size of each residual or, for classes, 1 − the true one's probability.
+
+    Without probabilities it is 1 − its score, and for bare predictions 1 if wrong and 0 if right.
+    """
     if predicted.prediction.probabilities is None:
         return np.abs(predicted.values - predicted.y)
     return 1 - predicted.prediction.shares[0, np.arange(len(predicted.y)), predicted.y]

@@ -86,7 +86,8 @@ def paired_comparison(
     # A split can lack a class, but a numeric error is undefined only through the model's fault.
     is_cured = np.isnan(before).any() and not (np.isnan(after).any() or problem.target.has_classes)
     if is_cured or not both.any():
-        gain = 1 - np.nanmean(after) / constant_error(problem, candidate.space, metric)
+        constant = constant_error(problem, candidate.space, metric)
+        gain = 1 - np.nanmean(after) / constant if constant else 0
         return Gain(float(np.fmax(gain, LEAST_GAIN)), np.nan, Outcome.HELPS)
     before, after = before[both], after[both]
     dust = 1e-12 * abs(constant_error(problem, candidate.space, metric))

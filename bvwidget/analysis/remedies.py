@@ -7,9 +7,11 @@ import pandas as pd
 
 from bvwidget.analysis import feature_selection
 from bvwidget.analysis.changes import change_text
-from bvwidget.analysis.diagnosis import diagnose, has_signal
+from bvwidget.analysis.curves import mean_errors
+from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.forecast import Z80, forecast
 from bvwidget.analysis.paired import Outcome, paired_comparison
+from bvwidget.analysis.parts import floor
 from bvwidget.analysis.search.results import stands_for_curves
 from bvwidget.analysis.trials import (
     Remedy,
@@ -24,7 +26,7 @@ from bvwidget.analysis.trials import (
 )
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
-from bvwidget.params import change
+from bvwidget.params import change, with_all_columns
 
 #: More rows cannot be tried, only forecast, so they need a larger gain to be advised.
 FORECAST_GAIN = 0.1
@@ -36,8 +38,8 @@ COLUMNS = ["remedy", "params", "gain", "gain_se", "outcome"]
 def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
     """The one to take first, then the others that are advised, then the rest."""
     knobs = knob_remedies(problem, candidate)
-    data = [_more_rows(problem, candidate, knobs), _fewer_features(problem, candidate)]
-    columns = [_more_features(problem, candidate), *calendar_remedy(problem, candidate)]
+    data = [_more_rows(problem, candidate, knobs), *_fewer_features(problem, candidate)]
+    columns = [*_more_features(problem, candidate), *calendar_remedy(problem, candidate)]
     return _ranked(problem, candidate, knobs + log_remedy(problem, candidate), data, columns)
 
 
@@ -58,7 +60,7 @@ def _ranked(
 ) -> list[Remedy]:
     data = [*data, *threshold_remedy(problem, candidate)]
     models = searched_remedies(problem, candidate)
-    if not has_signal(problem, candidate):
+    if not floor(problem, candidate).has_signal:
         # Any change then only brings the model nearer to the constant prediction.
         data = [replace(r, outcome=Outcome.NOT_SHOWN) if r.is_advised else r for r in data]
         knobs, models = (
@@ -74,6 +76,24 @@ def _ranked(
     )
 
 
+def by_part(problem: Problem, candidate: Candidate) -> dict[str, list[Remedy]]:
+    """Return the advised remedies by what they cure: bias if they fit more closely."""
+
+    def cures_bias(remedy: Remedy) -> bool:
+        if remedy.flexibility or remedy.result is None:
+            return remedy.flexibility > 0
+        before, after = (
+            mean_errors(problem, [c], problem.metric) for c in (candidate, remedy.result)
+        )
+        return bool(after[0, 0] < before[0, 0])
+
+    advised = [remedy for remedy in remedies(problem, candidate) if remedy.is_advised]
+    return {
+        "bias": [remedy for remedy in advised if cures_bias(remedy)],
+        "variance": [remedy for remedy in advised if not cures_bias(remedy)],
+    }
+
+
 def as_table(found: list[Remedy]) -> pd.DataFrame:
     rows = [
         (r.remedy, r.params and dict(r.params), r.gain, r.gain_se, r.outcome.value) for r in found
@@ -83,7 +103,7 @@ def as_table(found: list[Remedy]) -> pd.DataFrame:
 
 def _more_rows(problem: Problem, candidate: Candidate, others: list[Remedy]) -> Remedy:
     if not candidate.has_all_rows:
-        return tried(problem, candidate, "more rows", {"rows": candidate.space.rows.default})
+        return tried(problem, candidate, "more rows", {"rows": candidate.space.rows.default}, -1)
     ahead = forecast(problem, candidate, 2)
     # The forecast counts on the validation rows too, as the final model trains on them anyway.
     gain = (
@@ -95,15 +115,18 @@ def _more_rows(problem: Problem, candidate: Candidate, others: list[Remedy]) -> 
     # Against bias, rows only help by weakening a penalty, so that has to be seen to help.
     verdict = diagnose(problem, candidate).verdict
     looser_helps = any(remedy.is_advised and remedy.flexibility > 0 for remedy in others)
-    worth_it = gain >= FORECAST_GAIN and verdict != "good" and (verdict != "bias" or looser_helps)
+    worth_it = gain >= FORECAST_GAIN and verdict not in ("good", "mismatch")
+    worth_it &= verdict != "bias" or looser_helps
     outcome = Outcome.PROBABLY if worth_it else Outcome.NOT_SHOWN
-    return Remedy("more rows", None, gain, min(se, abs(gain)), outcome, "2× (a forecast)")
+    return Remedy(
+        "more rows", None, gain, min(se, abs(gain)), outcome, "2× the rows (a forecast)", None, -1
+    )
 
 
-def _fewer_features(problem: Problem, candidate: Candidate) -> Remedy:
+def _fewer_features(problem: Problem, candidate: Candidate) -> list[Remedy]:
     name, sizes = "fewer features", feature_selection.sizes(len(candidate.features))
     if not sizes or not problem.solver(candidate).inputs.separable:
-        return Remedy.untested(name, "no column to spare")
+        return []
     if candidate.family.is_slow:
         sizes = [feature_selection.likeliest_size(problem, candidate, sizes)]
     errors = np.array(
@@ -119,13 +142,10 @@ def _fewer_features(problem: Problem, candidate: Candidate) -> Remedy:
         problem, candidate, change(problem, candidate, {"features": chosen}), errors[best]
     )
     result = change(problem, candidate, {"features": kept})
-    return Remedy(name, {"features": kept}, *found, change_text(candidate, result), result)
+    return [Remedy(name, {"features": kept}, *found, change_text(candidate, result), result, -1)]
 
 
-def _more_features(problem: Problem, candidate: Candidate) -> Remedy:
-    """Columns that the user took out. IDs, counters, constants and leaks stay out."""
-    leaks = {name for leak in problem.schema.leaks or () for name in leak.columns}
-    wanted = {*candidate.features, *(set(candidate.space.features) - leaks)}
-    if len(wanted) == len(candidate.features):
-        return Remedy.untested(MORE_FEATURES, "no column to add")
-    return tried(problem, candidate, MORE_FEATURES, {"features": problem.table.select(wanted)})
+def _more_features(problem: Problem, candidate: Candidate) -> list[Remedy]:
+    wider = with_all_columns(problem, candidate)
+    changes = {"features": wider.features}
+    return [] if wider is candidate else [tried(problem, candidate, MORE_FEATURES, changes, +1)]

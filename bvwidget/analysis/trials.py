@@ -125,7 +125,6 @@ def knob_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
         curve = complete_errors(problem, candidate.along(knob), problem.metric)[1]
         for name, values, flexibility in directions(knob, candidate.params[knob.name]):
             if not values:
-                found.append(Remedy.untested(name, "at its limit"))
                 continue
             errors = mean_and_se(curve[[knob.position(value) for value in values]], 0)[0]
             errors = np.nan_to_num(errors, nan=np.inf)

@@ -2,25 +2,11 @@
 
 import numpy as np
 
-from bvwidget.analysis.diagnosis import Diagnosis
 from bvwidget.analysis.trials import Remedy
 from bvwidget.charts.actions import Apply, Undo
 from bvwidget.charts.sheet import Button
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import number
-
-VERDICTS = {
-    "bias": "High bias",
-    "variance": "High variance",
-    "both": "High bias and variance",
-    "good": "Good fit",
-    "unsure": "Unsure",
-}
-
-
-def verdict_name(diagnosis: Diagnosis) -> str:
-    lacks_signal = diagnosis.verdict == "bias" and not diagnosis.has_signal
-    return "No signal" if lacks_signal else VERDICTS[diagnosis.verdict]
 
 
 def undo(view: View) -> list[Button]:

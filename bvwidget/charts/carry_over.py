@@ -35,7 +35,7 @@ def chosen_dataset(old: Dataset | None, data: Mapping[str, Any]) -> Dataset:
 def with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any]) -> Evaluator:
     before = require_dataset(old.given.dataset)
     dataset = chosen_dataset(before, data)
-    kept = {**vars(old.options), "edits": (), "test_rows": None, "saved": None}
+    kept: dict[str, Any] = {**vars(old.options), "edits": (), "test_rows": None, "saved": None}
     is_same = recipe(dataset) | {"noise": None} == recipe(before) | {"noise": None}
     if is_same:  # the rows are the same, with more noise or less
         kept["edits"] = old.options.edits
@@ -71,7 +71,9 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
     if new.problem.table.positions != old.problem.table.positions:
         return {}
     same_model = new.options.model == old.options.model and new.task == old.task
-    carried = {**candidate.params, "threshold": candidate.asked_threshold} if same_model else {}
+    carried: dict[str, Any] = (
+        {**candidate.params, "threshold": candidate.asked_threshold} if same_model else {}
+    )
     if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
         for name in carried.keys() & old.space.knobs.keys() & new.space.knobs.keys():
             values = new.space.knobs[name].values

@@ -80,7 +80,7 @@ def _draw(axes: Axes, plot: Plot) -> None:
         frame_on=False,
     )
     axes.tick_params(length=0)
-    above = {
+    above: dict[str, Any] = {
         "xycoords": "axes fraction",
         "textcoords": "offset points",
         "color": INK,
@@ -94,7 +94,12 @@ def _draw(axes: Axes, plot: Plot) -> None:
 def _keys(axes: Axes, after: Any, keys: Sequence[Key]) -> None:
     for key in keys:
         for text, colour, gap in (key.symbol or " ", key.colour, 6), (key.text, INK, 2):
-            beside = {"xycoords": after, "textcoords": "offset points", "va": "center", **PLAIN}
+            beside: dict[str, Any] = {
+                "xycoords": after,
+                "textcoords": "offset points",
+                "va": "center",
+                **PLAIN,
+            }
             after = axes.annotate(text, (1, 0.5), (gap, 0), color=colour, size=9, **beside)
 
 
@@ -123,7 +128,7 @@ def _layer(axes: Axes, plot: Plot, layer: Layer, order: int) -> None:
             side = {"start": "left", "middle": "center", "end": "right"}[align]
             colours = np.broadcast_to(colour, len(texts)).tolist()
             for across, up, text, ink in zip(x, y, texts, colours, strict=True):
-                font = {
+                font: dict[str, Any] = {
                     "color": ink,
                     "size": size * POINTS_PER_PIXEL,
                     "ha": side,

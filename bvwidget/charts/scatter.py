@@ -8,7 +8,6 @@ import numpy as np
 
 from bvwidget.analysis.mistakes import worst_first
 from bvwidget.analysis.predictions import Predicted, at_places
-from bvwidget.charts.axes import shorten
 from bvwidget.charts.plot import Axis, Key, Points, RowTips
 from bvwidget.charts.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
 from bvwidget.charts.view import View
@@ -128,11 +127,3 @@ def known_values(view: View, values: np.ndarray) -> np.ndarray:
 def jitter(shown: Shown) -> np.ndarray:
     """An offset from −1 to 1 that stays with its row."""
     return 2 * (shown.predicted.rows * 0.6180339887 % 1) - 1
-
-
-def probability_label(view: View) -> str:
-    problem = view.problem
-    word = "probability" if view.candidate.family.has_probabilities else "score"
-    if problem.positive is None:
-        return word
-    return f"{word} of “{shorten(str(problem.target.classes[problem.positive]), 14)}”"

@@ -1,6 +1,7 @@
 """The data and the model, in a line each."""
 
 from bvwidget.charts.view import View
+from bvwidget.charts.wording import threshold_label
 from bvwidget.core.formatting import count, exact, show
 
 
@@ -27,7 +28,8 @@ def about_model(view: View) -> dict[str, str]:
     about = {candidate.space.knob(name).label: show(v) for name, v in candidate.params.items()}
     if problem.positive is not None:
         about["positive class"] = str(problem.target.classes[problem.positive])
-        about["threshold"] = exact(candidate.threshold)
+        if candidate.family.has_scores:
+            about[threshold_label(candidate.family)] = exact(candidate.threshold)
     elif candidate.decision is not None:
         about["decision"] = "classes weighed equally"
     if candidate.setup.transform:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-TRAIN, VALIDATION = "#0072B2", "#D55E00"
+TRAIN, VALIDATION, MISMATCH = "#0072B2", "#D55E00", "#AA4499"
 #: style.css swaps these two for the colours of Jupyter's theme: ipywidgets 7 takes no var(…).
 INK, PAPER = "#212121", "#fefefe"
 GREY, GHOST, HIGHLIGHT, SPRAY, TRUTH = "#808080", "#A9A9C8", "#F0E442", "#56B4E9", "#009E73"

@@ -2,7 +2,7 @@
 
 import difflib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from typing import Any
 
@@ -46,7 +46,7 @@ def reason(error: BaseException) -> str:
 
 
 @contextmanager
-def foreign_code() -> Iterator[None]:
+def foreign_code() -> Generator[None]:
     """Around an estimator, or a function of the user's: what it raises is no bug of ours."""
     try:
         yield

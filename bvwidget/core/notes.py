@@ -41,13 +41,17 @@ def on_calendar(calendar: Calendar) -> list[str]:
 
 
 def on_predictions(target: Target, candidate: Candidate) -> list[str]:
-    notes, decision = [], candidate.decision
+    notes, decision, family = [], candidate.decision, candidate.family
+    if target.has_classes and family.has_scores and not family.has_probabilities:
+        notes.append(
+            "This model has no probabilities. Its scores are its decision function, squeezed "
+            "between 0 and 1 by a sigmoid."
+        )
     if isinstance(decision, Threshold):
         why = "" if candidate.asked_threshold is not None else ", which weighs the classes equally"
-        word = "probability" if candidate.family.has_probabilities else "score"
         notes.append(
-            f"A row is called {target.classes[decision.positive]!r} from a {word} of "
-            f"{exact(decision.threshold)}{why}."
+            f"A row is called {target.classes[decision.positive]!r} from a {family.response_name} "
+            f"of {exact(decision.threshold)}{why}."
         )
     elif decision is not None:
         notes.append("Probabilities are divided by the classes' shares, to weigh them equally.")

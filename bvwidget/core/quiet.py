@@ -8,7 +8,7 @@ filters are passed back to the lists that it was copied from.
 
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -65,7 +65,7 @@ def _original(filters: Any) -> list:
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def quietly() -> Generator[None]:
     with _lock:
         _inside.append(threading.current_thread())
         if not isinstance(warnings.filters, _Copy):

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def check_writable(path: str | Path, is_same_kind: Callable[[Path], bool]) -> Pa
 
 
 @contextmanager
-def _naming(path: str | Path) -> Iterator[None]:
+def _naming(path: str | Path) -> Generator[None]:
     """Errors name the user's path, not ours."""
     try:
         yield

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bvwidget.analysis.checks import Check, findings
-from bvwidget.analysis.final_model import error_on_test
+from bvwidget.analysis.final_model import baselines_on_test, error_on_test
 from bvwidget.charts.panel import Content, Panel
 from bvwidget.charts.panels import panels_for
 from bvwidget.charts.plot import Plot
@@ -33,7 +33,8 @@ def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> No
     if form not in FORMS:
         raise InputError(f"A report's name must end in one of {listing(FORMS)}; got {str(path)!r}.")
     panels = {panel.name: panel for panel in panels_for(view)}
-    charts = [panel for panel in panels.values() if panel.place == "Curves" and view.panels is None]
+    usual = [*(panel for panel in panels.values() if panel.place == "Curves"), panels["sum"]]
+    charts = usual if view.panels is None else []
     shown = {panel.name: panel.content(view) for panel in (*on_screen, *charts)}
     if form != "html":
         write_atomically(path, still(view, list(shown.values()), form), is_report(form))
@@ -63,9 +64,18 @@ def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 
         f"{s.badge[0]}: {s.lines[0]}" for s in sheets if s.badge and s.badge[1] != "question"
     ][:1]
     if view.revealed and not view.guess and len(view.problem.test_rows):
-        error, se = error_on_test(view.problem, view.candidate)
-        lines.append(f"Test error {number(error)}" + (f" ± {number(se, 2)}" if se == se else ""))
+        lines.append(_test_line(view))
     return picture([c for c in contents if isinstance(c, Plot)], lines, form, dpi)
+
+
+def _test_line(view: View) -> str:
+    """Return the test error and its baselines, each with its standard error."""
+    errors = {"Test error": error_on_test(view.problem, view.candidate)}
+    errors |= baselines_on_test(view.problem, view.candidate)
+    return " · ".join(
+        f"{name} {number(error)}" + (f" ± {number(se, 2)}" if se == se else "")
+        for name, (error, se) in errors.items()
+    )
 
 
 def sections(sheets: Iterable[Content]) -> str:

@@ -64,9 +64,9 @@ class BiasVarianceExplorer(widgets.VBox):
         Its size, the standard deviation of its noise, and its seed.
     panels : list of str, optional
         Show only these, of "fit", "residuals", "confusion", each knob's name, "learning",
-        "verdict", "remedy", "diagnosis", "remedies", "decomposition", "map", "mistakes", "slices",
-        "models", "model_table", "path", "importance", "effect", "scores", "precision_recall",
-        "test", "code" and "checks".
+        "verdict", "remedy", "sum", "diagnosis", "remedies", "decomposition", "map", "mistakes",
+        "slices", "models", "model_table", "path", "importance", "effect", "scores",
+        "precision_recall", "roc", "calibration", "test", "code" and "checks".
     controls : list of str, optional
         Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "improve",
         "reshuffle", "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample",

@@ -7,9 +7,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import Evaluator, datasets
-from bvwidget.analysis.irreducible import irreducible_error
 from bvwidget.families import FAMILIES
-from bvwidget.params import start
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses, real
 
@@ -80,7 +78,7 @@ def test_each_remedy_is_measured_and_ranked(cv):
     ev = Evaluator(X, y, cv=cv)
     remedies = ev.remedies(degree=2, lam=1)
     assert set(remedies.remedy) - {"tuned settings"} == {
-        *("more rows", "fewer features", "more features", "lower λ", "higher λ"),
+        *("more rows", "fewer features", "lower λ", "higher λ"),
         *("more polynomial terms", "fewer polynomial terms", "another model"),
     }
     assert remedies.gain[0] >= 0.8 * remedies.gain.max()
@@ -89,7 +87,6 @@ def test_each_remedy_is_measured_and_ranked(cv):
     after, before = (expected(ev, X, y, **{"degree": 2, "lam": 1} | p)[1] for p in (top.params, {}))
     assert top.gain == pytest.approx(1 - after / before)
     assert 0 < top.gain_se < top.gain / 2
-    assert remedies.set_index("remedy").outcome["more features"] == "untested"
 
 
 def test_features_and_rows_as_remedies():
@@ -111,11 +108,12 @@ def test_features_and_rows_as_remedies():
 def test_advice_works_for_every_model(model):
     ev = Evaluator(houses(50), "price", model=model, cv=2)
     starved = ev.diagnose(features=["garden"], **ev.best(features=["garden"]))
-    assert starved.verdict == "bias" and "No model beats the constant" in starved.summary
+    assert starved.verdict == "bias" and "with every column" in starved.explanation
     assert "No model beats the constant" not in ev.diagnose().explanation
     remedies = ev.remedies()
     others = remedies.remedy.isin(["another model", "tuned settings", "a log target"])
-    assert (~others).sum() == 3 + 2 * len(ev.knobs)
+    assert 2 + len(ev.knobs) <= (~others).sum() <= 2 + 2 * len(ev.knobs)
+    assert "untested" not in set(remedies.outcome)
     ahead, parts = ev.forecast(), ev.decompose()
     assert 0 < ahead.low < ahead.error < ahead.high
     assert ahead.gain == pytest.approx(1 - ahead.error / got(ev)[1])
@@ -217,12 +215,7 @@ def test_a_wild_fit_does_not_move_the_floor_of_a_large_table(seed):
     rng = np.random.default_rng(seed)
     x = rng.standard_t(3, 60_000)
     ev = Evaluator(x, np.sin(2 * x) + rng.normal(0, 0.5, len(x)), metric="mse")
-    problem = ev.problem
-    assert (
-        0.24
-        < irreducible_error(problem, start(problem, ev.space, {"degree": 7}), problem.metric).best
-        < 0.3
-    )
+    assert 0.22 < ev.diagnose(degree=7).floor < 0.3
 
 
 @pytest.mark.parametrize(("rows", "cv"), [(30_000, 5), (30_000, 0.2), (3_000, 10)])

@@ -76,10 +76,10 @@ def test_models_with_other_samples_are_paired_on_the_rows_that_both_have():
 @pytest.mark.parametrize("params", [{}, {"rows": 100}, {"model": "tree", "depth": 1}])
 def test_what_the_verdict_names_is_reached_by_a_remedy(params):
     ev = Evaluator(*steps_and_slopes(), metric="rmse")
-    summary, remedies = ev.diagnose(**params).summary, ev.remedies(**params)
+    text, remedies = ev.diagnose(**params).explanation, ev.remedies(**params)
     top = remedies.params[0]
-    assert remedies.outcome[0] == "helps" and "(RMSE)" in summary
-    assert summary.endswith(f"gets {got(ev, **params | top)[1]:.3g}.")
+    assert remedies.outcome[0] == "helps" and "(RMSE)" in text
+    assert f"gets {got(ev, **params | top)[1]:.3g}." in text
     assert remedies.gain[0] == pytest.approx(1 - got(ev, **params | top)[1] / got(ev, **params)[1])
 
 

@@ -172,7 +172,7 @@ def test_a_suspected_leak_that_was_taken_out_is_not_offered():
     noise = np.random.default_rng(0).normal(0, 0.03 * table.price.std(), len(table))
     ev = Evaluator(table.assign(paid=table.price + noise)[["age", "paid", "price"]], "price", cv=2)
     assert ev.checks().kind.tolist() == ["leak"] and not ev.checks().acted[0]
-    assert ev.remedies(features=["age"]).set_index("remedy").outcome["more features"] == "untested"
+    assert "more features" not in ev.remedies(features=["age"]).remedy.tolist()
 
 
 def test_a_threshold_belongs_to_its_model(explore):

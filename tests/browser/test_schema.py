@@ -42,7 +42,7 @@ def test_a_type_is_changed_on_screen_and_the_code_gives_the_test_error(
         notebook.tab("Test set", "test")
         with notebook.changing("test"):
             notebook.press("Reveal test error")
-        shown = page.locator(".bv-panel-test tr").last.locator("td").nth(1).inner_text()
+        shown = page.locator(".bv-panel-test tr").nth(3).locator("td").nth(1).inner_text()
         notebook.tab("Code", "code")
         exec(page.locator(".bv-code").inner_text(), defined := {})
         assert notebook.errors == []

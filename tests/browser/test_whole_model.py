@@ -32,7 +32,7 @@ def test_the_exported_code_gives_the_screens_matrix_and_test_error(browser, lab)
         notebook.tab("Test set", "test")
         with notebook.changing("test"):
             notebook.press("Reveal test error")
-        shown = page.locator(".bv-panel-test tr").last.locator("td").nth(1).inner_text()
+        shown = page.locator(".bv-panel-test tr").nth(3).locator("td").nth(1).inner_text()
         notebook.tab("Code", "code")
         source = page.locator(".bv-code").inner_text()
         assert notebook.errors == []

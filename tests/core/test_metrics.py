@@ -15,11 +15,10 @@ from sklearn.model_selection import (
 )
 
 from bvwidget import Evaluator
-from bvwidget.analysis.irreducible import irreducible_error
 from bvwidget.charts.curve.overlays import pinned_view
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.pooling import pooled_errors
-from bvwidget.core.metrics.metric import ERROR, MSE
+from bvwidget.core.metrics.metric import MSE
 from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.splitting.splits import Split
 from tests.oracle import bands, got, wave
@@ -279,7 +278,7 @@ def test_many_classes_are_judged_without_a_tree_for_each(monkeypatch):
     X = np.random.default_rng(0).uniform(size=(700, 5))
     y = (4 * X[:, 0]).astype(int) + 4 * (3 * X[:, 1]).astype(int)
     ev = Evaluator(X, y, model="tree", knobs={"depth": [1, 2]}, cv=2)
-    assert irreducible_error(ev.problem, ev._candidate({"depth": 1}), ERROR).best < 0.1
+    assert ev.diagnose(depth=1).floor < 0.1
 
 
 def separate_classes():

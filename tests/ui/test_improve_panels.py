@@ -14,7 +14,7 @@ def test_improve_shows_its_path_and_one_undo_takes_it_back(explore, tmp_path):
     explorer = explore(dataset="moons")
     start, found = explorer.params, explorer.evaluator.improve()
     press(explorer, "improve")
-    assert explorer.params["lam"] == found.params["lam"] != start["lam"]
+    assert explorer.params | found.params == explorer.params | {"model": found.params["model"]}
     sheet = content(explorer, "path")
     assert [row[1] for row in sheet.rows] == list(found.steps.change) and len(sheet.rows) > 2
     assert [sheet.rows[i][3] for i in (0, -1)] == ["High bias", "Good fit"]

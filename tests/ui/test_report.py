@@ -22,7 +22,7 @@ def test_the_page_is_self_contained_and_keeps_the_test_error_sealed(explore, tmp
     secret = f">{ev.test_error(**explorer.params):.3g}<"
     explorer.report(path)
     page = path.read_text()
-    assert page.count('src="data:image/svg+xml') == 5 and not re.search(
+    assert page.count('src="data:image/svg+xml') == 6 and not re.search(
         "https?:|<script|<link", page
     )
     for words in (

@@ -20,10 +20,11 @@ from bvwidget.analysis.search.race import Entrant, is_cheap
 from bvwidget.analysis.search.recipes import field, is_small, recipes
 from bvwidget.analysis.search.rounds import Round, rounds
 from bvwidget.analysis.search.threshold import other_thresholds
+from bvwidget.core.data.table import Features
 from bvwidget.core.errors import InputError
 from bvwidget.core.metrics.metric import ERROR, Metric
 from bvwidget.core.model.candidate import Candidate
-from bvwidget.core.problem import Problem, memoized, recalled
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change, columns_for_others, start
 
 Field = tuple[Candidate, ...]
@@ -49,12 +50,11 @@ def _champion(problem: Problem, first: Candidate) -> Candidate:
 
 def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) -> Field:
     """Return the champions of the families that got to the final on its columns, simplest first."""
-    return _finalists(problem, field(problem, columns_for_others(problem, candidate), is_asked))
+    return finalists_on(problem, columns_for_others(problem, candidate), is_asked)
 
 
-def is_ready(problem: Problem, candidate: Candidate) -> bool:
-    firsts = recalled(field, problem, columns_for_others(problem, candidate), False)
-    return firsts is not None and recalled(_finalists, problem, firsts) is not None
+def finalists_on(problem: Problem, features: Features | None, is_asked: bool = False) -> Field:
+    return _finalists(problem, field(problem, features, is_asked))
 
 
 def stands_for_curves(problem: Problem, candidate: Candidate) -> bool:

@@ -2,20 +2,30 @@
 
 import numpy as np
 
-from bvwidget.analysis.baselines import constant_error
+from bvwidget.analysis.baselines import baselines
+from bvwidget.analysis.parts import floor, is_floor_ready
 from bvwidget.analysis.resampling import bayes_error
 from bvwidget.charts.error_scale import ErrorScale
 from bvwidget.charts.plot import Axis, Layer, Line, Text
-from bvwidget.charts.theme import GREY, TRUTH
+from bvwidget.charts.theme import GREY, INK, TRUTH
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import number
 
-COLOURS = {"constant": GREY, "target": "#AA4499", "noise": TRUTH}
+COLOURS = {
+    "constant": GREY,
+    "target": "#AA4499",
+    "noise": TRUTH,
+    "floor": INK,
+    "last value": "#999933",
+}
 
 
-def levels_of(view: View) -> dict[str, float]:
+def levels_of(view: View, with_floor: bool) -> dict[str, float]:
+    """Unless `with_floor`, the floor is left out until the search has found it."""
     problem = view.problem
-    levels = {"constant": constant_error(problem, view.candidate.space, problem.metric)}
+    levels = dict(baselines(problem, view.candidate.space))
+    if not view.guess and (with_floor or is_floor_ready(problem, view.candidate)):
+        levels |= {"floor": least.error} if (least := floor(problem, view.candidate)).model else {}
     if problem.truth is not None:
         levels["noise"] = bayes_error(problem, problem.metric)
     if problem.scoring.target_error is not None:
@@ -33,7 +43,7 @@ def level_layers(
         layers[name] = Line(
             [x.low, x.high], [np.nan if above else height] * 2, colour, "dotted", 1.5
         )
-        on_left = at_left == (name != "noise")
+        on_left = at_left == (name not in ("noise", "last value"))
         near_top = height > scale.top - 0.08 * (scale.top - scale.axis.low)
         layers[f"{name} label"] = Text(
             [x.low + (0.02 if on_left else 0.98) * (x.high - x.low)],
@@ -42,6 +52,6 @@ def level_layers(
             colour,
             "start" if on_left else "end",
             size=11,
-            lift=-11 if near_top else 7,
+            lift=-11 if near_top or name == "floor" else 7,
         )
     return layers

@@ -30,6 +30,7 @@ def error_plot(
     best: int | None,
     cell_points: Sequence[int],
     ghost: Ghost | None,
+    with_floor: bool,
     forecast: Ahead = NO_FORECAST,
 ) -> Plot:
     """Draw a curve of one knob with its points at `places`.
@@ -38,7 +39,7 @@ def error_plot(
     """
     knob = view.knob(curve.names[0])
     now = knob.position(view.params[knob.name])
-    levels = levels_of(view)
+    levels = levels_of(view, with_floor)
     if view.guess:
         curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])

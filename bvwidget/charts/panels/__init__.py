@@ -27,6 +27,8 @@ MODULES = (
     "slices",
     "scores",
     "precision_recall",
+    "roc",
+    "calibration",
     "test_set",
     "code",
     "path",

@@ -36,7 +36,7 @@ def _sheet(view: View, measured: bool = True) -> Sheet:
 
 def _buttons(view: View, finding: Finding) -> list[Button]:
     """Both answers to an open question; else the one that changes it."""
-    if finding.test_rows or is_incidental(view.problem, finding):
+    if finding.is_about_test_set or is_incidental(view.problem, finding):
         return []
     careful, naive = (_of_leak if finding.kind is Kind.LEAK else _of_rows)(view, finding)
     wanted = [naive] if finding.acted else [careful, naive] if finding.is_doubt else [careful]

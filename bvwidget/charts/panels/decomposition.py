@@ -29,7 +29,7 @@ def plot(view: View) -> Plot:
         parts = {"noise": ([found[0].noise] * len(found), GREY), "bias²": parts["bias² + noise"]}
     parts["variance"] = [part.variance for part in found], VALIDATION
     tops = np.cumsum([values for values, _ in parts.values()], axis=0)
-    scale = error_scale(unit(view.problem).label, tops[-2], tops[-1], also=[0], may_log=False)
+    scale = error_scale(_label(view), tops[-2], tops[-1], also=[0], may_log=False)
     known, places = np.isfinite(tops[-1]), np.arange(len(found))
     edges = scale.place(np.vstack([np.zeros(len(found)), tops]))
     now = knob.position(view.params[knob.name])
@@ -62,3 +62,11 @@ def plot(view: View) -> Plot:
         Cells(1, tips, [{knob.name: value} for value in knob.values]),
         [Key("▲", "off scale", VALIDATION)] if over.any() else [],
     )
+
+
+def _label(view: View) -> str:
+    """Return the name of what the parts add up to. Only probabilities have a Brier score."""
+    family = view.candidate.family
+    if view.problem.target.has_classes and not family.has_probabilities:
+        return f"squared error of {family.response_name}s"
+    return unit(view.problem).label

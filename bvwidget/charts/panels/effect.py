@@ -8,9 +8,10 @@ from bvwidget.analysis.dependence import partial_dependence
 from bvwidget.charts.axes import around, dates, linear, shorten
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Points
-from bvwidget.charts.scatter import Shown, jitter, probability_label, shown_rows
+from bvwidget.charts.scatter import Shown, jitter, shown_rows
 from bvwidget.charts.theme import GREY, INK, class_colours
 from bvwidget.charts.view import View
+from bvwidget.charts.wording import response_label
 from bvwidget.core.data.column import Column
 from bvwidget.core.data.scores import Scorer, is_scored
 from bvwidget.core.model.decision import Threshold
@@ -126,7 +127,7 @@ def _over_residuals(effect: Effect) -> Plot:
 
 def _probabilities(effect: Effect) -> Plot:
     shown, x, view = effect.shown, effect.x, effect.shown.view
-    y = linear(probability_label(view), -0.08, 1.08, grid=True, steps=6)
+    y = linear(response_label(view), -0.08, 1.08, grid=True, steps=6)
     positive, codes = view.problem.positive, np.arange(len(view.problem.target.classes))
     if positive is None:
         heights = (shown.predicted.y + 0.5) / len(codes)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.analysis.search.best import lowest
 from bvwidget.charts.axes import knob_axis
 from bvwidget.charts.curve.overlays import Ghost, pinned_view
@@ -20,16 +21,18 @@ def panels(view: View) -> list[Panel]:
     return [
         Panel(
             name,
-            partial(plot, name),
+            partial(plot, name, with_floor=True),
             "Curves",
             partial(plot, name, fit=Fitting.NONE),
             partial(plot, name, fit=Fitting.ROUGH),
+            is_advice=not is_floor_ready(view.problem, view.candidate),
+            draft=partial(plot, name),
         )
         for name in view.candidate.knobs
     ]
 
 
-def plot(name: str, view: View, fit: Fitting = Fitting.ALL) -> Plot:
+def plot(name: str, view: View, fit: Fitting = Fitting.ALL, with_floor: bool = False) -> Plot:
     knob = view.knob(name)
     curve = sweep(view.problem, view.candidate, {name: knob.values}, fit)
     places = np.arange(len(knob.values))
@@ -44,6 +47,7 @@ def plot(name: str, view: View, fit: Fitting = Fitting.ALL) -> Plot:
         lowest(curve, [knob]),
         places.tolist(),
         _ghost(view, knob, fit),
+        with_floor,
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bvwidget.analysis.curves import learning_curve
 from bvwidget.analysis.forecast import forecast
-from bvwidget.analysis.search.results import is_ready
+from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.charts.axes import short
 from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost, pinned_view
 from bvwidget.charts.curve.plot import error_plot
@@ -30,7 +30,7 @@ def panels(view: View) -> list[Panel]:
 def _draft(view: View) -> Plot:
     """The forecast waits for the other charts, unless it costs next to nothing."""
     problem, candidate = view.problem, view.candidate
-    return plot(view, is_ready(problem, candidate) and problem.is_quick(candidate))
+    return plot(view, is_floor_ready(problem, candidate) and problem.is_quick(candidate))
 
 
 def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> Plot:
@@ -44,7 +44,16 @@ def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> 
     centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
     nearest = np.abs(centres[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
     return error_plot(
-        view, "Learning curve", curve, x, places, None, nearest.tolist(), _ghost(view, fit), ahead
+        view,
+        "Learning curve",
+        curve,
+        x,
+        places,
+        None,
+        nearest.tolist(),
+        _ghost(view, fit),
+        with_forecast,
+        ahead,
     )
 
 

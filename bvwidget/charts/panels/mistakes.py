@@ -28,13 +28,17 @@ def _sheet(view: View) -> Sheet:
     table = table.iloc[
         :, np.r_[own : table.shape[1], : min(problem.table.frame.shape[1], MOST_COLUMNS)]
     ]
-    title = "Worst validation rows"
+    family = view.candidate.family
+    is_ranked = family.has_scores or not problem.target.has_classes
+    title = "Worst validation rows" if is_ranked else "Validation rows, mistakes first"
     if view.cell is not None:
         true, predicted = (problem.target.classes[code] for code in view.cell)
         title = f"{count(len(found.rows), 'row')} of “{true}” predicted as “{predicted}”"
     if len(found.rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS})"
     columns = [str(table.index.name or "row"), *map(str, table.columns)]
+    if problem.target.has_classes and not family.has_probabilities:
+        columns[len(ADDED)] = "1 − score" if family.has_scores else "wrong"
     # The prediction and its error are ours to round, and so is generated data.
     ours = range(len(columns)) if view.dataset and view.dataset.truth else (2, 3)
     rows = [

@@ -2,7 +2,7 @@
 
 from bvwidget.analysis.improvement import OPTIMISM
 from bvwidget.charts.actions import Revisit
-from bvwidget.charts.advice import undo, verdict_name
+from bvwidget.charts.advice import undo
 from bvwidget.charts.panel import PATH, Panel
 from bvwidget.charts.sheet import Button, Sheet
 from bvwidget.charts.view import View
@@ -16,7 +16,7 @@ def panels(view: View) -> list[Panel]:
 def sheet(view: View) -> Sheet:
     steps = [step for _, step in view.path]
     rows = [
-        (s.remedy, s.change, number(s.error), verdict_name(s.diagnosis) if s.diagnosis else "")
+        (s.remedy, s.change, number(s.error), s.diagnosis.name if s.diagnosis else "")
         for s in steps
     ]
     buttons = [

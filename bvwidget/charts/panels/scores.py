@@ -9,7 +9,8 @@ from bvwidget.charts.view import View
 def panels(view: View) -> list[Panel]:
     if not view.problem.target.has_classes:
         return []
-    controls = () if view.problem.positive is None else ("threshold", "positive")
+    of_two = ("threshold", "positive") if view.candidate.family.has_scores else ("positive",)
+    controls = () if view.problem.positive is None else of_two
     return [Panel("scores", _sheet, "Classes", spoils=True, controls=controls)]
 
 

@@ -1,7 +1,7 @@
 """The sealed test set, opened only on request."""
 
 from bvwidget.analysis.curves import sweep
-from bvwidget.analysis.final_model import error_on_test, final_rows
+from bvwidget.analysis.final_model import baselines_on_test, error_on_test, final_rows
 from bvwidget.charts.actions import Update
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Button, Sheet
@@ -22,12 +22,7 @@ def _sheet(view: View) -> Sheet:
         return Sheet(TITLE, ["No rows are sealed. Give test_size above 0 to keep a test set."])
     train, validation, train_se, validation_se = sweep(problem, view.candidate, {}).numbers[0]
     rows = [("train", *_cells(train, train_se)), ("validation", *_cells(validation, validation_se))]
-    rows.append(
-        (
-            "test",
-            *(_cells(*error_on_test(problem, view.candidate)) if view.revealed else ("sealed", "")),
-        )
-    )
+    rows += _revealed_rows(view) if view.revealed else [("test", "sealed", "")]
     lines = [
         f"{count(len(problem.test_rows), 'row')} took no part in any fit, chart or advice. "
         "Look once, when you have chosen the model."
@@ -48,6 +43,13 @@ def _sheet(view: View) -> Sheet:
     return Sheet(
         TITLE, lines, ("set", problem.metric.label, "standard error"), rows, buttons=buttons
     )
+
+
+def _revealed_rows(view: View) -> list[tuple[str, str, str]]:
+    errors = {"test": error_on_test(view.problem, view.candidate)}
+    for name, error in baselines_on_test(view.problem, view.candidate).items():
+        errors[f"{name} on test"] = error
+    return [(name, *_cells(*error)) for name, error in errors.items()]
 
 
 def _cells(error: float, se: float) -> tuple[str, str]:

@@ -1,8 +1,9 @@
-"""The verdict in one line, the top remedy beside it, and the reasons in full."""
+"""The verdict in one line, the top remedy beside it, its sum, and the reasons in full."""
 
 from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.remedies import remedies
-from bvwidget.charts.advice import apply, gain_text, undo, verdict_name
+from bvwidget.charts import error_sum
+from bvwidget.charts.advice import apply, gain_text, undo
 from bvwidget.charts.panel import VERDICT, Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
@@ -12,6 +13,7 @@ def panels(view: View) -> list[Panel]:
     return [
         Panel("verdict", _line, VERDICT, spoils=True, is_advice=True),
         Panel("remedy", _top_remedy, VERDICT, spoils=True, cover="", is_advice=True),
+        Panel("sum", error_sum.plot, "Advice", spoils=True, is_advice=True),
         Panel(
             "diagnosis", _reasons, "Advice", spoils=True, is_advice=True, controls=("target_error",)
         ),
@@ -20,13 +22,13 @@ def panels(view: View) -> list[Panel]:
 
 def _line(view: View) -> Sheet:
     found = diagnose(view.problem, view.candidate)
-    badge = verdict_name(found), found.verdict
+    badge = found.name, found.verdict
     return Sheet(lines=[found.summary], badge=badge, tip=found.explanation)
 
 
 def _reasons(view: View) -> Sheet:
     found = diagnose(view.problem, view.candidate)
-    return Sheet("Why", [found.explanation], badge=(verdict_name(found), found.verdict))
+    return Sheet("Why", [found.explanation], badge=(found.name, found.verdict))
 
 
 def _top_remedy(view: View) -> Sheet:

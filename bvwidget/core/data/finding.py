@@ -1,4 +1,4 @@
-"""Something in a table that would make an error too good to be true."""
+"""Something in a table that would make an error too good to be true, or otherwise mislead."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ class Kind(StrEnum):
     COPIES = "copies"
     GROUPS = "groups"
     TIME = "time"
+    SHIFT = "shift"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Finding:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))  # a file holds it as text
+
+    @property
+    def is_about_test_set(self) -> bool:
+        """Whether it leaves the validation error alone, and so has no other reading."""
+        return bool(self.test_rows) or self.kind is Kind.SHIFT
 
     @property
     def is_doubt(self) -> bool:

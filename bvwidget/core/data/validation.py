@@ -1,6 +1,7 @@
 """X, y and groups as the user gave them, checked for shape and paired row by row."""
 
 import copy
+from collections.abc import Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -208,11 +209,11 @@ def _shape(X: Any) -> tuple[int, ...]:
         return as_frame(X).shape
     if not isinstance(X, list | tuple | range):
         raise InputError(f"X is a {type(X).__name__}. Make it a list, an array or a DataFrame.")
-    if not X or isinstance(X[0], str) or not hasattr(X[0], "__len__"):
+    if not X or isinstance(X[0], str) or not isinstance(X[0], Sized):
         return (len(X),)
     if isinstance(X[0], dict):
         return len(X), len(X[0])
-    if any(not hasattr(row, "__len__") or len(row) != len(X[0]) for row in X):
+    if any(not isinstance(row, Sized) or len(row) != len(X[0]) for row in X):
         raise InputError("The rows of X differ in length. Give every row the same columns.")
     return len(X), *np.shape(np.array(X[0], dtype=object))
 

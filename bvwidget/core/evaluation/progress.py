@@ -1,6 +1,6 @@
 """How a caller watches, and cancels, the fits made on its thread."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -21,7 +21,7 @@ def checkpoint(share_done: float | None = None) -> None:
 
 
 @contextmanager
-def watched(watcher: Watcher) -> Iterator[None]:
+def watched(watcher: Watcher) -> Generator[None]:
     token = _watcher.set(watcher)
     try:
         yield

@@ -6,7 +6,7 @@ lift it. So a thread that finds it set leaves it alone.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from typing import Any
@@ -30,7 +30,7 @@ def one_openmp_thread() -> AbstractContextManager:
 
 
 @contextmanager
-def one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Generator[None]:
     me = threading.current_thread()
     with ExitStack() as stack:
         if me not in _holders:

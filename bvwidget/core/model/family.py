@@ -43,6 +43,18 @@ class Family(ABC):
     def has_probabilities(self) -> bool:
         return self.response_method == "predict_proba"
 
+    @property
+    def has_scores(self) -> bool:
+        """Whether it ranks rows, by probabilities or by a decision function."""
+        return self.response_method is not None
+
+    @property
+    def response_name(self) -> str:
+        """What it gives for each class: "probability", "score", or a "prediction" of 0 or 1."""
+        if self.has_probabilities:
+            return "probability"
+        return "score" if self.has_scores else "prediction"
+
     @abstractmethod
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         """The knobs, with ranges that suit this many training rows."""

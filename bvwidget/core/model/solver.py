@@ -1,6 +1,6 @@
 """Fitting a family's models on a split. Fast paths subclass Solver, and must agree with it."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -77,7 +77,7 @@ class Solver:
         self.inputs.check()
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self) -> Generator[None]:
         """Entered around fitting and predicting."""
         needed = self.family.config()
         with (

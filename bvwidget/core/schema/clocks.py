@@ -59,7 +59,7 @@ def clocks(table: Table, rows: np.ndarray) -> list[Clock]:
         elif is_sorted(head) or (not np.isnan(head).all() and _may_tick(head)):
             clock = _clock(table, rows, (column.name,), is_dated=False)
             found.append(clock if clock and clock.is_series else None)
-    return sorted(filter(None, [*found, _of_one_year(table, rows, ranges)]), reverse=True)
+    return sorted((c for c in (*found, _of_one_year(table, rows, ranges)) if c), reverse=True)
 
 
 def is_sorted(times: np.ndarray) -> bool:

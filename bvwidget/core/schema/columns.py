@@ -64,7 +64,7 @@ def _with_reading(name: Hashable, cells: pd.Series, declared: str | None) -> Fie
         raise InputError(f"Column {name!r} holds complex numbers. Split it into real columns.")
     if declared in (None, "ignore"):
         return Field(name, choose_reading(cells))
-    reading = declared_reading(cells, str(declared))
+    reading = declared_reading(cells, declared)
     return Field(name, reading, is_text=declared == "text", is_declared=True)
 
 

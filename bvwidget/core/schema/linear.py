@@ -33,7 +33,7 @@ def terms_of(
     most = min(MOST_TERMS, len(rows) // 4)
     X = table.values[rows[:, None], [i for i, column in used if column.is_number][:most]]
     X = np.nan_to_num(X - np.nansum(X, axis=0) / np.maximum((~np.isnan(X)).sum(axis=0), 1))
-    kinds = [np.ones((len(rows), 1))]
+    kinds: list[np.ndarray] = [np.ones((len(rows), 1))]
     for i, column in used:
         room = min(most_levels, 2 * most - sum(kind.shape[1] for kind in kinds))
         if not column.is_number and column.distinct <= room:

@@ -75,7 +75,8 @@ def _series_by_series(table: Table, rows: np.ndarray, times: np.ndarray) -> np.n
 
 
 def _is_serial(signal: np.ndarray, times: np.ndarray, sure: float, alike: float) -> bool:
-    signal = np.clip(signal, *np.quantile(signal, [0.02, 0.98]))
+    low, high = np.quantile(signal, [0.02, 0.98])
+    signal = np.clip(signal, low, high)
     signal = signal - signal.mean()
     if not np.ptp(signal):
         return False

@@ -143,7 +143,8 @@ class Scheme(ABC):
         )
         splitting = self._split(unsealed)
         by = "" if pool.groups.codes is None else f" by {pool.groups.name}"
-        return replace(splitting, sample=sample, description=splitting.description + by)
+        is_random, description = splitting.ours or splitting.is_random, splitting.description + by
+        return replace(splitting, sample=sample, description=description, is_random=is_random)
 
     def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         order = mixed(pool.groups.leaders(pool.rows), pool.target, np.random.default_rng([seed, 0]))
@@ -243,7 +244,8 @@ class BySplitter(Scheme):
         pool.leaders()
         pairs = self._pairs(pool)
         name = f"{type(self.cv).__name__}, {count(len(pairs), 'split')}"
-        return pool.splitting(pairs, name, ours=False)
+        shuffles = hasattr(self.cv, "random_state") and getattr(self.cv, "shuffle", True)
+        return replace(pool.splitting(pairs, name, ours=False), is_random=shuffles)
 
     def _pairs(self, pool: Unsealed) -> Pairs:
         cv = copy.deepcopy(self.cv)

@@ -36,6 +36,8 @@ class Splitting:
     ours: bool
     #: Whether each split is validated on later rows than it is trained on.
     in_time: bool = False
+    #: Whether the validation rows are a random draw, and so like the training rows.
+    is_random: bool = False
     #: How many rows are used, if that is only a sample.
     sample: int | None = None
     #: The number of folds, if repeating them was our choice.

@@ -8,6 +8,7 @@ from typing import Any
 from bvwidget.charts.panel import FIXED, Panel
 from bvwidget.charts.panels import shown_panels
 from bvwidget.charts.view import View
+from bvwidget.charts.wording import threshold_label
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.formatting import show
 from bvwidget.core.model.knob import Knob
@@ -93,8 +94,9 @@ def _sliders(view: View) -> dict[str, Dial]:
         dials.append(Dial.of(Knob("noise", "noise SD", NOISES), float(dataset.truth.noise)))
         dials.append(Dial.of(Knob("dataset_rows", "rows", DATASET_ROWS), len(dataset.y)))
     dials += [Dial.of(view.knob(name), view.params[name]) for name in (*candidate.knobs, "rows")]
-    if view.problem.positive is not None and candidate.family.response_method:
-        dials.append(Dial.of(Knob("threshold", "threshold", THRESHOLDS), candidate.threshold))
+    if view.problem.positive is not None and candidate.family.has_scores:
+        knob = Knob("threshold", threshold_label(candidate.family), THRESHOLDS)
+        dials.append(Dial.of(knob, candidate.threshold))
     return {dial.name: dial for dial in dials}
 
 

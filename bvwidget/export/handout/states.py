@@ -8,14 +8,16 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from bvwidget.analysis.checks import Check, findings
 from bvwidget.charts import svg
 from bvwidget.charts.actions import Apply
 from bvwidget.charts.heading import heading_html
 from bvwidget.charts.panel import CHECKS, Content, Panel, Stage
 from bvwidget.charts.plot import Plot
-from bvwidget.charts.sheet import Button, table_html, words_html
+from bvwidget.charts.sheet import Button, Sheet, table_html, words_html
 from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
+from bvwidget.core.data.finding import Kind
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.knob import freeze
 from bvwidget.core.options import DATA
@@ -58,8 +60,16 @@ def drawn_states(
 
 
 def _content(panel: Panel, state: View | str) -> Content:
-    stage = Stage.DRAFT if panel.place == CHECKS else Stage.FINAL  # its last words name rows
-    return state if isinstance(state, str) else panel.content(state, stage)
+    if isinstance(state, str):
+        return state
+    if panel.place != CHECKS:
+        return panel.content(state, Stage.FINAL)
+    # The final lines name rows, and a shift tells of the test rows.
+    sheet, found = panel.content(state, Stage.DRAFT), findings(state.problem, state.candidate)
+    if not isinstance(sheet, Sheet):
+        return sheet
+    shifts = {Check(finding).message for finding in found if finding.kind is Kind.SHIFT}
+    return replace(sheet, lines=[line for line in sheet.lines if line not in shifts])
 
 
 def _views(view: View, dials: Sequence[Dial]) -> Iterator[View | str]:
@@ -90,13 +100,21 @@ def _stored(content: Content, dials: Sequence[Dial], pool: Pool) -> int:
         if grid := content.cells:
             tips = list(dict.fromkeys(grid.tips))
             places = [tips.index(tip) for tip in grid.tips]
-            moves = [_move(changes, dials) for changes in grid.changes]
+            moves = [_move(_on_dial(changes, dials), dials) for changes in grid.changes]
             parts = svg.Frame(content.x, content.y).box, grid.rows, tips, places, moves
             cells = pool.add([pool.add(part) for part in parts])
     elif not isinstance(content, str):
         buttons = "".join(_button(button, dials) for button in content.buttons)
         pieces += [words_html(content), buttons, table_html(content)]
     return pool.add([cells, *(pool.add(piece) for piece in pieces if piece)])
+
+
+def _on_dial(changes: Mapping[str, Any], dials: Sequence[Dial]) -> Mapping[str, Any]:
+    """Return the changes with the nearest threshold that was drawn, as a curve offers any."""
+    dial = next((dial for dial in dials if dial.name == "threshold"), None)
+    if dial is None or dial.name not in changes:
+        return changes
+    return {**changes, dial.name: min(dial.values, key=lambda t: abs(t - changes[dial.name]))}
 
 
 def _move(changes: Mapping[str, Any], dials: Sequence[Dial]) -> dict[str, int] | None:

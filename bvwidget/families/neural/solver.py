@@ -1,7 +1,7 @@
 """Networks are trained in batches, across splits and λ, and earlier epochs come free."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -77,7 +77,7 @@ class NetworkSolver(Solver):
         limits.require(rows * units, limits.HELD_CELLS, "rows × units", way_out)
 
     @contextmanager
-    def fitting(self, model: Any, rows: np.ndarray) -> Iterator[dict]:
+    def fitting(self, model: Any, rows: np.ndarray) -> Generator[dict]:
         """scikit-learn would warn that the batch is all the rows, and that the epochs ran out."""
         with quietly():
             yield {}

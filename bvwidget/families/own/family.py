@@ -212,7 +212,9 @@ class OwnModel(Family):
             # A slider that rests on the library's default leaves the parameter unset.
             is_unset = self._parameters.get(parameter) is None and short in owner.defaults()
             if not (is_unset and freeze(value) == freeze(owner.defaults()[short])):
-                values[parameter] = cloned(value, safe=False)  # it can be an estimator
+                current, value = owner.as_set(short, value)
+                # The value can be an estimator.
+                values[parameter.removesuffix(short) + current] = cloned(value, safe=False)
         with foreign_code():
             model = configured(self.model, values)
         give_seed(model, inputs.data.seed, inputs.data.target.has_classes)

@@ -1,6 +1,6 @@
 """Groups for the splitters inside a user's estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,7 +14,7 @@ from bvwidget.families.own.steps import WithGroups
 
 
 @contextmanager
-def given_groups(model: Any, groups: np.ndarray) -> Iterator[dict[str, Any]]:
+def given_groups(model: Any, groups: np.ndarray) -> Generator[dict[str, Any]]:
     """Around a fit to rows that have these groups. It gives further arguments for `fit`.
 
     Without metadata routing, most wrappers would not pass an argument on to a splitter.

@@ -72,7 +72,7 @@ def picked_columns(model: Any, columns: set[Any]) -> set[Any] | None:
         return None
     if not all(isinstance(n, str) for selection in _selections(first) for n in _items(selection)):
         return None
-    kept, dropped = set(), set()
+    kept, dropped = set[str](), set[str]()
     for _, step, selection in first.transformers:
         (dropped if step == "drop" else kept).update(_items(selection))
     return columns & kept if first.remainder == "drop" else columns - (dropped - kept)

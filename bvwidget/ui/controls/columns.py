@@ -54,7 +54,7 @@ class ColumnPicker:
         for kind in TYPES if chosen else ():
             offered.append((kind, {"types": {**types, **{c.name: kind for c in chosen}}}))
         labels, changes = zip(*offered, strict=True)
-        self._type.show(labels, changes, labels.index(*found) if len(found) == 1 else 0)
+        self._type.show(labels, changes, labels.index(min(found)) if len(found) == 1 else 0)
         reason = "Choose a column to see why it is read so, or to change that."
         if chosen:
             reason = f"{abridged(chosen[0].label, 40)}: {chosen[0].reason}" * (len(chosen) == 1)

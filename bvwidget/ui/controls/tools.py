@@ -4,6 +4,7 @@ import ipywidgets as widgets
 
 from bvwidget.charts.actions import Undo
 from bvwidget.charts.view import View
+from bvwidget.charts.wording import threshold_label
 from bvwidget.core.formatting import digits_of
 from bvwidget.params import THRESHOLDS
 from bvwidget.ui.controls import choices
@@ -14,6 +15,17 @@ from bvwidget.ui.widget_tree import styled
 DATASET_ROWS = 15, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000
 NOISES = tuple(step / 20 for step in range(41))
 THRESHOLD_STEPS = sorted({*THRESHOLDS, *(step / 100 for step in range(101))})
+
+
+class ThresholdSlider(Steps):
+    """Its label says when the threshold is on a score, and not on a probability."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "threshold", "", THRESHOLD_STEPS, lambda v: v.candidate.threshold)
+
+    def follow(self, view: View) -> None:
+        self.put(description=threshold_label(view.candidate.family))
+        super().follow(view)
 
 
 def data_tools(state: State) -> Group:
@@ -64,9 +76,7 @@ def panel_controls(state: State) -> Group:
         return "" if error is None else digits_of(error, 6).replace(",", "")
 
     makers: Makers = {
-        "threshold": lambda: Steps(
-            state, "threshold", "threshold", THRESHOLD_STEPS, lambda view: view.candidate.threshold
-        ),
+        "threshold": lambda: ThresholdSlider(state),
         "positive": lambda: Picker(state, "positive", "positive class", choices.positives),
         "cell": lambda: Picker(state, "cell", "predictions", choices.cells),
         "column": lambda: Picker(state, "column", "column", choices.columns),

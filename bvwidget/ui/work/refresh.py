@@ -215,7 +215,8 @@ class Refresher:
         for panel, box in charts:
             unshown.append((self._computed(panel, view, Stage.ROUGH, box, ticket), box))
             while unshown and time.monotonic() > due:
-                self._publish(*unshown.pop(), ticket, is_final=False)
+                content, due_box = unshown.pop()
+                self._publish(content, due_box, ticket, is_final=False)
 
     def _redraw(
         self, panel: Panel, view: View, stage: Stage, box: PanelBox, ticket: Ticket

@@ -5,8 +5,9 @@ import numpy as np
 from bvwidget.charts.axes import linear
 from bvwidget.charts.panels.fit.common import Answer, answers, column, keys, on_top, target_axis
 from bvwidget.charts.plot import Axis, Layer, Line, Plot
-from bvwidget.charts.scatter import Shown, jitter, probability_label
+from bvwidget.charts.scatter import Shown, jitter
 from bvwidget.charts.theme import GREY, class_colours
+from bvwidget.charts.wording import response_label
 from bvwidget.core.model.decision import Threshold
 
 POINTS = 200
@@ -23,7 +24,7 @@ def curve(shown: Shown) -> Plot:
 
 def probabilities(shown: Shown) -> Plot:
     problem, (values, x) = shown.view.problem, column(shown, 0)
-    y = linear(probability_label(shown.view), -0.08, 1.08, grid=True, steps=6)
+    y = linear(response_label(shown.view), -0.08, 1.08, grid=True, steps=6)
     grid = np.linspace(x.low, x.high, POINTS)
     found, codes = list(answers(shown, grid[:, None])), np.arange(len(problem.target.classes))
     heights = (shown.predicted.y + 0.5) / len(codes)

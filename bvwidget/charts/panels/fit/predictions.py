@@ -6,12 +6,18 @@ from bvwidget.analysis.resampling import many_fits
 from bvwidget.charts.axes import linear, upright
 from bvwidget.charts.panels.fit.common import MANY, target_axis
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Points
-from bvwidget.charts.scatter import Shown, jitter, probability_label
+from bvwidget.charts.scatter import Shown, jitter
 from bvwidget.charts.theme import GREY, INK, SPRAY
+from bvwidget.charts.wording import response_label
 from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.splitting.splits import thinned
 
 SPRAYED_ROWS = 40
+TITLES = {
+    "probability": "Class probabilities",
+    "score": "Class scores",
+    "prediction": "Predicted classes",
+}
 
 
 def against_actual(shown: Shown) -> Plot:
@@ -30,11 +36,11 @@ def probabilities(shown: Shown) -> Plot:
     target, positive = view.problem.target, view.problem.positive
     names = [str(target.classes[code]) for code in target.order]
     about = predicted.y if positive is None else np.full(len(predicted.y), positive)
-    label = probability_label(view) + (" of the true class" if positive is None else "")
+    label = response_label(view) + (" of the true class" if positive is None else "")
     x, y = linear(label, -0.04, 1.04, steps=6), upright("true class", names[::-1])
     heights = len(names) - 1 - np.argsort(target.order)[predicted.y] + 0.33 * jitter(shown)
     layers: dict[str, Layer] = {}
-    if positive is not None:
+    if positive is not None and view.candidate.family.has_scores:
         layers["threshold"] = Line([view.candidate.threshold] * 2, [y.low, y.high], GREY, width=1.5)
     if _is_sprayed(shown):
         some, fits = _refits(shown)
@@ -43,7 +49,7 @@ def probabilities(shown: Shown) -> Plot:
         layers |= shown.layers(
             predicted.prediction.shares[0, np.arange(len(about)), about], heights, (x, y)
         )
-    return Plot("Class probabilities", x, y, layers, _legend(shown))
+    return Plot(TITLES[view.candidate.family.response_name], x, y, layers, _legend(shown))
 
 
 def _is_sprayed(shown: Shown) -> bool:

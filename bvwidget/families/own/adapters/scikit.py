@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils import get_tags
 
-from bvwidget.core.model.knob import counts_up_to, steps_around
+from bvwidget.core.model.knob import counts_up_to, is_number, steps_around
 
 Ranges = dict[str, tuple[Any, ...]]
 
@@ -84,6 +84,13 @@ class Adapter:
     def defaults(self) -> dict[str, Any]:
         """Return the values that the library uses for parameters left at None."""
         return {"C": 1.0} if isinstance(self.estimator, linear.LogisticRegression) else {}
+
+    def as_set(self, name: str, value: Any) -> tuple[str, Any]:
+        """Return a parameter and its value in the form that the library has not deprecated."""
+        is_logistic = isinstance(self.estimator, linear.LogisticRegression)
+        if is_logistic and name == "C" and self.value("C") is None and is_number(value) and value:
+            return "alpha", 1 / value
+        return name, value
 
     def rebuilt(self) -> Any:
         return self.estimator

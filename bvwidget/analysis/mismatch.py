@@ -1,0 +1,69 @@
+"""The part of an error that comes from validation rows that are unlike the training rows.
+
+It takes one more error: on rows held out at random from the training side, the "train-dev" set.
+"""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from bvwidget.analysis.curves import mean_errors
+from bvwidget.analysis.shift import differing_columns
+from bvwidget.core.data.column import WITHHELD
+from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.prediction import join
+from bvwidget.core.problem import Problem, memoized
+from bvwidget.core.splitting.splits import Split, evenly, mixed, without
+
+#: The share of the training rows that is held out, from at most so many splits.
+HELD_SHARE, MOST_SPLITS = 0.2, 5
+#: A gap of fewer standard errors than this is chance, and counts as variance.
+SURE = 2
+
+
+@memoized()
+def error_on_like_rows(problem: Problem, candidate: Candidate) -> float:
+    """Return the train-dev error if it is surely below the validation error, and else that one."""
+    metric, y = problem.metric, problem.target.values
+    validation = float(mean_errors(problem, [candidate], metric)[1, 0])
+    if problem.splitting.is_random:
+        return validation
+    every = problem.plan(candidate).splits
+    splits = [every[i] for i in evenly(len(every), MOST_SPLITS) if len(every[i].train) >= 10]
+    probes = [_with_train_dev(problem, split) for split in splits]
+    held, unlike = [], []
+    fits = problem.engine.fits(probes, [candidate])[0]
+    for split, probe, fit in zip(splits, probes, fits, strict=True):
+        if fit.validation is not None:
+            end = len(probe.validation) - len(split.validation)
+            held.append((y[probe.validation[:end]], fit.validation[:, :end]))
+            unlike.append((y[split.validation], fit.validation[:, end:]))
+    if not held:
+        return validation
+    sides = [
+        (np.concatenate([actual for actual, _ in side]), join([said for _, said in side], axis=1))
+        for side in (held, unlike)
+    ]
+    like, other = (float(metric.error(*side)[0]) for side in sides)
+    spread = np.hypot(*(metric.standard_error(*side)[0] for side in sides))
+    return min(like, validation) if other - like > SURE * spread else validation
+
+
+def _with_train_dev(problem: Problem, split: Split) -> Split:
+    """Return the split with some of its training rows moved to the front of the validation side."""
+    groups, rng = problem.groups, np.random.default_rng(problem.splitting.seeds)
+    order = mixed(groups.leaders(split.train), problem.target, rng)
+    held = groups.tail(order, split.train, round(HELD_SHARE * len(split.train)))
+    if len(held) == len(split.train):  # they are all of one group
+        held = np.sort(rng.permutation(held)[: round(HELD_SHARE * len(held))])
+    sides = without(split.train, held), np.concatenate([held, split.validation])
+    return Split(*sides, (split.key, "train-dev"))
+
+
+@memoized(by_scoring=False)
+def unlike_columns(problem: Problem) -> tuple[Hashable, ...]:
+    """Return the columns in which the last split's sides differ, furthest first, but its clock."""
+    split, clock = problem.splitting.splits[-1], problem.time_columns
+    names = [c.name for c in problem.table.columns if c.left_out not in WITHHELD]
+    names = [name for name in names if name not in clock]
+    return differing_columns(problem, names, split.train, split.validation)

@@ -1,0 +1,172 @@
+"""The validation error as a sum: floor + bias + variance + mismatch. See docs/advice.md."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvwidget.analysis.baselines import constant_error, squared
+from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors, sweep
+from bvwidget.analysis.mismatch import error_on_like_rows
+from bvwidget.analysis.paired import plan_on, shared_splitting
+from bvwidget.analysis.search.results import champion, finalists_on
+from bvwidget.core.data.table import Features
+from bvwidget.core.errors import InputError
+from bvwidget.core.metrics.metric import Metric
+from bvwidget.core.model.candidate import Candidate, SearchSpace
+from bvwidget.core.problem import Problem, memoized, recalled
+from bvwidget.params import columns_for_others, start, with_all_columns
+
+#: A fit is good if no more than this share of its error is avoidable, give or take so many of the
+#: floor's standard errors.
+GOOD, STANDARD_ERRORS = 0.15, 2 / 3
+#: Or if, for classes, no more than this share of the constant prediction's error is.
+SOLVED = 0.02
+#: By luck, the best of many models can beat the constant prediction by this many rows' error.
+LUCKY_ROWS = 9
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Errors in the metric on screen. The last four add up to `validation`."""
+
+    train: float
+    validation: float
+    #: The least error that anything tried would have with endless rows, or a lower target.
+    floor: float
+    #: What this model would keep above the floor with endless rows.
+    bias: float
+    #: What more rows of the same kind would remove.
+    variance: float
+    #: What comes from validation rows that are unlike the training rows.
+    mismatch: float
+
+    @property
+    def avoidable(self) -> dict[str, float]:
+        return {"bias": self.bias, "variance": self.variance, "mismatch": self.mismatch}
+
+
+@dataclass(frozen=True)
+class Floor:
+    error: float
+    #: The model whose limit it is; None if that is the constant prediction.
+    model: Candidate | None
+    #: Whether any model beats the constant prediction by more than luck would.
+    has_signal: bool
+    #: Its standard error across the splits, as a share of it.
+    spread: float = 0
+
+
+@memoized()
+def parts(problem: Problem, candidate: Candidate) -> Parts:
+    """Return the candidate's validation error, split at its limit and at the floor."""
+    train, validation = mean_errors(problem, [candidate], problem.metric)[:, 0].tolist()
+    if np.isnan(validation):
+        return Parts(train, *[np.nan] * 5)
+    least = min(floor_line(problem, candidate), validation)
+    like = max(error_on_like_rows(problem, candidate), least)
+    own = float(np.clip(limit(problem.metric, train, like), least, like))
+    return Parts(train, validation, least, own - least, like - own, validation - like)
+
+
+def limit(metric: Metric, train: float, validation: float) -> float:
+    """Return a model's error with endless rows.
+
+    A fit is about as optimistic on its training rows as it is pessimistic on new ones, so that
+    lies between the two: at √(train · validation), or for rates and scores at their mean.
+    """
+    if np.isnan(train):
+        return validation
+    if metric.is_rate or (metric.row_loss is None and not metric.is_quadratic):
+        return (train + validation) / 2
+    return float(np.sqrt(train * validation))
+
+
+def floor_line(problem: Problem, candidate: Candidate) -> float:
+    """Return the floor, or the user's target if that is lower."""
+    target = problem.scoring.target_error
+    return float(np.fmin(floor(problem, candidate).error, np.inf if target is None else target))
+
+
+def floor(problem: Problem, candidate: Candidate) -> Floor:
+    """Return the limit of the best thing tried. It does not depend on the candidate's knobs."""
+    return _floor(problem, candidate.space, candidate.features)
+
+
+def is_floor_ready(problem: Problem, candidate: Candidate) -> bool:
+    return recalled(_floor, problem, candidate.space, candidate.features) is not None
+
+
+@memoized()
+def _floor(problem: Problem, space: SearchSpace, features: Features) -> Floor:
+    first, metric = start(problem, space, {"features": features}), problem.metric
+    own = _own_settings(problem, first)
+    others = dict.fromkeys(finalists_on(problem, columns) for columns in searched(problem, first))
+    tried = [*own, *(recipe for recipes in others for recipe in recipes)]
+    errors = _comparable_errors(problem, tried, metric)
+    best, constant = int(errors[1].argmin()), constant_error(problem, space, metric)
+    needed = 1 - min(LUCKY_ROWS / len(problem.splitting_for(space).rows), 0.2) - 0.002
+    lowest = _comparable_errors(problem, tried, squared(problem))[1].min()
+    has_signal = bool(lowest < needed * constant_error(problem, space, squared(problem)))
+    model, (train, validation) = tried[best], errors[:, best].tolist()
+    if not has_signal or validation == np.inf or validation > constant:
+        return Floor(constant, None, has_signal)
+    unlike = mean_errors(problem, [model], metric)[1, 0] - error_on_like_rows(problem, model)
+    like = validation - float(unlike)
+    # Trees and kernels can reproduce their training rows, which proves no floor far below them.
+    proved = -np.inf if model.family.is_parametric else like - _good_share(metric) * abs(like)
+    _, mean, _, se = sweep(problem, model, {}).numbers[0].tolist()
+    spread = min(abs(se / mean), 1) if mean and se > 0 else 0
+    return Floor(min(max(limit(metric, train, like), proved), like), model, has_signal, spread)
+
+
+def highest_good_error(problem: Problem, candidate: Candidate) -> float:
+    """Return the validation error up to which a fit is good."""
+    least, metric = parts(problem, candidate).floor, problem.metric
+    room = 1 / (1 - _good_share(metric)) - 1 + STANDARD_ERRORS * floor(problem, candidate).spread
+    slight = SOLVED * problem.target.has_classes * constant_error(problem, candidate.space, metric)
+    return float(least + np.fmax(room * abs(least), abs(slight)) + 1e-12 * abs(least))
+
+
+def _good_share(metric: Metric) -> float:
+    # A share of an error in the target's own unit is half of that share of its square.
+    return GOOD / 2 if metric.name in ("rmse", "mae") else GOOD
+
+
+def searched(problem: Problem, candidate: Candidate) -> list[Features | None]:
+    """Return the choices of columns that the floor is of: the candidate's, and with those put back
+    that were taken out."""
+    widest = with_all_columns(problem, candidate)
+    return list(dict.fromkeys(columns_for_others(problem, one) for one in (candidate, widest)))
+
+
+def _own_settings(problem: Problem, first: Candidate) -> list[Candidate]:
+    """Return our family's champion, or the best point on the first curves of a user's estimator."""
+    if first.family.is_ours:
+        with suppress(InputError):  # it fails at every setting
+            return [champion(problem, first)]
+    points = [first, *(point for knob in first.knobs.values() for point in first.along(knob))]
+    errors = mean_and_se(complete_errors(problem, points, problem.metric)[1], 0)[0]
+    return [points[np.nan_to_num(errors, nan=np.inf).argmin()]]
+
+
+def _comparable_errors(problem: Problem, models: list[Candidate], metric: Metric) -> np.ndarray:
+    """Return errors by side and model, as they would be on the first model's validation rows.
+
+    Where a model has only a sample of the rows, a few outliers can rule another's mean error.
+    """
+
+    def against_shared(one: Candidate, pair: tuple[Candidate, Candidate]) -> float:
+        plan = plan_on(problem, one, shared_splitting(problem, pair))
+        errors = problem.engine.score(plan, [one], metric).errors[1, 0]
+        return mean_errors(problem, [one], metric)[1, 0] / mean_and_se(errors, 0)[0]
+
+    found = np.hstack([mean_errors(problem, [model], metric) for model in models])
+    for i, model in enumerate(models):
+        if problem.splitting_of(model).sample != problem.splitting_of(models[0]).sample:
+            pair = models[0], model
+            with np.errstate(all="ignore"):
+                ratio = against_shared(models[0], pair) / against_shared(model, pair)
+            found[:, i] *= ratio if 0 < ratio < np.inf else 1
+    found[1] = np.nan_to_num(found[1], nan=np.inf, posinf=np.inf)
+    return found
