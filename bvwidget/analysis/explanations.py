@@ -97,8 +97,8 @@ def explanation(problem: Problem, candidate: Candidate, reason: Reason) -> str:
 
 
 def _terms(found: Parts) -> str:
-    terms = {"floor": found.floor, **found.avoidable}.items()
-    return " + ".join(f"{n} {number(value)}" for n, value in terms if value or n != "mismatch")
+    terms = (f"{name} {part}" for name, part in found.as_written().items())
+    return " + ".join(terms).removesuffix(" + mismatch 0")
 
 
 def _about_floor(problem: Problem, candidate: Candidate) -> str:

@@ -1,5 +1,6 @@
 """The validation error as a sum: floor + bias + variance + mismatch. See docs/advice.md."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from bvwidget.analysis.paired import plan_on, shared_splitting
 from bvwidget.analysis.search.results import champion, finalists_on
 from bvwidget.core.data.table import Features
 from bvwidget.core.errors import InputError
+from bvwidget.core.formatting import number
 from bvwidget.core.metrics.metric import Metric
 from bvwidget.core.model.candidate import Candidate, SearchSpace
 from bvwidget.core.problem import Problem, memoized, recalled
@@ -45,6 +47,12 @@ class Parts:
     def avoidable(self) -> dict[str, float]:
         return {"bias": self.bias, "variance": self.variance, "mismatch": self.mismatch}
 
+    def as_written(self) -> dict[str, str]:
+        """Return the four parts as text, the avoidable ones to the last digit that the sum has."""
+        digits = 2 - math.floor(math.log10(abs(self.validation) or 1))
+        rounded = {name: round(part, max(digits, 0)) for name, part in self.avoidable.items()}
+        return {name: number(part) for name, part in {"floor": self.floor, **rounded}.items()}
+
 
 @dataclass(frozen=True)
 class Floor:
@@ -61,7 +69,7 @@ class Floor:
 def parts(problem: Problem, candidate: Candidate) -> Parts:
     """Return the candidate's validation error, split at its limit and at the floor."""
     train, validation = mean_errors(problem, [candidate], problem.metric)[:, 0].tolist()
-    if np.isnan(validation):
+    if not np.isfinite(validation):
         return Parts(train, *[np.nan] * 5)
     least = min(floor_line(problem, candidate), validation)
     like = max(error_on_like_rows(problem, candidate), least)

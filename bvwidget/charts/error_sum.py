@@ -58,7 +58,8 @@ def plot(view: View) -> Plot | str:
         else:
             layers[name] = Line([error] * 2, [y.low, 0], colour, "dotted", 2)
     cures = by_part(view.problem, view.candidate)
-    lines = [_lines(name, value, cures.get(name, [])) for name, value in rows.items()]
+    written = found.as_written() | {"validation": number(found.validation)}
+    lines = [_lines(name, written[name], cures.get(name, [])) for name in rows]
     words = [shorten(" · ".join(each[:2]), 52) for each in lines]
     left = [x.low + 0.015 * (x.high - x.low)] * len(rows)
     layers["words"] = Text(left, heights + WORDS, words, INK, "start")
@@ -68,11 +69,11 @@ def plot(view: View) -> Plot | str:
     return Plot("The sum", x, y, layers, keys[:3], cells, keys[3:])
 
 
-def _lines(name: str, value: float, cures: list[Remedy]) -> list[str]:
+def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
     """Return a row's name and number, and then its remedies."""
     advice = [f"{gain_text(remedy.gain)} by {remedy.change}" for remedy in cures]
-    advice += ["train on rows like the ones that matter"] * (name == "mismatch" and value > 0)
-    return [f"{name} {number(value)}", *advice]
+    advice += ["train on rows like the ones that matter"] * (name == "mismatch" and value != "0")
+    return [f"{name} {value}", *advice]
 
 
 def _levels(view: View) -> dict[str, tuple[float, str, str]]:

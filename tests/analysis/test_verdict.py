@@ -13,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 from bvwidget import Evaluator, datasets
 from bvwidget.analysis import mismatch
 from bvwidget.charts.plot import Band
-from bvwidget.core.formatting import number
 from tests.oracle import bands, got, wave
 from tests.tables import houses
 from tests.ui.screen import content
@@ -70,7 +69,7 @@ def test_the_parts_follow_the_formula():
     found, best = ev.diagnose(degree=3), ev.compare(["polynomial"]).iloc[0]
     assert found.floor == pytest.approx(np.sqrt(best.train * best.validation))
     assert found.floor + found.bias == pytest.approx(np.sqrt(found.train * found.validation))
-    assert found.summary.endswith(f"bias {number(found.bias)} + variance {number(found.variance)}.")
+    assert found.summary.endswith(f"bias {found.bias:.4f} + variance {found.variance:.4f}.")
 
 
 def test_shifted_images_are_a_mismatch():
