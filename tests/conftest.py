@@ -9,7 +9,7 @@ from bvwidget import BiasVarianceExplorer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-# The tests fill the cores themselves. Those of the crew ask for one more.
+# The tests fill the cores themselves. Those of the workers ask for one more.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 

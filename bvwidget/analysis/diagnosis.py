@@ -13,6 +13,7 @@ from bvwidget.analysis.parts import Parts, floor, highest_good_error, parts
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.analysis.search.threshold import is_one_sided
 from bvwidget.analysis.trials import threshold_remedy
+from bvwidget.core.data.finding import Kind
 from bvwidget.core.errors import InputError
 from bvwidget.core.metrics.metric import Needs
 from bvwidget.core.model.candidate import Candidate
@@ -94,6 +95,9 @@ def _doubt(problem: Problem, candidate: Candidate, found: Parts, is_good: bool) 
             if not problem.target.has_classes and out_of_fold(problem, candidate).values.min() <= 0:
                 return Reason.NOT_POSITIVE
         return Reason.UNDEFINED
+    questions = [finding for finding in findings(problem, candidate) if finding.is_doubt]
+    if any(finding.kind is Kind.LEAK and finding.is_clear for finding in questions):
+        return Reason.LEAK
     if not is_good:
         return None
     constant = constant_error(problem, candidate.space, problem.metric)
@@ -103,4 +107,4 @@ def _doubt(problem: Problem, candidate: Candidate, found: Parts, is_good: bool) 
         return Reason.NO_SIGNAL
     if found.validation >= constant or np.isclose(found.validation, constant, atol=0):
         return Reason.AS_CONSTANT
-    return Reason.QUESTION if any(f.is_doubt for f in findings(problem, candidate)) else None
+    return Reason.QUESTION if questions else None

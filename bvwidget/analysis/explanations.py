@@ -57,6 +57,7 @@ class Reason(Enum):
     FEW_ROWS = "unsure", "Too few rows", "For so many columns, there are too few rows to tell."
     AS_CONSTANT = "unsure", "Unsure", "This is no better than the constant prediction."
     QUESTION = "unsure", "Unsure", "It is a good fit only if the rows and columns are as they seem."
+    LEAK = "unsure", "Unsure", "A column in use gives the target away, so this proves nothing."
     RARE_CLASS = "unsure", "Unsure", "The rarer class has too few rows to tell."
     NOT_POSITIVE = (
         "unsure",

@@ -15,8 +15,9 @@ from matplotlib.figure import Figure
 from bvwidget.charts.axes import tick_names
 from bvwidget.charts.fonts import families_for
 from bvwidget.charts.plot import Band, Key, Layer, Line, Plot, Points, Raster, Text
-from bvwidget.charts.theme import INK
+from bvwidget.charts.theme import CREATOR, INK
 from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.core.formatting import printable
 from bvwidget.core.quiet import quietly
 
 #: Users' text is never typeset as maths.
@@ -60,8 +61,8 @@ def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 1
     data, as_text = io.BytesIO(), form == "svg" and not is_whole
     # Where no font here has the letters, an SVG leaves them to its reader's.
     with quietly(), rc_context({"svg.fonttype": "none"}) if as_text else nullcontext():
-        figure.savefig(data, format=form, dpi=dpi, facecolor="white")
-    return data.getvalue()
+        figure.savefig(data, format=form, dpi=dpi, facecolor="white", metadata={"Creator": CREATOR})
+    return printable(data.getvalue().decode()).encode() if form == "svg" else data.getvalue()
 
 
 def _draw(axes: Axes, plot: Plot) -> None:

@@ -16,6 +16,7 @@ from PIL import Image
 from bvwidget.charts.axes import tick_names
 from bvwidget.charts.plot import Axis, Band, Layer, Line, Numbers, Plot, Points, Raster, Text
 from bvwidget.charts.theme import INK, PAPER, TRAIN
+from bvwidget.core.formatting import printable
 
 #: Coordinates are whole numbers, and so many of them make a pixel on a phone.
 FINE = 3
@@ -70,7 +71,8 @@ def _left_margin(y: Axis) -> int:
 def _opening(frame: Frame, title: str) -> str:
     """The axes, and the start of what is clipped to them."""
     (left, top, width, height), x, y = frame.box, frame.x, frame.y
-    parts = [f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{html.escape(title)}">']
+    label = html.escape(printable(title))
+    parts = [f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{label}">']
     for (across, _), name in zip(frame.place(x.ticks, x.ticks), tick_names(x), strict=True):
         parts.append(_text(across, top + height + 11 * FINE, name))
         parts += [f'<path class="grid" d="M{across:g} {top}v{height}"/>'] if x.grid else []
@@ -85,7 +87,7 @@ def _opening(frame: Frame, title: str) -> str:
 
 
 def _text(x: float, y: float, text: str, more: str = "") -> str:
-    return f'<text x="{x:g}" y="{y:g}" {more}>{html.escape(text)}</text>'
+    return f'<text x="{x:g}" y="{y:g}" {more}>{html.escape(printable(text))}</text>'
 
 
 def _layer(frame: Frame, layer: Layer) -> str:

@@ -7,6 +7,8 @@ TRAIN, VALIDATION, MISMATCH = "#0072B2", "#D55E00", "#AA4499"
 INK, PAPER = "#212121", "#fefefe"
 GREY, GHOST, HIGHLIGHT, SPRAY, TRUTH = "#808080", "#A9A9C8", "#F0E442", "#56B4E9", "#009E73"
 PROJECTOR_SCALE = 1.5
+#: In the metadata of our pictures, so that no other is ever replaced.
+CREATOR = "bvwidget report picture"
 _CLASSES = (
     *("#009E73", "#AA4499", "#E69F00", "#56B4E9", "#882255"),
     *("#999933", "#332288", "#CC6677", "#44AA99", "#777777"),

@@ -1,5 +1,6 @@
 """Numbers, names and lists as they appear in sentences."""
 
+import re
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
@@ -70,3 +71,8 @@ def listing(items: Iterable[Any], most: int = 8) -> str:
 def plain(value: Any) -> Any:
     """The Python value behind a NumPy scalar."""
     return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+
+
+def printable(text: str) -> str:
+    """Return the text with a space for each character that XML forbids."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)

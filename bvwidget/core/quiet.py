@@ -64,6 +64,10 @@ def _original(filters: Any) -> list:
     return _original(filters.source) if isinstance(filters, _Copy) else filters
 
 
+def is_quiet() -> bool:
+    return threading.current_thread() in _inside
+
+
 @contextmanager
 def quietly() -> Generator[None]:
     with _lock:

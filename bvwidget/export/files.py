@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bvwidget.charts.theme import CREATOR
 from bvwidget.core.errors import InputError
 
 SETTINGS_FORMAT = "bvwidget settings"
@@ -18,13 +19,9 @@ HANDOUT_START = (
     '<meta name="generator" content="bvwidget hand-out">'
 )
 #: How each form of report begins.
-_REPORTS = {
-    "png": rb"\x89PNG\r\n\x1a\n",
-    "pdf": rb"%PDF-",
-    "svg": rb"(?s)(\xef\xbb\xbf)?(\s|<\?[^>]*>|<!--((?!-->).)*-->|<!DOCTYPE[^>]*>)*<svg[\s>]",
-    "html": rb'<!doctype html>\s*<html lang="en"><head><meta charset="utf-8">'
-    rb"<title>Bias and variance: ",
-}
+_PAGE = rb'<!doctype html>\s*<html lang="en"><head><meta charset="utf-8"><title>Bias and variance: '
+#: No report is larger, so no larger file is read to see whether it is one.
+MOST_REPORT_BYTES = 50 * 2**20
 
 
 def write_atomically(path: str | Path, data: bytes, is_same_kind: Callable[[Path], bool]) -> None:
@@ -75,8 +72,12 @@ def is_settings(path: Path) -> bool:
 
 
 def is_report(form: str) -> Callable[[Path], bool]:
-    """A test for any picture of this form or, for html, for a page that we wrote."""
-    return lambda path: re.match(_REPORTS[form], _head(path)) is not None
+    """A test for a page, or a picture, that we wrote."""
+    if form == "html":
+        return lambda path: re.match(_PAGE, _head(path)) is not None
+    return lambda path: (
+        path.stat().st_size <= MOST_REPORT_BYTES and CREATOR.encode() in path.read_bytes()
+    )
 
 
 def _head(path: Path) -> bytes:

@@ -1,6 +1,8 @@
-"""The crew of workers, and what background work may not do to the user's process."""
+"""The workers, and what background work may not do to the user's process."""
 
+import multiprocessing
 import os
+import tempfile
 import threading
 import warnings
 from concurrent.futures import Future
@@ -9,10 +11,11 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from bvwidget import Evaluator
-from bvwidget.core.evaluation import crew
+from bvwidget.core.evaluation import runner, workers
 from bvwidget.core.evaluation.threads import mend_blas_threads, one_blas_thread
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.work import cells
@@ -22,53 +25,73 @@ from tests.ui.screen import text
 
 
 @pytest.fixture(scope="module")
-def worker():
+def pools():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(crew.joblib, "cpu_count", lambda: 2)
-        fresh = crew.Crew()
-        patch.setattr("bvwidget.core.evaluation.runner.CREW", fresh)
-        assert fresh.hands(0) == 0 and fresh._executor is None
-        assert fresh.hands(crew.WORTH_STARTING) == 0  # nothing waits for it to start
-        yield fresh._greetings[0].result(120)
-        fresh._dismiss()
+        patch.setattr(workers.joblib, "cpu_count", lambda: 2)
+        fresh = {"PROCESSES": workers.WorkerPool(True), "THREADS": workers.WorkerPool(False)}
+        assert fresh["PROCESSES"].n_ready(0) == 0 and fresh["PROCESSES"]._executor is None
+        for name, pool in fresh.items():
+            patch.setattr(runner, name, pool)
+            pool.n_ready(workers.WORTH_STARTING)
+            pool._startups[0].result(120)
+        yield fresh
+        for pool in fresh.values():
+            pool._dismiss()
 
 
-def fitted_in(tmp_path, **options):
-    log = tmp_path / f"log{len(list(tmp_path.iterdir()))}"
-    model = Mean(log=str(log), **options.pop("model", {"fault": "slow"}))
-    curve = Evaluator(*wave(), model=model, **options).validation_curve("level", [0, 1, 2])
-    return set(map(int, log.read_text().split())), curve
+@pytest.mark.parametrize(
+    ("model", "rows", "used"),
+    [
+        ("boosting", 800, "PROCESSES"),
+        ("neural", 800, "PROCESSES"),
+        ("tree", 60_000, "THREADS"),
+        (RandomForestClassifier(30), 800, "THREADS"),
+    ],
+    ids=str,
+)
+def test_sharing_fits_changes_no_number_and_writes_no_file(pools, monkeypatch, model, rows, used):
+    monkeypatch.setattr(tempfile, "mkstemp", None)
+    monkeypatch.setattr(runner, "SLOW_THREADED_FIT", 0)
+    for pool in pools.values():
+        monkeypatch.setattr(pool, "submit", Mock(wraps=pool.submit))
+    helped, alone = (Evaluator(*bands(rows, 2), model=model, n_jobs=n) for n in (None, 1))
+    same = alone.learning_curve()
+    assert not any(pool.submit.called for pool in pools.values())
+    np.testing.assert_allclose(helped.learning_curve(), same, 1e-9)
+    assert [name for name, pool in pools.items() if pool.submit.called] == [used]
+    assert all(helped.problem.engine._runner._is_shared.values())
 
 
-def test_slow_fits_are_shared_unless_n_jobs_is_1(worker, tmp_path):
-    (shared, curve), (alone, same) = fitted_in(tmp_path), fitted_in(tmp_path, n_jobs=1)
-    assert shared == {os.getpid(), worker} and alone == {os.getpid()} and curve.equals(same)
+def test_a_class_of_the_users_is_fitted_in_the_kernel(pools, tmp_path):
+    model = Mean(log=str(tmp_path / "log"), fault="slow")
+    Evaluator(*wave(), model=model).validation_curve("level", [0, 1, 2])
+    assert set(map(int, (tmp_path / "log").read_text().split())) == {os.getpid()}
 
 
-def test_a_model_that_cannot_be_sent_is_fitted_here(worker, tmp_path):
-    processes, curve = fitted_in(tmp_path, model={"fault": "slow", "gate": Gate()})
-    assert processes == {os.getpid()} and curve.equals(fitted_in(tmp_path, n_jobs=1)[1])
+def svm_curve():
+    return Evaluator(*bands(600), model="svm").learning_curve().validation.tolist()
 
 
-@pytest.mark.parametrize("model", ["boosting", "neural"])
-def test_the_crew_changes_no_number_and_leaves_no_file(worker, model):
-    helped, alone = (Evaluator(*bands(800), model=model, n_jobs=n) for n in (None, 1))
-    np.testing.assert_allclose(helped.learning_curve(), alone.learning_curve(), 1e-9)
-    (path,) = [parcel.path for parcel in helped.problem.engine._runner._parcels.values()]
-    helped.problem.engine.clear()
-    assert not os.path.exists(path)
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this platform cannot fork")
+def test_a_forked_child_does_not_wait_for_its_parents_workers(pools):
+    here, queue = svm_curve(), (fork := multiprocessing.get_context("fork")).Queue()
+    child = fork.Process(target=lambda: queue.put(svm_curve()), daemon=True)
+    child.start()
+    assert queue.get(timeout=60) == pytest.approx(here)
+    child.join(60)
+    assert child.exitcode == 0
 
 
-def test_a_worker_that_is_stuck_in_an_unwanted_fit_is_not_waited_for(monkeypatch):
-    monkeypatch.setattr(threading, "Timer", Mock())
-    idle, hello, stuck = crew.Crew(), Future(), Future()
-    hello.set_result(1)
+def test_a_worker_that_is_busy_with_an_unwanted_fit_is_not_waited_for():
+    pool, started, stuck = workers.WorkerPool(True), Future(), Future()
+    started.set_result(1)
     stuck.set_running_or_notify_cancel()
-    idle._greetings = [hello]
-    idle.call_off([stuck, Future()])
-    assert idle.hands(0) == 0
+    pool._startups = [started]
+    pool.cancel([stuck, Future()])
+    assert pool.n_ready(0) == 0
     stuck.set_result(None)
-    assert idle.hands(0) == 1
+    assert pool.n_ready(0) == 1
 
 
 class Paused:

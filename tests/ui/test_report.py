@@ -1,6 +1,9 @@
 import re
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from tests.oracle import bands
 from tests.tables import houses
@@ -38,3 +41,24 @@ def test_the_page_is_self_contained_and_keeps_the_test_error_sealed(explore, tmp
     assert secret in path.read_text()
     with pytest.raises(ValueError, match="must end in"):
         explorer.report(tmp_path / "report.docx")
+
+
+@pytest.mark.parametrize("form", ["pdf", "png", "svg"])
+def test_only_our_own_picture_is_replaced(explore, tmp_path, form):
+    explorer, theirs, ours = explore(panels=["fit"]), tmp_path / f"a.{form}", tmp_path / f"b.{form}"
+    Figure().savefig(theirs)
+    before = theirs.read_bytes()
+    with pytest.raises(ValueError, match="already holds something else"):
+        explorer.report(theirs)
+    explorer.report(ours)
+    first = ours.read_bytes()
+    explorer.update(degree=4)
+    explorer.report(ours)
+    assert theirs.read_bytes() == before and ours.read_bytes() != first
+
+
+def test_a_control_character_in_a_class_leaves_an_svg_that_parses(explore, tmp_path):
+    X, y = bands(60)
+    explorer = explore(X, np.where(y == y[0], "a\x0bb", "c\x01"), panels=["fit", "confusion"])
+    explorer.report(tmp_path / "report.svg")
+    assert ElementTree.parse(tmp_path / "report.svg").getroot().tag.endswith("svg")

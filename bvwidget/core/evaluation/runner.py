@@ -1,12 +1,13 @@
-"""Where fits run: on this thread and the crew, or wherever joblib is told to send them."""
+"""Where fits run: on this thread and our workers, or wherever joblib is told to send them."""
 
+import pickle
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache, partial
-from itertools import count
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
@@ -16,19 +17,19 @@ from sklearn import config_context, get_config
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError, reason
 from bvwidget.core.evaluation.cache import Cache
-from bvwidget.core.evaluation.crew import CREW, Parcel, unpacked
 from bvwidget.core.evaluation.progress import Cancelled, checkpoint
+from bvwidget.core.evaluation.workers import PROCESSES, THREADS, WorkerPool
 from bvwidget.core.model.candidate import Setup
 from bvwidget.core.model.solver import Solver
+from bvwidget.core.quiet import is_quiet, quietly
 from bvwidget.core.splitting.splits import Split
 
 #: A split, and the arguments that follow it.
 Job = tuple[Split, tuple[Any, ...]]
-#: Seconds from which a fit is worth sending to the crew.
-SLOW_FIT = 0.002
-#: Larger tables are not copied to the crew.
-MOST_SENT_BYTES = 200 * 2**20
-_tokens = count()
+#: Seconds from which a fit is worth sending to another process, and to another thread.
+SLOW_FIT, SLOW_THREADED_FIT = 0.002, 0.03
+#: Tables of up to so many cells are sent to processes.
+SMALL_CELLS = 100_000
 
 
 def present_backend() -> Callable[[], AbstractContextManager] | None:
@@ -50,9 +51,9 @@ class Runner:
     def __init__(self, data: Data, n_jobs: int | None) -> None:
         self._data, self._n_jobs = data, n_jobs
         self._on_cluster: dict[Hashable, Any] = {}
-        self._parcels: dict[bool, Parcel] = {}
-        #: What the crew knows a family's solvers by; None where it cannot run them.
-        self._tokens: dict[Hashable, int | None] = {}
+        self._pickled: bytes | None = None
+        #: Whether a setup's fits have proved slow; False if a worker has failed at them.
+        self._is_shared: dict[Hashable, bool] = {}
 
     def run(
         self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job]
@@ -64,8 +65,11 @@ class Runner:
             return
         is_local = solver.is_local(max(len(split.train) for split, _ in jobs))
         if is_local or (client is None and (n_jobs in (None, 1) or len(jobs) == 1)):
-            with solver.running():
-                yield from self._here(work, setup, solver, jobs, not is_local and n_jobs is None)
+            helped = not is_local and n_jobs is None
+            # Fits on several threads can leave one another's warning filters behind.
+            restoring = warnings.catch_warnings() if helped and not is_quiet() else nullcontext()
+            with solver.running(), restoring:
+                yield from self._here(work, setup, solver, jobs, helped)
             return
 
         checkpoint()
@@ -81,53 +85,49 @@ class Runner:
 
     def forget(self) -> None:
         self._on_cluster.clear()
-        self._parcels.clear()
+        self._pickled = None
 
     def _here(
         self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job], helped: bool
     ) -> Iterator[tuple[int, Any]]:
         """On this thread and, while the fits are slow, on whichever workers are ready."""
+        is_small = self._data.table.values.size <= SMALL_CELLS
+        pool = PROCESSES if setup.family.is_ours and is_small else THREADS
+        slow = SLOW_FIT if pool.in_processes else SLOW_THREADED_FIT
+        helped &= setup.family.is_thread_safe
         waiting, sent = deque(range(len(jobs))), dict[Future, int]()
-        hands = CREW.hands(0) if helped and self._tokens.get(setup) is not None else 0
+        ready = pool.n_ready(0) if helped and self._is_shared.get(setup) else 0
         try:
             while waiting or sent:
                 checkpoint(1 - (len(waiting) + len(sent)) / len(jobs))
                 # A worker has one job in reserve, as this thread is too busy to hand it the next.
-                while len(sent) < min(2 * hands, hands * (len(waiting) - 1)):
-                    if (future := self._send(work, setup, solver, jobs[waiting[0]])) is None:
-                        hands = 0
-                    else:
-                        sent[future] = waiting.popleft()
+                while len(sent) < min(2 * ready, ready * (len(waiting) - 1)):
+                    i = waiting.popleft()
+                    sent[self._send(pool, work, setup, solver, jobs[i])] = i
                 if waiting:
                     i, began, used = waiting.popleft(), time.perf_counter(), time.process_time()
                     result = work(setup, solver, jobs[i][0], *jobs[i][1])
                     seconds, used = time.perf_counter() - began, time.process_time() - used
                     # A model that waits, or that has threads of its own, gains nothing.
-                    if helped and used >= SLOW_FIT and used < 1.5 * seconds:
-                        self._tokens.setdefault(setup, next(_tokens))
-                        hands = CREW.hands(used)
+                    if helped and slow <= used < 1.5 * seconds:
+                        ready = pool.n_ready(used) if self._is_shared.setdefault(setup, True) else 0
                     yield i, result
                 for future in wait(sent, 0 if waiting else 0.1, FIRST_COMPLETED).done:
                     if future.exception() is None:
                         yield sent.pop(future), future.result()
                     else:  # the fault may be the worker's, so it is met here or not at all
-                        self._tokens[setup] = None
+                        self._is_shared[setup], ready = False, 0
                         waiting.append(sent.pop(future))
         finally:
-            CREW.call_off(sent)
+            pool.cancel(sent)
 
-    def _send(self, work: Callable, setup: Setup, solver: Solver, job: Job) -> Future | None:
-        token, raw = self._tokens.get(setup), solver.inputs.is_raw
-        if token is None or self._data.table.values.nbytes > MOST_SENT_BYTES:
-            return None
-        try:
-            if raw not in self._parcels:
-                self._parcels[raw] = Parcel(self._data.for_workers(raw))
-        except Exception:  # the disk is full, or a cell holds what cannot be pickled
-            self._tokens[setup] = None
-            return None
-        where = self._parcels[raw].path, token
-        return CREW.submit(_on_crew, get_config(), work, setup, where, *job)
+    def _send(
+        self, pool: WorkerPool, work: Callable, setup: Setup, solver: Solver, job: Job
+    ) -> Future:
+        if not pool.in_processes:
+            return pool.submit(_on_thread, get_config(), is_quiet(), work, setup, solver, *job)
+        self._pickled = self._pickled or pickle.dumps(self._data.for_workers(raw=False))
+        return pool.submit(_in_process, get_config(), work, setup, self._pickled, *job)
 
     def _reporting_failure(self, results: Iterator) -> Iterator:
         try:
@@ -180,24 +180,35 @@ class Runner:
             client.cancel(futures)
 
 
-@lru_cache(maxsize=2)
-def _solvers(where: tuple[str, int]) -> list[Solver]:
-    """A place for one in a worker, so that what it learns of a split serves the next job."""
-    return []
+def _on_thread(
+    config: dict[str, Any],
+    quiet: bool,
+    work: Callable,
+    setup: Setup,
+    solver: Solver,
+    split: Split,
+    arguments: tuple,
+) -> Any:
+    with config_context(**config), quietly() if quiet else nullcontext():
+        return work(setup, solver, split, *arguments)
 
 
-def _on_crew(
+def _in_process(
     config: dict[str, Any],
     work: Callable,
     setup: Setup,
-    where: tuple[str, int],
+    data: bytes,
     split: Split,
     arguments: tuple,
 ) -> Any:
     with config_context(**config):
-        if not (kept := _solvers(where)):
-            kept.append(setup.solver(unpacked(where[0]), Cache(2**26)))
-        return work(setup, kept[0], split, *arguments)
+        return work(setup, _solver(pickle.dumps(setup), data), split, *arguments)
+
+
+@lru_cache(maxsize=2)
+def _solver(setup: bytes, data: bytes) -> Solver:
+    """Return a worker's solver. It is kept, as what it learns of a split serves the next job."""
+    return pickle.loads(setup).solver(pickle.loads(data), Cache(2**26))
 
 
 def _remote(

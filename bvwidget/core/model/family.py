@@ -40,6 +40,11 @@ class Family(ABC):
     max_final_rows: ClassVar[int | None] = None
 
     @property
+    def is_thread_safe(self) -> bool:
+        """Whether several of its models can be fitted at once."""
+        return True
+
+    @property
     def has_probabilities(self) -> bool:
         return self.response_method == "predict_proba"
 

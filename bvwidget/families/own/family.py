@@ -78,6 +78,10 @@ class OwnModel(Family):
     def max_rows(self, data: Data) -> int | None:
         return None if adapter(self._last).bins_columns() else super().max_rows(data)
 
+    @cached_property
+    def is_thread_safe(self) -> bool:
+        return inspection.is_known(self.model)
+
     def config(self) -> dict[str, Any]:
         return self.opened_with | config.changed()
 
