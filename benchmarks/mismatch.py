@@ -4,8 +4,9 @@ python -m benchmarks.mismatch [--count N] [--seed N]
 
 Each case is a world of benchmarks/worlds.py, with one family as `compare` tunes it on like rows.
 A shift blurs or moves the validation rows' columns; a drift moves them more and more over time.
-A planted case counts if, on fresh rows, the shift at least doubles the model's error or, for
-classes, adds half and ten points to it. Like rows have the same splits, and nothing planted.
+A planted case counts if the true error on rows like the validation rows is twice that on rows like
+the training rows or, for classes, higher by half and by ten points.
+Like rows have the same splits, and nothing planted.
 """
 
 import argparse
@@ -28,6 +29,13 @@ def disturbed(X, strength, rng, offsets):
     return X.assign(**numbers + np.asarray(strength).reshape(-1, 1) * error)
 
 
+def true_error(world, model, strengths, rng, offsets):
+    """On fresh rows that are disturbed as some of the table's were."""
+    X, y = world.draw(rng, 1_000)
+    said = model.predict(disturbed(X, rng.choice(strengths, len(y)), rng, offsets))
+    return np.mean(said != y if world.classes else (said - y) ** 2)
+
+
 def case(index, seed):
     rng = np.random.default_rng([seed, index])
     world, rows, in_time = World(rng), int(rng.choice([200, 500, 1_000])), index % 2
@@ -37,15 +45,18 @@ def case(index, seed):
     like, cut = Evaluator(X, y, cv=3, **options), round(0.75 * rows)
     params = like.compare([MODELS[index % len(MODELS)]]).params[0]
     offsets = rng.choice([-1, 1], world.columns) if in_time or rng.random() < 0.5 else None
-    size, trained = rng.choice([0.5, 1, 2]), np.arange(cut)
+    size, trained = rng.choice([1, 2, 4]), np.arange(cut)
     strength = size * (4 * np.arange(rows) / rows if in_time else np.arange(rows) >= cut)
-    # The true effect: of validating one step further off than the training rows were.
-    model, (fresh, truth) = like.fit(**params), world.draw(rng, 2_000)
-    answers = (model.predict(rows) for rows in (fresh, disturbed(fresh, size, rng, offsets)))
-    before, after = (np.mean(a != truth if world.classes else (a - truth) ** 2) for a in answers)
-    is_clear = after > (max(1.5 * before, before + 0.1) if world.classes else 2 * before)
+    planted, before, after = disturbed(X, strength, rng, offsets), 0, 0
+    fifths = [(rows * n // 5, rows * (n + 1) // 5) for n in range(1, 5)]
+    for start, end in fifths if in_time else [(cut, rows)]:
+        model = like.estimator(**params).fit(planted[:start], y[:start])
+        before += true_error(world, model, strength[:start], rng, offsets)
+        after += true_error(world, model, strength[start:end], rng, offsets)
+    least = 0.1 * (len(fifths) if in_time else 1)
+    is_clear = after > (max(1.5 * before, before + least) if world.classes else 2 * before)
     options |= {"time": "t"} if in_time else {"cv": [(trained, np.arange(cut, rows))]}
-    tables = {"like": X} | ({"planted": disturbed(X, strength, rng, offsets)} if is_clear else {})
+    tables = {"like": X} | ({"planted": planted} if is_clear else {})
     for kind, given in tables.items():
         ev = Evaluator(given.assign(t=np.arange(rows)) if in_time else given, y, **options)
         verdict = ev.diagnose(**params, features=list(X)).verdict

@@ -64,7 +64,11 @@ def _largest_part(problem: Problem, candidate: Candidate, found: Parts) -> Reaso
         return Reason.BOTH
     moved = threshold_remedy(problem, candidate)
     gains = (remedy.gain * abs(found.validation) for remedy in moved if remedy.is_advised)
-    is_set_by_it = problem.positive is not None and is_one_sided(problem.metric)
+    is_set_by_it = (
+        problem.positive is not None
+        and is_one_sided(problem.metric)
+        and candidate.family.has_scores
+    )
     if is_set_by_it or any(gain > found.bias / 2 for gain in gains):
         return Reason.THRESHOLD
     is_blurred = _gain_from_calibration(problem, candidate) > found.bias / 2
@@ -90,7 +94,7 @@ def _doubt(problem: Problem, candidate: Candidate, found: Parts, is_good: bool) 
     rows = problem.splitting_of(candidate).rows
     if problem.target.has_classes and np.sort(problem.target.counts(rows))[-2] < FEWEST_OF_A_CLASS:
         return Reason.RARE_CLASS
-    if np.isnan(found.validation):
+    if np.isnan(found.train + found.validation):
         with suppress(InputError):  # a fit has failed
             if not problem.target.has_classes and out_of_fold(problem, candidate).values.min() <= 0:
                 return Reason.NOT_POSITIVE
@@ -98,9 +102,11 @@ def _doubt(problem: Problem, candidate: Candidate, found: Parts, is_good: bool) 
     questions = [finding for finding in findings(problem, candidate) if finding.is_doubt]
     if any(finding.kind is Kind.LEAK and finding.is_clear for finding in questions):
         return Reason.LEAK
+    constant = constant_error(problem, candidate.space, problem.metric)
+    if problem.target.has_classes and constant == 0:
+        return Reason.ONE_SIDED
     if not is_good:
         return None
-    constant = constant_error(problem, candidate.space, problem.metric)
     if problem.solver(candidate).inputs.width > len(rows) and found.floor > constant / 2:
         return Reason.FEW_ROWS
     if not floor(problem, candidate).has_signal:

@@ -53,18 +53,23 @@ class Reason(Enum):
         "The model does well on new rows of its own period, but later rows drift away. More old "
         "rows will not help: train on recent ones, or predict the change from the last value.",
     )
-    NO_SIGNAL = "unsure", "No signal", "No model beats the constant prediction: find new features."
+    NO_SIGNAL = (
+        "unsure",
+        "No signal",
+        "No model beats the constant by more than luck: find new features.",
+    )
     FEW_ROWS = "unsure", "Too few rows", "For so many columns, there are too few rows to tell."
     AS_CONSTANT = "unsure", "Unsure", "This is no better than the constant prediction."
     QUESTION = "unsure", "Unsure", "It is a good fit only if the rows and columns are as they seem."
     LEAK = "unsure", "Unsure", "A column in use gives the target away, so this proves nothing."
+    ONE_SIDED = "unsure", "Unsure", "Always naming one class is perfect by this metric. Try F1."
     RARE_CLASS = "unsure", "Unsure", "The rarer class has too few rows to tell."
     NOT_POSITIVE = (
         "unsure",
         "Unsure",
         "The model predicts 0 or less, where the metric is undefined.",
     )
-    UNDEFINED = "unsure", "Unsure", "The metric is undefined on these validation rows."
+    UNDEFINED = "unsure", "Unsure", "The metric is undefined on these rows."
 
     def __init__(self, verdict: str, label: str, meaning: str) -> None:
         self.verdict, self.label, self.meaning = verdict, label, meaning
@@ -111,7 +116,7 @@ def _about_floor(problem: Problem, candidate: Candidate) -> str:
     if target is not None and target < least.error:
         return f"The floor is your target. None of {tried} reaches it, so it may take new features."
     if least.model is None:
-        return f"No model beats the constant prediction, so that is the floor. Tried: {tried}."
+        return f"No model beats the constant by more than luck would. Tried: {tried}."
     wider = " with every column" * (len(least.model.features) > len(candidate.features))
     best = model_text(least.model) + wider
     return f"The floor is where {best} would end with endless rows. Tried: {tried}."

@@ -68,7 +68,7 @@ class Floor:
 @memoized()
 def parts(problem: Problem, candidate: Candidate) -> Parts:
     """Return the candidate's validation error, split at its limit and at the floor."""
-    train, validation = mean_errors(problem, [candidate], problem.metric)[:, 0].tolist()
+    train, validation = sweep(problem, candidate, {}).numbers[0, :2].tolist()
     if not np.isfinite(validation):
         return Parts(train, *[np.nan] * 5)
     least = min(floor_line(problem, candidate), validation)
@@ -81,11 +81,11 @@ def limit(metric: Metric, train: float, validation: float) -> float:
     """Return a model's error with endless rows.
 
     A fit is about as optimistic on its training rows as it is pessimistic on new ones, so that
-    lies between the two: at √(train · validation), or for rates and scores at their mean.
+    lies between the two: at √(train · validation), or for rates and signed errors at their mean.
     """
     if np.isnan(train):
         return validation
-    if metric.is_rate or (metric.row_loss is None and not metric.is_quadratic):
+    if metric.is_rate or min(train, validation) < 0:
         return (train + validation) / 2
     return float(np.sqrt(train * validation))
 
@@ -118,7 +118,7 @@ def _floor(problem: Problem, space: SearchSpace, features: Features) -> Floor:
     has_signal = bool(lowest < needed * constant_error(problem, space, squared(problem)))
     model, (train, validation) = tried[best], errors[:, best].tolist()
     if not has_signal or validation == np.inf or validation > constant:
-        return Floor(constant, None, has_signal)
+        return Floor(float(np.fmin(constant, validation)), None, has_signal)
     unlike = mean_errors(problem, [model], metric)[1, 0] - error_on_like_rows(problem, model)
     like = validation - float(unlike)
     # Trees and kernels can reproduce their training rows, which proves no floor far below them.
@@ -132,8 +132,10 @@ def highest_good_error(problem: Problem, candidate: Candidate) -> float:
     """Return the validation error up to which a fit is good."""
     least, metric = parts(problem, candidate).floor, problem.metric
     room = 1 / (1 - _good_share(metric)) - 1 + STANDARD_ERRORS * floor(problem, candidate).spread
-    slight = SOLVED * problem.target.has_classes * constant_error(problem, candidate.space, metric)
-    return float(least + np.fmax(room * abs(least), abs(slight)) + 1e-12 * abs(least))
+    constant = constant_error(problem, candidate.space, metric)
+    size = least if least >= 0 else constant - least  # a share of a negative error means nothing
+    slight = SOLVED * problem.target.has_classes * abs(constant)
+    return float(least + np.fmax(room * size, slight) + 1e-12 * abs(least))
 
 
 def _good_share(metric: Metric) -> float:

@@ -8,6 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits, load_wine
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import mean_gamma_deviance
 from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 
@@ -115,6 +116,25 @@ def test_a_pipeline_that_names_a_leak_gets_no_verdict():
     model = make_pipeline(make_column_transformer(("passthrough", ["cents"])), Ridge(1e8))
     found = Evaluator(table, "price", model=model, cv=3).diagnose()
     assert found.verdict == "unsure" and "gives the target away" in found.summary
+
+
+def test_a_users_own_loss_is_split_as_the_same_loss_of_ours():
+    def squared(actual, predicted):
+        return np.mean((actual - predicted) ** 2)
+
+    theirs, ours = (Evaluator(datasets.load("wave"), metric=m) for m in (squared, "mse"))
+    assert theirs.diagnose(degree=12).avoidable == pytest.approx(ours.diagnose(degree=12).avoidable)
+
+
+def test_a_metric_that_refuses_another_familys_predictions_still_gets_a_verdict():
+    X, y = wave(80)
+    ev = Evaluator(X, np.exp(2 * y), model="tree", metric=lambda a, b: mean_gamma_deviance(a, b))
+    assert ev.diagnose(depth=1).verdict == "bias"
+
+
+def test_a_metric_that_a_constant_wins_gets_no_verdict():
+    found = Evaluator(*bands(80), metric="recall", cv=3).diagnose()
+    assert found.verdict == "unsure" and "Always naming one class" in found.summary
 
 
 def test_few_rows_of_many_columns_tell_nothing():

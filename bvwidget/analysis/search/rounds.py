@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.paired import se_from_rows
+from bvwidget.core.errors import InputError
 from bvwidget.core.metrics.metric import Metric
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
@@ -33,7 +34,10 @@ class Round:
     def errors(self, problem: Problem, settings: Sequence[Candidate], metric: Metric) -> np.ndarray:
         """Validation errors of settings of one model; infinite where a fit fails or has none."""
         plan, scaled = self._plan(problem, settings[0]), [self._scaled(s) for s in settings]
-        errors = problem.engine.score(plan, scaled, metric, passes=None).errors[1]
+        try:
+            errors = problem.engine.score(plan, scaled, metric, passes=None).errors[1]
+        except InputError:  # the user's metric refuses this model's predictions
+            return np.full(len(settings), np.inf)
         return np.nan_to_num(errors.mean(axis=1), nan=np.inf, posinf=np.inf)
 
     def standard_error(self, problem: Problem, pair: Sequence[Candidate], metric: Metric) -> float:

@@ -1,5 +1,7 @@
 """Errors to compare a curve with, drawn as level lines."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from bvwidget.analysis.baselines import baselines
@@ -9,6 +11,7 @@ from bvwidget.charts.error_scale import ErrorScale
 from bvwidget.charts.plot import Axis, Layer, Line, Text
 from bvwidget.charts.theme import GREY, INK, TRUTH
 from bvwidget.charts.view import View
+from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import number
 
 COLOURS = {
@@ -25,7 +28,9 @@ def levels_of(view: View, with_floor: bool) -> dict[str, float]:
     problem = view.problem
     levels = dict(baselines(problem, view.candidate.space))
     if not view.guess and (with_floor or is_floor_ready(problem, view.candidate)):
-        levels |= {"floor": least.error} if (least := floor(problem, view.candidate)).model else {}
+        with suppress(InputError):  # the verdict says why, and the curve is whole without it
+            if (least := floor(problem, view.candidate)).model:
+                levels["floor"] = least.error
     if problem.truth is not None:
         levels["noise"] = bayes_error(problem, problem.metric)
     if problem.scoring.target_error is not None:
