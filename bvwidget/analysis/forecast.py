@@ -78,7 +78,8 @@ def asymptotic_error(
     problem: Problem, candidate: Candidate, metric: Metric, train: float, validation: float
 ) -> float:
     """The error that this model would have with endless rows, at the same penalty per row."""
-    found = limit(metric, train, validation)
+    # A training error of 0 is soon reached in a rate, and says little about its limit.
+    found = (train + validation) / 2 if metric.is_rate else limit(train, validation)
     if not metric.is_quadratic or candidate.rows > KEPT_CELLS or not train > 0:
         return found
     # A few wild predictions inflate the validation error, but not the typical residual.

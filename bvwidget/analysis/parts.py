@@ -24,6 +24,8 @@ from bvwidget.params import columns_for_others, start, with_all_columns
 GOOD, STANDARD_ERRORS = 0.15, 2 / 3
 #: Or if, for classes, no more than this share of the constant prediction's error is.
 SOLVED = 0.02
+#: At most this share of the best model's error is taken to go with endless rows.
+MOST_VARIANCE = 0.5
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.
 LUCKY_ROWS = 9
 
@@ -73,21 +75,20 @@ def parts(problem: Problem, candidate: Candidate) -> Parts:
         return Parts(train, *[np.nan] * 5)
     least = min(floor_line(problem, candidate), validation)
     like = max(error_on_like_rows(problem, candidate), least)
-    own = float(np.clip(limit(problem.metric, train, like), least, like))
+    own = float(np.clip(limit(train, like), least, like))
     return Parts(train, validation, least, own - least, like - own, validation - like)
 
 
-def limit(metric: Metric, train: float, validation: float) -> float:
+def limit(train: float, validation: float) -> float:
     """Return a model's error with endless rows.
 
     A fit is about as optimistic on its training rows as it is pessimistic on new ones, so that
-    lies between the two: at √(train · validation), or for rates and signed errors at their mean.
+    lies between the two: at √(train · validation), or at their mean if one is negative.
     """
     if np.isnan(train):
         return validation
-    if metric.is_rate or min(train, validation) < 0:
-        return (train + validation) / 2
-    return float(np.sqrt(train * validation))
+    is_signed = min(train, validation) < 0
+    return (train + validation) / 2 if is_signed else math.sqrt(train * validation)
 
 
 def floor_line(problem: Problem, candidate: Candidate) -> float:
@@ -121,11 +122,13 @@ def _floor(problem: Problem, space: SearchSpace, features: Features) -> Floor:
         return Floor(float(np.fmin(constant, validation)), None, has_signal)
     unlike = mean_errors(problem, [model], metric)[1, 0] - error_on_like_rows(problem, model)
     like = validation - float(unlike)
-    # Trees and kernels can reproduce their training rows, which proves no floor far below them.
-    proved = -np.inf if model.family.is_parametric else like - _good_share(metric) * abs(like)
+    # Trees and kernels can reproduce any training rows, which proves no floor far below them.
+    proved = like - abs(like) * (
+        MOST_VARIANCE if model.family.is_parametric else _good_share(metric)
+    )
     _, mean, _, se = sweep(problem, model, {}).numbers[0].tolist()
     spread = min(abs(se / mean), 1) if mean and se > 0 else 0
-    return Floor(min(max(limit(metric, train, like), proved), like), model, has_signal, spread)
+    return Floor(min(max(limit(train, like), proved), like), model, has_signal, spread)
 
 
 def highest_good_error(problem: Problem, candidate: Candidate) -> float:

@@ -66,7 +66,7 @@ def plot(view: View) -> Plot | str:
     changes = [next((remedy.params or {} for remedy in cures.get(name, ())), {}) for name in rows]
     cells = Cells(len(rows), ["\n".join(each) for each in lines], changes)
     keys = [Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()]
-    return Plot("The sum", x, y, layers, keys[:3], cells, keys[3:])
+    return Plot("The sum", x, y, layers, keys[:2], cells, keys[2:])
 
 
 def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:

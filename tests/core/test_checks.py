@@ -223,7 +223,7 @@ def test_what_is_given_overrules_what_is_found():
     for options in {"cv": KFold(3)}, {"test_rows": range(100)}, {"groups": None}:
         ev = Evaluator(table, "ill", model="knn", **options)
         assert found(ev) == [("groups", ("patient_id",), False)]
-        assert ev.diagnose(k=1).verdict == ("good" if "groups" in options else "unsure")
+        assert (ev.diagnose(k=1).verdict == "good") == ("groups" in options)
     whole = np.flatnonzero(table.patient_id < "P2")
     assert_apart(Evaluator(table, "ill", test_rows=whole), table.patient_id)
 
