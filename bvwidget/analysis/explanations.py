@@ -21,7 +21,7 @@ SHORT_NAMES = {"half_mse": "cost J", "mse": "MSE", "rmse": "RMSE", "mae": "MAE"}
 class Reason(Enum):
     """A verdict, its name on screen, and what it means."""
 
-    GOOD = "good", "Good fit", "Nothing that was tried does much better, even with endless rows."
+    GOOD = "good", "Good fit", "Its error is near the floor, so little of it is avoidable."
     BIAS = "bias", "High bias", "The model underfits: it is too simple, or too strongly penalised."
     THRESHOLD = (
         "bias",
@@ -95,10 +95,15 @@ def explanation(problem: Problem, candidate: Candidate, reason: Reason) -> str:
     if found.mismatch and (columns := unlike_columns(problem)):
         sentences.append(f"The validation rows differ most in {listing(columns, 3)}.")
     good = highest_good_error(problem, candidate)
-    sentences.append(f"Train is {number(found.train)}, and a good fit has up to {number(good)}.")
+    sentences.append(
+        f"Train is {number(found.train)}. With endless rows the error would end at floor + bias, "
+        f"{number(found.floor + found.bias)}. "
+        f"A good fit has a validation error of up to {number(good)}."
+    )
     sentences += [_about_floor(problem, candidate), _best_remedy(problem, candidate)]
-    levels = baselines(problem, candidate.space).items()
-    sentences += [f"The {name} gets {number(level)}." for name, level in levels if not isnan(level)]
+    for name, level in baselines(problem, candidate.space).items():
+        beats = ", which beats this model" * (level < found.validation)
+        sentences.append("" if isnan(level) else f"The {name} gets {number(level)}{beats}.")
     return " ".join(filter(None, sentences))
 
 

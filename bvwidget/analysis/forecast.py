@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.curves import mean_errors, sweep
-from bvwidget.analysis.parts import floor, limit
+from bvwidget.analysis.parts import floor
 from bvwidget.analysis.predictions import covering
 from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.metrics.metric import Metric
@@ -77,9 +77,12 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
 def asymptotic_error(
     problem: Problem, candidate: Candidate, metric: Metric, train: float, validation: float
 ) -> float:
-    """The error that this model would have with endless rows, at the same penalty per row."""
-    # A training error of 0 is soon reached in a rate, and says little about its limit.
-    found = (train + validation) / 2 if metric.is_rate else limit(train, validation)
+    """The error that this model would have with endless rows, at the same penalty per row.
+
+    It refines the verdict's limit by the residuals, which cannot be read from the screen.
+    """
+    is_loss = not metric.is_rate and (metric.row_loss is not None or metric.is_quadratic)
+    found = float(np.sqrt(train * validation)) if is_loss else (train + validation) / 2
     if not metric.is_quadratic or candidate.rows > KEPT_CELLS or not train > 0:
         return found
     # A few wild predictions inflate the validation error, but not the typical residual.

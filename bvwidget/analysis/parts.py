@@ -26,6 +26,8 @@ GOOD, STANDARD_ERRORS = 0.15, 2 / 3
 SOLVED = 0.02
 #: At most this share of the best model's error is taken to go with endless rows.
 MOST_VARIANCE = 0.5
+#: A model's limit is at most so many times its training error.
+MOST_OPTIMISM = 1.5
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.
 LUCKY_ROWS = 9
 
@@ -50,10 +52,14 @@ class Parts:
         return {"bias": self.bias, "variance": self.variance, "mismatch": self.mismatch}
 
     def as_written(self) -> dict[str, str]:
-        """Return the four parts as text, the avoidable ones to the last digit that the sum has."""
-        digits = 2 - math.floor(math.log10(abs(self.validation) or 1))
-        rounded = {name: round(part, max(digits, 0)) for name, part in self.avoidable.items()}
-        return {name: number(part) for name, part in {"floor": self.floor, **rounded}.items()}
+        """Return the four parts as text, rounded so that they add up as they are written."""
+        digits = max(2 - math.floor(math.log10(abs(self.validation) or 1)), 0)
+        exact = {"floor": self.floor, **self.avoidable}
+        rounded = {name: round(part, digits) for name, part in exact.items()}
+        largest = max(exact, key=exact.__getitem__)
+        rounded[largest] += round(self.validation, digits) - sum(rounded.values())
+        rounded["floor"] = rounded["floor"] or self.floor  # it is a line on the curves too
+        return {name: number(part) for name, part in rounded.items()}
 
 
 @dataclass(frozen=True)
@@ -83,12 +89,14 @@ def limit(train: float, validation: float) -> float:
     """Return a model's error with endless rows.
 
     A fit is about as optimistic on its training rows as it is pessimistic on new ones, so that
-    lies between the two: at √(train · validation), or at their mean if one is negative.
+    lies between the two: at √(train · validation), or at their mean if one is negative. A few
+    wild predictions can swell the validation error at will, so it stays near the training error.
     """
     if np.isnan(train):
         return validation
-    is_signed = min(train, validation) < 0
-    return (train + validation) / 2 if is_signed else math.sqrt(train * validation)
+    if min(train, validation) < 0:
+        return (train + validation) / 2
+    return min(math.sqrt(train * validation), MOST_OPTIMISM * train)
 
 
 def floor_line(problem: Problem, candidate: Candidate) -> float:
@@ -118,10 +126,11 @@ def _floor(problem: Problem, space: SearchSpace, features: Features) -> Floor:
     lowest = _comparable_errors(problem, tried, squared(problem))[1].min()
     has_signal = bool(lowest < needed * constant_error(problem, space, squared(problem)))
     model, (train, validation) = tried[best], errors[:, best].tolist()
-    if not has_signal or validation == np.inf or validation > constant:
-        return Floor(float(np.fmin(constant, validation)), None, has_signal)
     unlike = mean_errors(problem, [model], metric)[1, 0] - error_on_like_rows(problem, model)
-    like = validation - float(unlike)
+    like = validation - float(np.nan_to_num(unlike))
+    has_signal |= bool(unlike > 0 and like < needed * constant)  # the validation rows hide it
+    if not has_signal or like == np.inf or like > constant:
+        return Floor(float(np.fmin(constant, like)), None, has_signal)
     # Trees and kernels can reproduce any training rows, which proves no floor far below them.
     proved = like - abs(like) * (
         MOST_VARIANCE if model.family.is_parametric else _good_share(metric)

@@ -1,5 +1,6 @@
 """Every remedy, tried before it is advised."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from bvwidget.analysis.curves import mean_errors
 from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.forecast import Z80, forecast
 from bvwidget.analysis.paired import Outcome, paired_comparison
-from bvwidget.analysis.parts import floor
+from bvwidget.analysis.parts import floor, parts
 from bvwidget.analysis.search.results import stands_for_curves
 from bvwidget.analysis.trials import (
     Remedy,
@@ -77,21 +78,21 @@ def _ranked(
 
 
 def by_part(problem: Problem, candidate: Candidate) -> dict[str, list[Remedy]]:
-    """Return the advised remedies by what they cure: bias if they fit more closely."""
+    """Return the advised remedies by the part of the error that they cure.
 
-    def cures_bias(remedy: Remedy) -> bool:
-        if remedy.flexibility or remedy.result is None:
-            return remedy.flexibility > 0
-        before, after = (
-            mean_errors(problem, [c], problem.metric) for c in (candidate, remedy.result)
-        )
-        return bool(after[0, 0] < before[0, 0])
-
-    advised = [remedy for remedy in remedies(problem, candidate) if remedy.is_advised]
-    return {
-        "bias": [remedy for remedy in advised if cures_bias(remedy)],
-        "variance": [remedy for remedy in advised if not cures_bias(remedy)],
-    }
+    That is bias if they fit more closely, else variance; but the largest part if they remove more
+    than that one holds.
+    """
+    found, cures = parts(problem, candidate), defaultdict(list)
+    sizes = found.avoidable
+    for remedy in (remedy for remedy in remedies(problem, candidate) if remedy.is_advised):
+        is_closer = remedy.flexibility > 0
+        if remedy.result is not None and not remedy.flexibility:
+            is_closer = mean_errors(problem, [remedy.result], problem.metric)[0, 0] < found.train
+        name = "bias" if is_closer else "variance"
+        fits = remedy.gain * abs(found.validation) <= sizes[name]
+        cures[name if fits else max(sizes, key=sizes.__getitem__)].append(remedy)
+    return cures
 
 
 def as_table(found: list[Remedy]) -> pd.DataFrame:
@@ -118,9 +119,7 @@ def _more_rows(problem: Problem, candidate: Candidate, others: list[Remedy]) -> 
     worth_it = gain >= FORECAST_GAIN and verdict not in ("good", "mismatch")
     worth_it &= verdict != "bias" or looser_helps
     outcome = Outcome.PROBABLY if worth_it else Outcome.NOT_SHOWN
-    return Remedy(
-        "more rows", None, gain, min(se, abs(gain)), outcome, "2× the rows (a forecast)", None, -1
-    )
+    return Remedy("more rows", None, gain, se, outcome, "2× the rows (a forecast)", None, -1)
 
 
 def _fewer_features(problem: Problem, candidate: Candidate) -> list[Remedy]:

@@ -60,10 +60,11 @@ def plot(view: View) -> Plot | str:
     cures = by_part(view.problem, view.candidate)
     written = found.as_written() | {"validation": number(found.validation)}
     lines = [_lines(name, written[name], cures.get(name, [])) for name in rows]
-    words = [shorten(" · ".join(each[:2]), 52) for each in lines]
+    words = [" · ".join(each[:2]) for each in lines]
     left = [x.low + 0.015 * (x.high - x.low)] * len(rows)
     layers["words"] = Text(left, heights + WORDS, words, INK, "start")
-    changes = [next((remedy.params or {} for remedy in cures.get(name, ())), {}) for name in rows]
+    firsts = (cures.get(name, [])[:1] * (name != "mismatch") for name in rows)
+    changes = [next((remedy.params or {} for remedy in first), {}) for first in firsts]
     cells = Cells(len(rows), ["\n".join(each) for each in lines], changes)
     keys = [Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()]
     return Plot("The sum", x, y, layers, keys[:2], cells, keys[2:])
@@ -71,8 +72,8 @@ def plot(view: View) -> Plot | str:
 
 def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
     """Return a row's name and number, and then its remedies."""
-    advice = [f"{gain_text(remedy.gain)} by {remedy.change}" for remedy in cures]
-    advice += ["train on rows like the ones that matter"] * (name == "mismatch" and value != "0")
+    advice = ["train on rows like them"] * (name == "mismatch" and value != "0")
+    advice += [f"{shorten(r.change, 26)}: error {gain_text(r.gain)}" for r in cures]
     return [f"{name} {value}", *advice]
 
 

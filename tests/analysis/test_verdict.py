@@ -1,5 +1,7 @@
 """The verdict is a sum that can be checked from the screen."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,7 +73,10 @@ def test_the_parts_follow_the_formula():
     found, best = ev.diagnose(degree=3), ev.compare(["polynomial"]).iloc[0]
     assert found.floor == pytest.approx(np.sqrt(best.train * best.validation))
     assert found.floor + found.bias == pytest.approx(np.sqrt(found.train * found.validation))
-    assert found.summary.endswith(f"bias {found.bias:.4f} + variance {found.variance:.4f}.")
+    assert ev.diagnose(degree=12).bias < 0.01 < ev.diagnose(degree=12).variance
+    for degree in ev.knobs["degree"][:9]:
+        total, *terms = map(float, re.findall(r"\d[\d.]*\d|\d", ev.diagnose(degree=degree).summary))
+        assert sum(terms) == pytest.approx(total) and len(terms) == 3
 
 
 def test_shifted_images_are_a_mismatch():
@@ -171,7 +176,7 @@ def test_the_chart_steps_from_the_floor_to_the_validation_error(explore, tmp_pat
     limit = found.floor + found.bias
     edges = [(0, 0.04), (0.04, limit), (limit, found.validation), (0, found.validation)]
     np.testing.assert_allclose(bars, edges)
-    assert "by degree → 5" in plot.layers["words"].text[1] and plot.cells.changes[1] == {
+    assert "degree → 5: error" in plot.layers["words"].text[1] and plot.cells.changes[1] == {
         "degree": 5
     }
     assert {"train", "target"} <= set(plot.layers) and "test" not in plot.layers

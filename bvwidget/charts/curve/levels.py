@@ -42,6 +42,8 @@ def level_layers(
     levels: dict[str, float], x: Axis, scale: ErrorScale, at_left: bool
 ) -> dict[str, Layer]:
     layers: dict[str, Layer] = {}
+    pair = [name for name in ("floor", "noise") if name in levels]
+    lower = min(pair, key=levels.__getitem__) if len(pair) == 2 else None  # they lie close
     for name, level in levels.items():
         colour, height = COLOURS[name], float(scale.place(np.array(level)))
         above = bool(scale.off_scale(np.array(level)))
@@ -57,6 +59,6 @@ def level_layers(
             colour,
             "start" if on_left else "end",
             size=11,
-            lift=-11 if near_top or name == "floor" else 7,
+            lift=-11 if near_top or name == lower else 7,
         )
     return layers
