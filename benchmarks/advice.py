@@ -136,7 +136,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--others", action="store_true")
     parser.add_argument("--count", type=int, default=1_000)
-    parser.add_argument("--seed", type=int, default=2028)
+    parser.add_argument("--seed", type=int, default=2029)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     with threadpool_limits(1):

@@ -3,7 +3,7 @@
 python -m benchmarks.mismatch [--count N] [--seed N]
 
 Each case is a world of benchmarks/worlds.py, with one family as `compare` tunes it on like rows.
-A shift blurs or moves the validation rows' columns; a drift moves them more and more over time.
+A shift blurs or moves the validation rows' columns; a drift moves them ever faster over time.
 A planted case counts if the true error on rows like the validation rows is twice that on rows like
 the training rows or, for classes, higher by half and by ten points.
 Like rows have the same splits, and nothing planted.
@@ -46,7 +46,7 @@ def case(index, seed):
     params = like.compare([MODELS[index % len(MODELS)]]).params[0]
     offsets = rng.choice([-1, 1], world.columns) if in_time or rng.random() < 0.5 else None
     size, trained = rng.choice([1, 2, 4]), np.arange(cut)
-    strength = size * (4 * np.arange(rows) / rows if in_time else np.arange(rows) >= cut)
+    strength = size * (4 ** (5 * np.arange(rows) / rows - 4) if in_time else np.arange(rows) >= cut)
     planted, before, after = disturbed(X, strength, rng, offsets), 0, 0
     fifths = [(rows * n // 5, rows * (n + 1) // 5) for n in range(1, 5)]
     for start, end in fifths if in_time else [(cut, rows)]:
@@ -70,7 +70,7 @@ def case(index, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=140)
-    parser.add_argument("--seed", type=int, default=2028)
+    parser.add_argument("--seed", type=int, default=2029)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     found = pd.DataFrame(row for i in range(arguments.count) for row in case(i, arguments.seed))

@@ -18,7 +18,7 @@ from bvwidget.core.splitting.splits import Split, evenly, mixed, without
 #: The share of the training rows that is held out, from at most so many splits.
 HELD_SHARE, MOST_SPLITS = 0.2, 5
 #: A gap of fewer standard errors than this is chance, and counts as variance.
-SURE = 2
+SURE = 2.5
 
 
 @memoized()
