@@ -264,6 +264,11 @@ def test_an_ignored_column_hides_no_copies_and_is_not_offered_back():
     assert set(ev.schema.reason[list(types)]) == {"ignored, as you asked"}
 
 
+def test_a_monthly_panel_with_missing_targets_goes_forward():
+    table = data("ggplot2", "txhousing")
+    assert_forward(Evaluator(table, "median"), 12 * table.year + table.month)
+
+
 def test_an_ignored_subject_still_keeps_its_rows_together():
     table = patients()
     assert_apart(Evaluator(table, "ill", types={"patient_id": "ignore"}), table.patient_id)

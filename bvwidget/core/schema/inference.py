@@ -65,7 +65,8 @@ def infer_schema(
     if given.dataset is not None:
         known = replace(known, clock=(), structure=(), leaks=(), test_copies=())
     is_open = None in (known.clock, known.structure, known.leaks)
-    found = clocks(table, target.rows) if is_open else []
+    # Rows without a target count too: a panel is still whole where some outcomes are unknown.
+    found = clocks(table, np.arange(len(table.values))) if is_open else []
     if known.clock is None:
         known = replace(known, clock=next((c.names for c in found if c.is_dated), ()))
     partition = partition.in_time(table, known.clock or ())
