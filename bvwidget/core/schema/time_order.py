@@ -18,6 +18,8 @@ from bvwidget.core.splitting.structure import ranks_in_time
 #: Neighbours in time are alike from this correlation, if it is so many standard errors: in a
 #: series, among other dated rows, and for one of many slopes.
 ALIKE, SURE = 0.1, (2.2, 2.8, 3.8)
+#: Few dated rows can seldom be sure. From so many standard errors, the user is asked.
+LIKELY = 1.5
 #: What is asked of a row counter: many a table is sorted by something, and is no series.
 PLAINLY_ALIKE = 0.4
 MOST_ROWS = 5_000
@@ -52,10 +54,11 @@ def find_time_order(clock: Clock, table: Table, target: Target, rows: np.ndarray
         return Finding(Kind.TIME, clock.names, False) if is_serial else None
     residuals, sure = [residuals_of(each, terms) for each in outputs], SURE[not clock.is_series]
     slopes = (each * x for each in residuals for x in numbers.T[:10])
-    trends = (residuals_of(rankdata(each), k) for each in outputs for k in (kinds[:, :1], kinds))
+    trends = [residuals_of(rankdata(each), k) for each in outputs for k in (kinds[:, :1], kinds)]
     drifts = any_is_serial(residuals, sure) or any_is_serial(slopes, SURE[2])
     if not (drifts or any_is_serial(trends, sure)):
-        return None
+        is_likely = any_is_serial([*residuals, *trends], LIKELY)
+        return Finding(Kind.TIME, clock.names, False) if is_likely else None
     # A lone column of years is more likely the x of a curve to be drawn.
     is_curve = table.features == clock.names and not table.column(clock.names[0]).is_date
     can_start = np.ptp(target.values[in_order[: max(2, len(rows) // 5)]]) > 0
