@@ -44,6 +44,7 @@ def case(index, seed):
     options |= {"metric": "error" if world.classes else "mse", "test_size": 0}
     like, cut = Evaluator(X, y, cv=3, **options), round(0.75 * rows)
     params = like.compare([MODELS[index % len(MODELS)]]).params[0]
+    params |= {"k": min(params["k"], rows // 10)} if "k" in params else {}  # for the first fifth
     offsets = rng.choice([-1, 1], world.columns) if in_time or rng.random() < 0.5 else None
     size, trained = rng.choice([1, 2, 4]), np.arange(cut)
     strength = size * (4 ** (5 * np.arange(rows) / rows - 4) if in_time else np.arange(rows) >= cut)
