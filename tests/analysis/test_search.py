@@ -41,7 +41,8 @@ def test_a_large_table_is_split_once_and_boosting_gets_all_of_it(large):
     ((train, validation),) = large.with_options(model="boosting").splits
     assert len(train) + len(validation) + len(large.test_rows) == 14_000
     assert large.learning_curve([100, len(train)], model="boosting", rounds=5).index[-1] == 8_400
-    assert len(large.with_options(model="svm").splits[0][0]) == 3_000
+    ((fewer, same),) = large.with_options(model="svm").splits
+    assert len(fewer) == 3_000 and set(same) == set(validation)
 
 
 def test_only_the_leaders_get_all_the_rows_and_the_readers_agree(large, monkeypatch):

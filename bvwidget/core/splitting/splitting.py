@@ -12,6 +12,8 @@ from bvwidget.core.splitting.splits import Folds, Split, mixed
 
 #: The smallest default size is this share of the largest.
 SMALLEST_SHARE = 1 / 20
+#: A sample of a single split keeps so many validation rows, so that families' errors compare.
+SINGLE_JUDGES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +72,13 @@ class Splitting:
     def _sampled(self, max_rows: int) -> Splitting:
         rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
 
-        def part(order: np.ndarray) -> np.ndarray:
-            return order[: max(1, round(share * len(order)))].copy()
+        def part(order: np.ndarray, fewest: int = 1) -> np.ndarray:
+            return order[: max(fewest, round(share * len(order)))].copy()
 
-        splits = []
+        splits, judges = [], SINGLE_JUDGES if len(self.splits) == 1 else 1
         for split in self.splits:
             train = part(split.train if self.ours else mixed(split.train, self.target, rng))
-            validation = np.sort(part(mixed(split.validation, self.target, rng)))
+            validation = np.sort(part(mixed(split.validation, self.target, rng), judges))
             train = train if self.ours else split.train[np.isin(split.train, train)]
             splits.append(Split(train, validation, (max_rows, split.key, "of")))
         rows = np.sort(mixed(self.rows, self.target, rng)[:max_rows])
