@@ -34,7 +34,7 @@ class Sidebar:
             ),
             "improve": lambda: Press(
                 "Improve",
-                "Take remedies until none helps.",
+                "Race the models, and go to the best.",
                 lambda: state.dispatch(Improve()),
             ),
             "reshuffle": lambda: Press(
