@@ -213,10 +213,11 @@ def _words(finding: Finding) -> _Words:
                 "Is the model for new ones?",
                 "For new ones,",
             )
-    return _Words(
-        f"Rows that are near in {names} give each other away",
-        "the model is scored on later rows",
-        "with rows shuffled",
-        "Is the model for later rows?",
-        "For later rows,",
-    )
+        case _:
+            return _Words(
+                f"Rows that are near in {names} give each other away",
+                "the model is scored on later rows",
+                "with rows shuffled",
+                "Is the model for later rows?",
+                "For later rows,",
+            )

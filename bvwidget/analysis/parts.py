@@ -27,7 +27,7 @@ SOLVED = 0.02
 #: At most this share of the best model's error is taken to go with endless rows.
 MOST_VARIANCE = 0.5
 #: A model's limit is at most so many times its training error.
-MOST_OPTIMISM = 1.5
+MOST_OPTIMISM = 2
 #: By luck, the best of many models can beat the constant prediction by this many rows' error.
 LUCKY_ROWS = 9
 

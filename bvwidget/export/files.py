@@ -19,7 +19,14 @@ HANDOUT_START = (
     '<meta name="generator" content="bvwidget hand-out">'
 )
 #: How each form of report begins.
-_PAGE = rb'<!doctype html>\s*<html lang="en"><head><meta charset="utf-8"><title>Bias and variance: '
+#: How each form of report begins.
+_REPORTS = {
+    "png": rb"\x89PNG",
+    "pdf": rb"%PDF-",
+    "svg": rb"<\?xml",
+    "html": rb'<!doctype html>\s*<html lang="en"><head><meta charset="utf-8">'
+    rb"<title>Bias and variance: ",
+}
 #: No report is larger, so no larger file is read to see whether it is one.
 MOST_REPORT_BYTES = 50 * 2**20
 
@@ -72,12 +79,14 @@ def is_settings(path: Path) -> bool:
 
 
 def is_report(form: str) -> Callable[[Path], bool]:
-    """A test for a page, or a picture, that we wrote."""
-    if form == "html":
-        return lambda path: re.match(_PAGE, _head(path)) is not None
-    return lambda path: (
-        path.stat().st_size <= MOST_REPORT_BYTES and CREATOR.encode() in path.read_bytes()
-    )
+    """A test for a page, or a picture of this form, that we wrote."""
+
+    def is_ours(path: Path) -> bool:
+        if not re.match(_REPORTS[form], _head(path)) or path.stat().st_size > MOST_REPORT_BYTES:
+            return False
+        return form == "html" or CREATOR.encode() in path.read_bytes()
+
+    return is_ours
 
 
 def _head(path: Path) -> bytes:

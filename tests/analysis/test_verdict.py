@@ -73,7 +73,8 @@ def test_the_parts_follow_the_formula():
     found, best = ev.diagnose(degree=3), ev.compare(["polynomial"]).iloc[0]
     assert found.floor == pytest.approx(np.sqrt(best.train * best.validation))
     assert found.floor + found.bias == pytest.approx(np.sqrt(found.train * found.validation))
-    assert ev.diagnose(degree=12).bias < 0.01 < ev.diagnose(degree=12).variance
+    wild = ev.diagnose(degree=12)
+    assert wild.floor + wild.bias == pytest.approx(2 * wild.train)
     for degree in ev.knobs["degree"][:9]:
         total, *terms = map(float, re.findall(r"\d[\d.]*\d|\d", ev.diagnose(degree=degree).summary))
         assert sum(terms) == pytest.approx(total) and len(terms) == 3

@@ -27,7 +27,7 @@ from tests.ui.screen import text
 @pytest.fixture(scope="module")
 def pools():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(workers.joblib, "cpu_count", lambda: 2)
+        patch.setattr(workers.joblib, "cpu_count", lambda **_: 2)
         fresh = {"PROCESSES": workers.WorkerPool(True), "THREADS": workers.WorkerPool(False)}
         assert fresh["PROCESSES"].n_ready(0) == 0 and fresh["PROCESSES"]._executor is None
         for name, pool in fresh.items():

@@ -18,8 +18,8 @@ from bvwidget.core.splitting.structure import ranks_in_time
 #: Neighbours in time are alike from this correlation, if it is so many standard errors: in a
 #: series, among other dated rows, and for one of many slopes.
 ALIKE, SURE = 0.1, (2.2, 2.8, 3.8)
-#: Few dated rows can seldom be sure. From so many standard errors, the user is asked.
-LIKELY = 1.5
+#: Fewer dated rows than this can seldom be sure. From so many standard errors, the user is asked.
+FEW_ROWS, LIKELY = 100, 1.5
 #: What is asked of a row counter: many a table is sorted by something, and is no series.
 PLAINLY_ALIKE = 0.4
 MOST_ROWS = 5_000
@@ -57,7 +57,7 @@ def find_time_order(clock: Clock, table: Table, target: Target, rows: np.ndarray
     trends = [residuals_of(rankdata(each), k) for each in outputs for k in (kinds[:, :1], kinds)]
     drifts = any_is_serial(residuals, sure) or any_is_serial(slopes, SURE[2])
     if not (drifts or any_is_serial(trends, sure)):
-        is_likely = any_is_serial([*residuals, *trends], LIKELY)
+        is_likely = len(rows) < FEW_ROWS and any_is_serial([*residuals, *trends], LIKELY)
         return Finding(Kind.TIME, clock.names, False) if is_likely else None
     # A lone column of years is more likely the x of a curve to be drawn.
     is_curve = table.features == clock.names and not table.column(clock.names[0]).is_date
