@@ -66,8 +66,9 @@ def plot(view: View) -> Plot | str:
     firsts = (cures.get(name, [])[:1] * (name != "mismatch") for name in rows)
     changes = [next((remedy.params or {} for remedy in first), {}) for first in firsts]
     cells = Cells(len(rows), ["\n".join(each) for each in lines], changes)
-    keys = [Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()]
-    return Plot("The sum", x, y, layers, keys[:2], cells, keys[2:])
+    keys = {n: Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()}
+    legend = [keys.pop(name) for name in ("train", "good up to", "test") if name in keys]
+    return Plot("The sum", x, y, layers, legend, cells, list(keys.values()))
 
 
 def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
