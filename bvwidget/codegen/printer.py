@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from keyword import iskeyword
 from typing import Any
 
 import numpy as np
@@ -70,9 +71,8 @@ class Printer:
             bounds = [value.stop] if value.start is None and value.step is None else bounds
             return f"slice({', '.join(map(self.text, bounds))})"
         if isinstance(value, partial):
-            keywords = [after(f"{k}=", self.node(v)) for k, v in value.keywords.items()]
             given = [self.node(item) for item in (value.func, *value.args)]
-            return f"{self._name(partial)}(", given + keywords, ")"
+            return f"{self._name(partial)}(", given + self._keywords(value.keywords), ")"
         if isinstance(value, dict):
             pairs = "{", [after(f"{self.text(k)}: ", self.node(v)) for k, v in value.items()], "}"
             is_ours = type(value).__module__.partition(".")[0] == _OURS
@@ -112,7 +112,13 @@ class Printer:
         unnamed = []
         if first and first.kind is first.POSITIONAL_OR_KEYWORD and first.name in _PLAIN:
             unnamed = [self.node(changed.pop(first.name))] if first.name in changed else []
-        return unnamed + [after(f"{name}=", self.node(value)) for name, value in changed.items()]
+        return unnamed + self._keywords(changed)
+
+    def _keywords(self, values: dict[str, Any]) -> list[Node]:
+        """Return keyword arguments. A name such as `lambda` can only be passed in a dict."""
+        odd = {n: v for n, v in values.items() if iskeyword(n) or not n.isidentifier()}
+        named = [after(f"{n}=", self.node(v)) for n, v in values.items() if n not in odd]
+        return [*named, after("**", self.node(odd))] if odd else named
 
     def _output(self, estimator: Any) -> str:
         """The call of set_output that it needs. scikit-learn has no public way to read that."""

@@ -1,84 +1,64 @@
 """Keeping the warnings of hundreds of fits off the screen. The charts mark what matters.
 
-`warnings.catch_warnings` holds for every thread: it would swallow the user's warnings too, and on
-leaving it drops any filter that they set meanwhile. scikit-learn enters it in every fit. So our
-filter matches only on a thread that is inside `quietly`, and the user's changes to the list of
-filters are passed back to the lists that it was copied from.
+Unless Python runs with `-X context_aware_warnings=1`, all threads share one list of filters, and
+`catch_warnings` would swallow the user's warnings too. So we add one ordinary filter, whose
+category matches only on a thread that is inside `quietly`.
 """
 
+import sys
 import threading
 import warnings
-from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Generator
+from contextlib import contextmanager
 
-_inside: list[threading.Thread] = []
 _lock = threading.Lock()
-
-
-class _OnQuietThread(type):
-    def __subclasscheck__(cls, category: type) -> bool:
-        return threading.current_thread() in _inside
-
-
-class _Quiet(Warning, metaclass=_OnQuietThread):
-    pass
-
-
-_IGNORE = "ignore", None, _Quiet, None, 0
-
-
-def _passed_back(name: str) -> Callable:
-    def change(self: _Copy, *arguments: Any) -> None:
-        if threading.current_thread() in _inside:
-            getattr(list, name)(self, *arguments)
-            return
-        with suppress(ValueError):
-            getattr(self.source, name)(*arguments)
-        getattr(list, name)(self, *arguments)
-        self.put_ours_first()
-
-    return change
-
-
-class _Copy(list):
-    """Filters as our threads see them. `catch_warnings` copies them by slicing."""
-
-    def __init__(self, source: list) -> None:
-        super().__init__(source)
-        self.source = source
-
-    def __getitem__(self, place: Any) -> Any:
-        is_copied = place == slice(None) and threading.current_thread() in _inside
-        return _Copy(self) if is_copied else super().__getitem__(place)
-
-    def put_ours_first(self) -> None:
-        list.__setitem__(self, slice(None), [_IGNORE, *(f for f in self if f != _IGNORE)])
-
-    insert, append, remove, clear, __setitem__ = map(
-        _passed_back, ("insert", "append", "remove", "clear", "__setitem__")
-    )
-
-
-def _original(filters: Any) -> list:
-    return _original(filters.source) if isinstance(filters, _Copy) else filters
+_inside: list[threading.Thread] = []
+#: The lists of filters that were in force while we were in no fit, the latest last.
+_lists: list = []
+_overlapped = False
 
 
 def is_quiet() -> bool:
     return threading.current_thread() in _inside
 
 
+class _OnQuietThread(type):
+    def __subclasscheck__(cls, category: type) -> bool:
+        return is_quiet()
+
+
+class _Quiet(Warning, metaclass=_OnQuietThread):
+    pass
+
+
 @contextmanager
 def quietly() -> Generator[None]:
+    """Ignore this thread's warnings. Entering again puts our filter ahead of any newer one."""
     with _lock:
+        _undo_overlap()
         _inside.append(threading.current_thread())
-        if not isinstance(warnings.filters, _Copy):
-            ours = warnings.filters = _Copy(_original(warnings.filters))
-            ours.put_ours_first()
     try:
-        yield
+        if sys.flags.context_aware_warnings:
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        else:
+            warnings.simplefilter("ignore", _Quiet)
+            yield
     finally:
         with _lock:
             _inside.remove(threading.current_thread())
-            if not _inside:
-                warnings.filters = _original(warnings.filters)
+            _undo_overlap()
+            while _lists and not _inside:
+                filters = _lists.pop()
+                filters[:] = [entry for entry in filters if entry[2] is not _Quiet]
+
+
+def _undo_overlap() -> None:
+    """scikit-learn fits inside `catch_warnings`, so two at once can leave a stale list in force."""
+    global _overlapped
+    if any(thread is not threading.current_thread() for thread in _inside):
+        _overlapped = True
+    elif _overlapped:
+        warnings.filters, _overlapped = _lists[-1], False
+    elif not _lists or _lists[-1] is not warnings.filters:
+        _lists.append(warnings.filters)

@@ -2,10 +2,13 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
 import tempfile
 import threading
 import warnings
 from concurrent.futures import Future
+from contextlib import contextmanager
 from unittest.mock import Mock
 
 import numpy as np
@@ -15,8 +18,9 @@ from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from bvwidget import Evaluator
+from bvwidget.core import quiet
 from bvwidget.core.evaluation import runner, workers
-from bvwidget.core.evaluation.threads import mend_blas_threads, one_blas_thread
+from bvwidget.core.evaluation.threads import one_blas_thread, one_openmp_thread
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.work import cells
 from tests.estimators import Gate, Mean
@@ -141,23 +145,90 @@ def test_blas_gets_its_threads_back_whichever_explorer_ends_first(two_blas_threa
         assert blas() == {2}
 
 
-def test_a_users_fit_that_began_under_our_limit_does_not_keep_it(two_blas_threads):
-    ours = Paused(one_blas_thread)
-    with threadpool_limits(1, "blas"):
-        ours.end()
-    mend_blas_threads()
+@pytest.mark.parametrize("theirs", [1, 3])
+@pytest.mark.parametrize("outlasts", [False, True])
+def test_a_fit_that_begins_in_a_users_block_keeps_their_counts(two_blas_threads, theirs, outlasts):
+    with threadpool_limits(theirs, "blas"):
+        ours = Paused(one_blas_thread)
+        if not outlasts:
+            ours.end()
+        assert blas() == {theirs}
+    ours.end()
     assert blas() == {2}
 
 
-def test_filters_that_the_user_sets_during_a_fit_stay():
-    with warnings.catch_warnings():
-        before = list(warnings.filters)
-        fit = Paused(quietly, warnings.catch_warnings)
-        warnings.filterwarnings("error", "mine")
+def test_a_users_block_within_a_fit_changes_no_count(two_blas_threads):
+    before, ours = threadpool_info(), Paused(one_blas_thread, one_openmp_thread)
+    with threadpool_limits(3):
+        pass
+    ours.end()
+    assert threadpool_info() == before
+
+
+def test_openmp_is_limited_on_our_thread_alone():
+    with threadpool_limits(3, "openmp"):
+        before, ours = threadpool_info(), Paused(one_openmp_thread)
+        during = threadpool_info()
+        ours.end()
+        assert before == during == threadpool_info()
+
+
+def test_filters_that_the_user_sets_during_our_work_stay():
+    before, work = list(warnings.filters), Paused(quietly)
+    warnings.filterwarnings("error", "mine")
+    assert type(warnings.filters) is list
+    work.end()
+    assert warnings.filters[1:] == before
+    with pytest.raises(UserWarning):
+        warnings.warn("mine", stacklevel=1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_overlapping_fits_leave_the_users_filters(order):
+    @contextmanager
+    def as_in_a_forest():
+        with warnings.catch_warnings():
+            warnings.resetwarnings()
+            yield
+
+    before = list(warnings.filters)
+    for fit in [Paused(quietly, as_in_a_forest), Paused(quietly, as_in_a_forest)][::order]:
         fit.end()
-        assert warnings.filters[1:] == before and type(warnings.filters) is list
+    assert warnings.filters == before and type(warnings.filters) is list
+
+
+def test_a_users_catch_warnings_may_outlast_our_work():
+    before, work = list(warnings.filters), Paused(quietly)
+    with warnings.catch_warnings(action="error"):
+        work.end()
         with pytest.raises(UserWarning):
             warnings.warn("mine", stacklevel=1)
+    assert warnings.filters == before
+
+
+def test_fits_stay_quiet_after_the_user_asks_for_every_warning(recwarn):
+    with quietly():
+        warnings.simplefilter("always")
+        Evaluator(*wave(), model=Mean(fault="warn")).validation_curve("level", range(40))
+    assert not recwarn
+
+
+def test_context_aware_warnings_keep_a_filter_that_is_set_in_the_midst_of_a_fit():
+    script = f"""
+import runpy, threading, warnings
+quietly, before = runpy.run_path({quiet.__file__!r})["quietly"], list(warnings.filters)
+barrier = threading.Barrier(2)
+def fit():
+    with quietly(), warnings.catch_warnings():
+        barrier.wait(), barrier.wait(), warnings.warn("ours")
+(thread := threading.Thread(target=fit)).start()
+barrier.wait(), warnings.simplefilter("always"), warnings.warn("mine"), barrier.wait()
+thread.join()
+assert warnings.filters[1:] == before
+"""
+    command = [sys.executable, "-X", "context_aware_warnings=1", "-c", script]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert shown.count("UserWarning") == 1 and "UserWarning: mine" in shown
 
 
 def test_running_its_cell_again_stops_a_busy_explorer(explore, monkeypatch):

@@ -477,6 +477,22 @@ def test_lightgbm_sliders_work_under_any_name(usual, name, own, other):
         assert got(ev, **{spelling: other})[1] == pytest.approx(right, rel=1e-9)
 
 
+@pytest.mark.parametrize("booster", [XGB, LGBM], ids=["xgboost", "lightgbm"])
+def test_a_parameter_called_lambda_is_exported_as_valid_python(booster):
+    X, y = wave(80, 2)
+    model, slid = (clone(booster).set_params(**{"lambda": value}) for value in (2.0, 30.0))
+    assert_agree(evaluator(X, y, model), model, X, y)
+    assert_agree(evaluator(X, y, model), slid, X, y, **{"lambda": 30.0})
+
+
+def test_a_subclass_has_the_knobs_of_its_parent():
+    class Mine(HistGradientBoostingRegressor):
+        pass
+
+    mine, parent = (evaluator(*wave(), kind()) for kind in (Mine, HistGradientBoostingRegressor))
+    assert list(mine.knobs) == list(parent.knobs)
+
+
 def test_catboost_takes_a_synonym_of_a_suggested_knob():
     X, y = wave(80, 2)
     ev = evaluator(X, y, CatBoostRegressor(**CAT))

@@ -106,7 +106,8 @@ class Runner:
                     sent[self._send(pool, work, setup, solver, jobs[i])] = i
                 if waiting:
                     i, began, used = waiting.popleft(), time.perf_counter(), time.process_time()
-                    result = work(setup, solver, jobs[i][0], *jobs[i][1])
+                    with quietly() if is_quiet() else nullcontext():  # ahead of newer filters
+                        result = work(setup, solver, jobs[i][0], *jobs[i][1])
                     seconds, used = time.perf_counter() - began, time.process_time() - used
                     # A model that waits, or that has threads of its own, gains nothing.
                     if helped and slow <= used < 1.5 * seconds:

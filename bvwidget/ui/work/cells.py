@@ -6,8 +6,6 @@ from weakref import WeakKeyDictionary
 
 from IPython.core.getipython import get_ipython
 
-from bvwidget.core.evaluation.threads import mend_blas_threads
-
 #: For each owner of work: the cell that made it, and how to stop it.
 _made: WeakKeyDictionary[Any, tuple[Hashable, Callable[[Any], None]]] = WeakKeyDictionary()
 
@@ -17,9 +15,8 @@ def stop_on_rerun(owner: Any, stop: Callable[[Any], None]) -> None:
     shell = get_ipython()
     if shell is None:
         return
-    for event, callback in ("pre_run_cell", _before), ("post_run_cell", _after):
-        if callback not in shell.events.callbacks[event]:
-            shell.events.register(event, callback)
+    if _before not in shell.events.callbacks["pre_run_cell"]:
+        shell.events.register("pre_run_cell", _before)
     if (cell := _running(shell)) is not None:
         _made[owner] = cell, stop
 
@@ -31,13 +28,8 @@ def _running(shell: Any) -> Hashable:
 
 
 def _before(*_: Any) -> None:
-    mend_blas_threads()
     again = _running(get_ipython())
     for owner, (cell, stop) in list(_made.items()):
         if cell == again:
             del _made[owner]
             stop(owner)
-
-
-def _after(*_: Any) -> None:
-    mend_blas_threads()

@@ -15,7 +15,6 @@ from bvwidget.charts.view import View
 from bvwidget.core.errors import explain, reason
 from bvwidget.core.evaluation.progress import Cancelled, watched
 from bvwidget.core.evaluation.runner import present_backend
-from bvwidget.core.evaluation.threads import mend_blas_threads
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.board import Board
@@ -146,7 +145,6 @@ class Refresher:
             if resting:
                 self._worker.cancel()
         self._worker.join(PATIENCE if resting and timeout != 0 else 0)
-        mend_blas_threads()
         return True
 
     def close(self) -> None:
@@ -155,7 +153,6 @@ class Refresher:
             self._cancel_fading()
             self.idle.set()
         self._worker.join()
-        mend_blas_threads()
 
     def _fade(self) -> None:
         with self._state.lock:
