@@ -102,7 +102,7 @@ def _entrant(problem: Problem, base: Candidate, model: Any) -> Candidate:
 @memoized()
 def _tuning(problem: Problem, first: Candidate) -> tuple[Candidate, float]:
     began = time.perf_counter()
-    return champion(problem, first), time.perf_counter() - began
+    return champion(problem, first, is_asked=True), time.perf_counter() - began
 
 
 @memoized()

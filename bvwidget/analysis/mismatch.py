@@ -17,6 +17,8 @@ from bvwidget.core.splitting.splits import Split, evenly, mixed, without
 
 #: The share of the training rows that is held out, from at most so many splits.
 HELD_SHARE, MOST_SPLITS = 0.2, 5
+#: Fewer splits are probed where so many rows would be trained on between them.
+ENOUGH_ROWS = 20_000
 #: A gap of fewer standard errors than this is chance, and counts as variance.
 SURE = 2.5
 
@@ -29,7 +31,10 @@ def error_on_like_rows(problem: Problem, candidate: Candidate) -> float:
     if problem.splitting.is_random:
         return validation
     every = problem.plan(candidate).splits
-    splits = [every[i] for i in evenly(len(every), MOST_SPLITS) if len(every[i].train) >= 10]
+    count = np.clip(ENOUGH_ROWS // len(every[-1].train), 1, MOST_SPLITS)
+    # From the middle of each stretch of splits, as the first in time has the fewest rows.
+    places = evenly(len(every), int(count)) + len(every) // count // 2
+    splits = [every[i] for i in places if len(every[i].train) >= 10]
     probes = [_with_train_dev(problem, split) for split in splits]
     held, unlike = [], []
     fits = problem.engine.fits(probes, [candidate])[0]

@@ -166,7 +166,7 @@ def _own_settings(problem: Problem, first: Candidate) -> list[Candidate]:
     """Return our family's champion, or the best point on the first curves of a user's estimator."""
     if first.family.is_ours:
         with suppress(InputError):  # it fails at every setting
-            return [champion(problem, first)]
+            return [champion(problem, first, is_asked=False)]
     points = [first, *(point for knob in first.knobs.values() for point in first.along(knob))]
     errors = mean_and_se(complete_errors(problem, points, problem.metric)[1], 0)[0]
     return [points[np.nan_to_num(errors, nan=np.inf).argmin()]]

@@ -91,7 +91,9 @@ def recipes_to_beat(problem: Problem, candidate: Candidate) -> list[Candidate]:
     found = list(finalists(problem, candidate))
     if stands_for_curves(problem, candidate):
         with suppress(InputError):  # it fails at every setting
-            found.append(champion(problem, change(problem, candidate, {"rows": None})))
+            found.append(
+                champion(problem, change(problem, candidate, {"rows": None}), is_asked=False)
+            )
     return list(dict.fromkeys(found))
 
 

@@ -177,12 +177,14 @@ class CrossFitted(TransformerMixin, BaseEstimator):
 class CategoryScores(CrossFitted):
     """Scores a category by the mean target of its rows, shrunk towards the mean of all."""
 
+    #: With smooth="auto", a category of one row would not be shrunk at all.
+    smooth = 3.0
+
     def read(self, cells: np.ndarray) -> np.ndarray:
         return cells[:, None]
 
     def _learn(self, X: np.ndarray, Y: np.ndarray) -> list[TargetEncoder]:
-        # With smooth="auto", a category of one row would not be shrunk at all.
-        return [TargetEncoder(target_type="continuous", smooth=3.0).fit(X, y) for y in Y.T]
+        return [TargetEncoder(target_type="continuous", smooth=self.smooth).fit(X, y) for y in Y.T]
 
     def _predict(self, model: list[TargetEncoder], X: np.ndarray) -> np.ndarray:
         return np.hstack([encoder.transform(X) for encoder in model])

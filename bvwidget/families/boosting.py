@@ -1,5 +1,6 @@
 """Histogram gradient boosting."""
 
+import math
 from contextlib import nullcontext
 
 import numpy as np
@@ -33,6 +34,8 @@ SIZES = {
     np.inf: (64, 64, 700),
 }
 ROUNDS = 2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700
+#: The most rounds that are tried unasked, for two classes or a number.
+BRIEF_ROUNDS = 100
 #: The best number of leaves, and of rounds, grows about as this power of the rows.
 GROWTH = 0.35
 
@@ -121,10 +124,23 @@ class Boosting(Family):
         rounds = [n for n in knobs["rounds"].values if n <= most]
         return [{"leaves": tuple(dict.fromkeys(leaves)), "rounds": rounds}]
 
+    def brief_list(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+        small, large, _ = _sizes(rows)
+        most = max(BRIEF_ROUNDS // math.sqrt(_trees_a_round(inputs.data)), 5)
+        rounds = [n for n in knobs["rounds"].values if n <= most]
+        return [{"leaves": (min(2 * small, large, 32),), "rounds": rounds}]
+
+    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+        return not is_small
+
     def is_affordable(self, inputs: Inputs) -> bool:
-        """With many classes, a forest is ten times as fast, and the better learner too."""
-        trees = _trees_a_round(inputs.data)
-        return trees <= 10 and trees * inputs.width <= 1_000
+        return can_boost(inputs.data, inputs.features)
+
+
+def can_boost(data: Data, features: Features) -> bool:
+    """With many classes, a forest is ten times as fast, and the better learner too."""
+    trees = _trees_a_round(data)
+    return trees <= 10 and trees * len(features) <= 1_000
 
 
 def _sizes(rows: int) -> tuple[int, int, int]:

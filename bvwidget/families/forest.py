@@ -11,6 +11,7 @@ from bvwidget.core.model.knob import Knob, whole
 from bvwidget.core.model.prediction import Prediction, of_classes
 from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
+from bvwidget.families.boosting import can_boost
 from bvwidget.families.tree import as_grown, unchecked
 
 TREES, LEAF = 60, 2
@@ -66,6 +67,9 @@ class Forest(Family):
 
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"leaf": (LEAF,), "trees": (TREES,)}]
+
+    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+        return not (is_small or can_boost(inputs.data, inputs.features))
 
 
 class GrowingSolver(Solver):

@@ -36,8 +36,9 @@ class Neighbours(Family):
     def max_rows(self, data: Data) -> int:
         return 10_000
 
-    def suits_small_tables(self, inputs: Inputs) -> bool:
-        return 2 <= inputs.width <= 5 and inputs.data.target.has_classes
+    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+        target = inputs.data.target
+        return 2 <= inputs.width <= 5 and target.has_classes and len(target.rows) <= 10_000
 
 
 def _algorithm(inputs: Inputs) -> str:

@@ -62,9 +62,10 @@ class SupportVectors(Family):
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"sigma": knobs["sigma"].values[5:2:-1], "C": (1.0, 3.0, 10.0, 30.0)}]
 
-    def suits_small_tables(self, inputs: Inputs) -> bool:
+    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
         """It follows a smooth surface across a few columns, as no additive model can."""
-        return 2 <= inputs.width <= 5 and not inputs.data.target.has_classes
+        target = inputs.data.target
+        return 2 <= inputs.width <= 5 and not target.has_classes and len(target.rows) <= 2_000
 
 
 def _highest_cost(data: Data) -> float:

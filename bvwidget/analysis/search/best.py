@@ -25,7 +25,7 @@ def best(problem: Problem, start: Candidate) -> Candidate:
         return _best_over(problem, start, knobs)
     if stands_for_curves(problem, start):
         with suppress(InputError):
-            tuned = champion(problem, start).params
+            tuned = champion(problem, start, is_asked=True).params
             values = tuple(tuned[knob.name] for knob in knobs)
             if all(value in knob.values for knob, value in zip(knobs, values, strict=True)):
                 start = start.vary(list(start.knobs), [values])[0]

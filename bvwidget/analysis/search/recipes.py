@@ -26,7 +26,7 @@ MANY_SPLITS, MANY_SPLITS_ROWS = 25, 2_000_000
 def field(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate, ...]:
     """Return each family that is worth racing on these columns, at its start, the simplest first.
 
-    On a small table the advice must come at once, so slow families wait until they are asked for.
+    The first screen waits for its advice, so unlikely families wait until they are asked for.
     """
     firsts = []
     for family in FAMILIES.values():
@@ -34,7 +34,7 @@ def field(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate, .
             first = start(problem, problem.space(family), {"features": features})
             inputs, splits = problem.solver(first).inputs, len(problem.splitting_of(first).splits)
             is_quick = problem.is_quick(first) and splits * first.rows <= MANY_SPLITS_ROWS
-            is_due = is_asked or not is_small(problem, first) or family.suits_small_tables(inputs)
+            is_due = is_asked or family.is_likely(inputs, is_small(problem, first))
             if is_due and family.is_affordable(inputs) and (splits <= MANY_SPLITS or is_quick):
                 firsts.append(first)
     return tuple(firsts)
@@ -47,14 +47,24 @@ def is_small(problem: Problem, candidate: Candidate) -> bool:
 
 
 @memoized()
-def recipes(problem: Problem, first: Candidate) -> tuple[Heat, ...]:
-    """Return a family's shortlist, plain and in each other form. An estimator stays as given."""
+def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Heat, ...]:
+    """Return a family's shortlist, plain and in each other form. An estimator stays as given.
+
+    Unasked, a slow family has only its brief list, in one form.
+    """
     if not first.family.is_ours:
         return ((first,),)
     inputs, settings = problem.solver(first).inputs, []
-    for grid in first.family.shortlist(first.knobs, inputs, first.rows):
+    is_brief = first.family.is_slow and not is_asked
+    if is_brief and grows(first) and can_use_calendar(problem, first):  # it ignores what is no use
+        with suppress(InputError):
+            first = change(problem, first, {"calendar": True})
+    listed = first.family.brief_list if is_brief else first.family.shortlist
+    for grid in listed(first.knobs, inputs, first.rows):
         settings += first.vary(list(grid), product(*grid.values()))
     plain = in_heats(problem, settings) or ((first,),)
+    if is_brief:
+        return plain
     if rounds(problem) and first.family.is_slow and not grows(first):  # a qualifying round
         plain = tuple(entrant.settings for entrant in standing(problem, plain, 1)[:2])
     others = []

@@ -1,13 +1,14 @@
 """What the search finds: each family's best recipe, and the families that may be best of all.
 
 Every family runs its own race. They advance side by side, and one that falls surely behind is
-taken no further. So a family's result is the same whoever asks for it.
+taken no further. Unasked, for the verdict, the race is brief: the likeliest families, the slow ones
+in one form, and only the leader goes on.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,17 +31,24 @@ from bvwidget.params import change, columns_for_others, start
 Field = tuple[Candidate, ...]
 
 
-def champion(problem: Problem, candidate: Candidate) -> Candidate:
+class Race(NamedTuple):
+    """The families that enter, and whether the user has asked for it, so that it is thorough."""
+
+    firsts: Field
+    is_asked: bool
+
+
+def champion(problem: Problem, candidate: Candidate, is_asked: bool) -> Candidate:
     """Return the best recipe of its family, on its columns and rows."""
     if not candidate.family.is_ours:
-        return race.winner(problem, recipes(problem, candidate))
+        return race.winner(problem, recipes(problem, candidate, is_asked))
     kept = {name: chosen(candidate)[name] for name in ("features", "rows")}
-    return _champion(problem, start(problem, problem.space(candidate.family), kept))
+    return _champion(problem, start(problem, problem.space(candidate.family), kept), is_asked)
 
 
 @memoized()
-def _champion(problem: Problem, first: Candidate) -> Candidate:
-    found = race.winner(problem, recipes(problem, first))
+def _champion(problem: Problem, first: Candidate, is_asked: bool) -> Candidate:
+    found = race.winner(problem, recipes(problem, first, is_asked))
     for threshold in other_thresholds(problem, found):
         moved = change(problem, found, {"threshold": threshold})
         if paired_comparison(problem, found, moved).outcome is Outcome.HELPS:
@@ -54,14 +62,14 @@ def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) ->
 
 
 def finalists_on(problem: Problem, features: Features | None, is_asked: bool = False) -> Field:
-    return _finalists(problem, field(problem, features, is_asked))
+    return _finalists(problem, Race(field(problem, features, is_asked), is_asked))
 
 
 def stands_for_curves(problem: Problem, candidate: Candidate) -> bool:
     """Whether the candidate's curves are slow, so that the advice reads its family's race."""
     is_one_curve = len(candidate.knobs) == 1 and candidate.rows <= race.CHEAP_ROWS
     is_slow = not (is_one_curve or is_cheap(problem, candidate) or is_small(problem, candidate))
-    firsts = field(problem, columns_for_others(problem, candidate), False) if is_slow else ()
+    firsts = field(problem, columns_for_others(problem, candidate), True) if is_slow else ()
     return any(first.family is candidate.family for first in firsts)
 
 
@@ -69,20 +77,20 @@ def leaders(problem: Problem, candidate: Candidate) -> Iterator[tuple[Round, Can
     """Run the rounds, and after each yield its leading recipe, if that beats the candidate."""
     firsts = field(problem, columns_for_others(problem, candidate), True)
     for done, round in enumerate(rounds(problem) if firsts else (), 1):
-        ran = _ran(problem, firsts, done).values()
+        ran = _ran(problem, Race(firsts, True), done).values()
         leader = min(ran, key=lambda entrant: entrant.error)
         if leader.error < round.errors(problem, [candidate], _judge(problem))[0]:
             yield round, leader.best
 
 
 @memoized()
-def _ran(problem: Problem, firsts: Field, done: int) -> dict[Candidate, Entrant]:
+def _ran(problem: Problem, entered: Race, done: int) -> dict[Candidate, Entrant]:
     """Return the leader of each family that was in a round, judged so that they can be compared."""
     round, found = rounds(problem)[done - 1], {}
-    for first in _left(problem, firsts, done - 1):
-        entrant = race.standing(problem, recipes(problem, first), done)[0]
+    for first in _left(problem, entered, done - 1):
+        entrant = race.standing(problem, recipes(problem, first, entered.is_asked), done)[0]
         error = float(round.errors(problem, [entrant.best], _judge(problem))[0])
-        before = _ran(problem, firsts, done - 1)[first].error if done > 1 else np.inf
+        before = _ran(problem, entered, done - 1)[first].error if done > 1 else np.inf
         found[first] = replace(
             entrant, error=error, outlook=race.outlook(before, error, round.growths(first))
         )
@@ -90,36 +98,39 @@ def _ran(problem: Problem, firsts: Field, done: int) -> dict[Candidate, Entrant]
 
 
 @memoized()
-def _left(problem: Problem, firsts: Field, done: int) -> Field:
+def _left(problem: Problem, entered: Race, done: int) -> Field:
     """Return the families that go on after so many rounds. The first round drops none."""
     if done < 2:
-        return firsts
-    ran, round = _ran(problem, firsts, done), rounds(problem)[done - 1]
-    close = race.contenders(problem, list(ran.values()), round, _judge(problem), len(ran))
+        return entered.firsts
+    ran, round = _ran(problem, entered, done), rounds(problem)[done - 1]
+    close = race.contenders(
+        problem, list(ran.values()), round, _judge(problem), len(ran) if entered.is_asked else 1
+    )
     spared = close if done == len(rounds(problem)) else ran.values()
     going_on = close[: race.places(problem, done)] + [e for e in spared if race.grows(e.best)]
     return tuple(first for first in ran if ran[first] in going_on or is_cheap(problem, first))
 
 
 @memoized()
-def _finalists(problem: Problem, firsts: Field) -> Field:
+def _finalists(problem: Problem, entered: Race) -> Field:
+    firsts, is_asked = entered
     done = 0 if all(is_cheap(problem, first) for first in firsts) else len(rounds(problem))
-    left = _left(problem, firsts, done)
-    found = _champions(problem, left)
+    left = _left(problem, entered, done)
+    found = _champions(problem, left, is_asked)
     # The rounds may have been lucky for the leaders: one wild row can ruin them on another split.
-    last = _ran(problem, firsts, done) if done else {}
+    last = _ran(problem, entered, done) if done else {}
     dropped = sorted((first for first in last if first not in left), key=lambda f: last[f].error)
     errors = [mean_errors(problem, [each], _judge(problem))[1, 0] for each in found.values()]
     if dropped and not any(error <= last[dropped[0]].error for error in errors):
-        found |= _champions(problem, (dropped[0],))
+        found |= _champions(problem, (dropped[0],), is_asked)
     return tuple(found[first] for first in firsts if first in found)
 
 
-def _champions(problem: Problem, firsts: Field) -> dict[Any, Candidate]:
+def _champions(problem: Problem, firsts: Field, is_asked: bool) -> dict[Any, Candidate]:
     found = {}
     for first in firsts:
         with suppress(InputError):  # it failed on some split at every setting
-            found[first] = _champion(problem, first)
+            found[first] = _champion(problem, first, is_asked)
     return found
 
 

@@ -65,6 +65,9 @@ class Scorer:
         checkpoint()
         data, rows, name = self._data, self._rows, column.name
         step = scoring_step(data, column)
+        if not column.is_text:
+            assert column.levels is not None
+            step = _CountedScores(len(column.levels), step.target, data.seed)
         if data.transform:  # its values are logarithms already
             step.set_params(target="number")
         levels = _read_levels(data.table, column, step)
@@ -73,6 +76,22 @@ class Scorer:
         out_of_fold = step.cross_fit(levels[codes], data.target.values[rows], ids)
         by_level = self._cache.put(("levels", name), step.scores(levels))
         return by_level, self._cache.put(("rows", name), out_of_fold)
+
+
+class _CountedScores(CategoryScores):
+    """What TargetEncoder gives, for codes, without its checks and look-ups."""
+
+    def __init__(self, levels: int, target: str, random_state: int) -> None:
+        super().__init__(target, random_state)
+        self.levels = levels
+
+    def _learn(self, X: np.ndarray, Y: np.ndarray) -> Any:
+        sums = np.array([np.bincount(X[:, 0], y, self.levels) for y in Y.T]).T
+        counts = np.bincount(X[:, 0], minlength=self.levels)[:, None]
+        return (sums + self.smooth * Y.mean(axis=0)) / (counts + self.smooth)
+
+    def _predict(self, model: Any, X: np.ndarray) -> np.ndarray:
+        return model[X[:, 0]]
 
 
 def _read_levels(table: Table, column: Column, step: CrossFitted) -> Any:
