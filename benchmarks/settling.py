@@ -1,9 +1,9 @@
-"""Seconds until the screen has settled, against release 0.1.0, for every family.
+"""Seconds until the screen can be read and has settled, against release 0.2.0 and against skrub.
 
-python -m benchmarks.settling [--keep FILE] [family ...]
+python -m benchmarks.settling [--held-out] [--keep FILE] [small | large | readable ...]
 
-Each side runs in a process of its own. --keep holds the release's times, for runs that change
-only our side.
+Each side runs in a process of its own, with the default cores. --keep holds the peers' times, for
+runs that change only our side.
 """
 
 import argparse
@@ -18,16 +18,14 @@ import numpy as np
 
 from benchmarks.common import machine, table
 
-ROOT, RELEASE = Path(__file__).parents[1], "dcecc94"
-OLD = "polynomial", "svm", "neural", "knn", "tree", "boosting"
-#: A family that the release lacks is held against this one.
-LIKE = {"splines": "polynomial", "forest": "boosting"}
+ROOT, RELEASE = Path(__file__).parents[1], "5b05e0f"
+FAMILIES = "polynomial", "splines", "svm", "neural", "knn", "tree", "forest", "boosting"
 
 
-def side(package, families):
-    """By family and data: the seconds of the opening, until it is readable, of a step, of Best."""
+def side(package, *arguments):
+    """By family and table, the seconds that settling_side.py measures."""
     script, where = ROOT / "benchmarks/settling_side.py", {"PYTHONPATH": f"{package}:{ROOT}"}
-    command = [sys.executable, script, *families]
+    command = [sys.executable, script, *arguments]
     done = subprocess.run(command, env=os.environ | where, stdout=subprocess.PIPE, check=True)
     return json.loads(done.stdout)
 
@@ -37,33 +35,43 @@ def unpack_release(folder):
     subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
 
 
-def released(families):
-    with tempfile.TemporaryDirectory() as folder:
-        unpack_release(folder)
-        return side(folder, families)
+def peer(keep, *arguments):
+    kept = json.loads(keep.read_text()) if keep and keep.exists() else {}
+    if (key := " ".join(arguments)) not in kept:
+        with tempfile.TemporaryDirectory() as folder:
+            unpack_release(folder)
+            kept[key] = side(folder, *arguments)
+        if keep:
+            keep.write_text(json.dumps(kept))
+    return kept[key]
 
 
-def mean(ratios):
-    return np.exp(np.log(ratios).mean())
+def report(title, ours, theirs):
+    """Each time beside the peer's, and how many times as fast we are, as geometric means."""
+    rows = []
+    for family, by_table in ours.items():
+        now, then = (np.array(list(times.values())) for times in (by_table, theirs[family]))
+        pairs = zip(now, np.broadcast_to(then, now.shape), strict=True)
+        cells = [", ".join(f"{a:.2g} ({b:.2g})" for a, b in zip(*p, strict=True)) for p in pairs]
+        means = np.exp(np.log(then / now).mean(axis=0))
+        rows.append((family, *cells, ", ".join(f"{mean:.1f}×" for mean in means)))
+    table((title, *by_table, "Faster by"), rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", nargs="*", default=[*OLD, *LIKE])
+    parser.add_argument("parts", nargs="*", default=["small", "large", "readable"])
+    parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
-    keep = arguments.keep
-    old = json.loads(keep.read_text()) if keep and keep.exists() else released(OLD)
-    if keep:
-        keep.write_text(json.dumps(old))
-    new, times, means = side(ROOT, arguments.families), [], []
-    for family, by_data in new.items():
-        now, then = (np.array(list(d.values())) for d in (by_data, old[LIKE.get(family, family)]))
-        pairs = zip(now[:, [0, 2, 3]], then[:, [0, 2, 3]], strict=True)
-        cells = [", ".join(f"{a:.2g} ({b:.2g})" for a, b in zip(*p, strict=True)) for p in pairs]
-        times.append((family, *cells))
-        faster = [f"{mean(then[:, i] / now[:, i]):.1f}×" for i in (0, 2, 3)]
-        means.append((family, *faster, f"{mean(now[:, 1] / now[:, 0]):.2f}"))
+    small, large = (size + ", held out" * arguments.held_out for size in ("small", "large"))
     print(machine(), end="\n\n")
-    table(("Opening, step, Best (0.1.0)", *by_data), times)
-    table(("Faster than 0.1.0", "Opening", "One step", "Best", "Readable / settled"), means)
+    for part, title, asked in (
+        ("small", "Opening, step (0.2.0)", ("settled", small, *FAMILIES)),
+        ("large", "Opening (0.2.0)", ("settled", large, "polynomial")),
+    ):
+        if part in arguments.parts:
+            report(title, side(ROOT, *asked), peer(arguments.keep, *asked))
+    if "readable" in arguments.parts:
+        fits = dict.fromkeys(FAMILIES, peer(arguments.keep, "skrub", large, "skrub")["skrub"])
+        report("Opening, step (skrub's fit)", side(ROOT, "readable", large, *FAMILIES), fits)
