@@ -148,13 +148,6 @@ def _summarise(
     """Average over draws, then over splits. `shape` is (points, draws, splits)."""
     errors = scores.errors.reshape(2, *shape)
     points, draws = shape[:2]
-    pending = np.zeros(scores.errors.shape[1:], dtype=bool)
-    for place, status in scores.statuses.items():
-        pending[place] = status is PENDING
-    unfinished = pending.reshape(shape).any(axis=(0, 1))
-    is_rough = unfinished.any() and not unfinished.all()
-    if is_rough:  # every point is of the same splits
-        errors = np.where(unfinished, np.nan, errors)
     sizes = np.array([(len(split.train), len(split.validation)) for split in plan.splits])
     train_rows, validation_rows = sizes.reshape(-1, errors[0, 0].size, 2).sum(axis=1).T
     by_split = errors[:, :, 0] if draws == 1 else mean_and_se(errors.swapaxes(2, 3), 0)[0]
@@ -166,7 +159,7 @@ def _summarise(
         point = (i * len(plan.splits) + j) // errors[0, 0].size
         if status.code > statuses[point].code:
             statuses[point] = status
-    return numbers, [PENDING] * points if is_rough else statuses
+    return numbers, statuses
 
 
 def _checked(curve: Curve) -> Curve:

@@ -132,7 +132,7 @@ def _refitted(problem: Problem, candidates: Sequence[Candidate]) -> tuple[np.nda
     total, variance = parts.mean(axis=1).T
     if sum(len(split.validation) for split in scored) < sum(len(s.validation) for s in every):
         # These rows may be harder or easier than the rest. The model itself tells by how much.
-        plan = Plan(tuple(scored), ("scored", *(split.key for split in scored)), single=False)
+        plan = Plan(tuple(scored), single=False)
         here = problem.engine.score(plan, candidates, unit(problem)).errors[1].mean(axis=1)
         overall = mean_errors(problem, list(candidates), unit(problem))[1]
         total = np.maximum(total + overall - here, variance)

@@ -53,7 +53,7 @@ def errors_with_fewer(problem: Problem, candidate: Candidate, size: int) -> np.n
         return _pooled(problem, candidate, choosing)
     errors = np.full(len(splits), np.nan)
     for features, agreed in choosing.items():
-        plan = Plan(tuple(agreed), ("agreed", *(split.key for split in agreed)), single=False)
+        plan = Plan(tuple(agreed), single=False)
         fewer = change(problem, candidate, {"features": features})
         scores = problem.engine.score(plan, [fewer], problem.metric, passes=None)
         errors[[splits.index(split) for split in agreed]] = scores.errors[1, 0]

@@ -64,7 +64,7 @@ def plan_on(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
         Split(split.train, other.validation, (split.key, "validated as", other.key))
         for split, other in zip(own.splits, shared.splits, strict=True)
     )
-    return Plan(splits, (own.key, "validated as", shared.sample), own.single)
+    return Plan(splits, own.single)
 
 
 def paired_comparison(

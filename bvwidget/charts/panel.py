@@ -22,8 +22,6 @@ PATH = "Path"
 class Stage(Enum):
     #: From the fits that are ready. Nothing is fitted, and nothing is kept.
     PENDING = auto()
-    #: The same, after the first split's fits have been made.
-    ROUGH = auto()
     #: Without the advice.
     DRAFT = auto()
     FINAL = auto()
@@ -36,8 +34,8 @@ class Panel:
     place: str
     #: What to show while some of its fits are still to come.
     pending: Callable[[View], Content] | None = None
-    #: A first look at all of it, for a fraction of its fits.
-    rough: Callable[[View], Content] | None = None
+    #: Whether it is first drawn from a fraction of its fits; see rough.py.
+    has_rough: bool = False
     #: Advice is computed after all the charts.
     is_advice: bool = False
     #: For advice: what to show in the meantime.
@@ -52,7 +50,7 @@ class Panel:
     def content(self, view: View, stage: Stage = Stage.FINAL) -> Content:
         if self.spoils and view.guess:
             return self.cover
-        early = {Stage.PENDING: self.pending, Stage.ROUGH: self.rough, Stage.DRAFT: self.draft}
+        early = {Stage.PENDING: self.pending, Stage.DRAFT: self.draft}
         try:
             return (early.get(stage) or self.compute)(view)
         except Exception as error:

@@ -63,6 +63,8 @@ class View:
     was_resealed: bool = False
     #: The (data, model) pairs whose test error has been shown.
     looks: frozenset[tuple[str, str]] = frozenset()
+    #: The view that this one is a rough look at, if it is one.
+    final: View | None = None
 
     @property
     def problem(self) -> Problem:

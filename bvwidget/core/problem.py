@@ -1,7 +1,7 @@
 """A problem: the data, its splits, the test set and the metric. It knows no model."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, cast
 
@@ -38,7 +38,7 @@ def memoized[F: Callable](*, large: bool = False, by_scoring: bool = True) -> Ca
     def decorate(function: F) -> F:
         @wraps(function)
         def cached(problem: Problem, *arguments: Any) -> Any:
-            key = cached, problem.scoring_key if by_scoring else None, *arguments
+            key = cached, problem.scope, problem.scoring_key if by_scoring else None, *arguments
             return problem.engine.remember(key, lambda: function(problem, *arguments), large)
 
         return cast(F, cached)
@@ -48,7 +48,7 @@ def memoized[F: Callable](*, large: bool = False, by_scoring: bool = True) -> Ca
 
 def recalled[T](function: Callable[..., T], problem: Problem, *arguments: Any) -> T | None:
     """What a function under a plain `@memoized()` has given before, if anything."""
-    return problem.engine.recall((function, problem.scoring_key, *arguments))
+    return problem.engine.recall((function, problem.scope, problem.scoring_key, *arguments))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,10 @@ class Problem:
     families_sample: bool
     #: Whether test rows were outside the test set under earlier options.
     is_resealed: bool
+    #: What tells a rough problem from the others that share its engine.
+    scope: Hashable = None
+    #: The training rows of a rough problem, if they are only a sample of its split's.
+    rough_rows: int | None = None
 
     @property
     def data(self) -> Data:
@@ -134,7 +138,15 @@ class Problem:
                 family, chosen, rows, features, max_rows, family.takes_raw(self.table)
             )
 
-        return self.engine.remember(family, make) if knobs is None else make()
+        return self.engine.remember((family, self.scope), make) if knobs is None else make()
+
+    def rough(self, space: SearchSpace, rows: int | None) -> Problem:
+        """Return the problem on one of a family's splits, or on so many of its training rows."""
+        splitting = self.splitting_for(space).rough(rows)
+        scope = "rough", splitting.splits[0].key
+        return replace(
+            self, splitting=splitting, families_sample=False, scope=scope, rough_rows=rows
+        )
 
     def splitting_of(self, candidate: Candidate) -> Splitting:
         return self.splitting_for(candidate.space)

@@ -86,4 +86,4 @@ def _plan(problem: Problem, round: Round, rows: int) -> Plan:
         splits = [
             Split(s.train, sampled(s.validation, MOST_JUDGES), (s.key, "race")) for s in splits
         ]
-    return Plan(tuple(splits), ("round", round, rows), single=False)
+    return Plan(tuple(splits), single=False)

@@ -25,6 +25,7 @@ COLOURS = {
 
 def levels_of(view: View, with_floor: bool) -> dict[str, float]:
     """Unless `with_floor`, the floor is left out until the search has found it."""
+    view = view.final or view
     problem = view.problem
     levels = dict(baselines(problem, view.candidate.space))
     if not view.guess and (with_floor or is_floor_ready(problem, view.candidate)):

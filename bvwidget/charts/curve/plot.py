@@ -17,8 +17,6 @@ from bvwidget.core.evaluation.status import OK, PENDING
 from bvwidget.core.formatting import number, show
 
 SIDES = np.array([TRAIN, VALIDATION])
-#: The opacity of a curve that is not yet of all the splits.
-ROUGH = 0.5
 
 
 def error_plot(
@@ -40,6 +38,7 @@ def error_plot(
     knob = view.knob(curve.names[0])
     now = knob.position(view.params[knob.name])
     levels = levels_of(view, with_floor)
+    best = None if view.final else best
     if view.guess:
         curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
@@ -54,9 +53,9 @@ def error_plot(
     layers: dict[str, Layer] = {
         "now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5),
         **(forecast.layers(scale) if knob.name == "rows" else {}),
-        **_bands(curve, places, ordered & (not curve.is_pending), scale),
+        **_bands(curve, places, ordered, scale),
         **(ghost.layers(scale) if ghost else {}),
-        **_lines(places, shown, ordered, ROUGH if curve.is_pending else 1.0),
+        **_lines(places, shown, ordered),
         **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
         **_best(places, heights, best),
         "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
@@ -72,8 +71,6 @@ def error_plot(
         Key("━", f"validation {'?' if view.guess else errors[1]}", VALIDATION),
     ]
     remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
-    if curve.is_pending:
-        remarks.insert(0, Key("◌", "rough", INK))
     if marked.any():
         worst = max(
             s.code for s, is_marked in zip(curve.statuses, marked, strict=True) if is_marked
@@ -116,16 +113,14 @@ def _bands(
     return layers
 
 
-def _lines(
-    places: np.ndarray, shown: np.ndarray, ordered: np.ndarray, opacity: float
-) -> dict[str, Layer]:
+def _lines(places: np.ndarray, shown: np.ndarray, ordered: np.ndarray) -> dict[str, Layer]:
     joined = np.where(ordered[:, None], shown, np.nan)
     # A point with no neighbour on its line would not show.
     gap = np.pad(np.isnan(joined), ((1, 1), (0, 0)), constant_values=True)
     point, sides = np.nonzero((gap[1:-1] | (gap[:-2] & gap[2:])) & ~np.isnan(shown))
     return {
-        "train": Line(places, joined[:, 0], TRAIN, "dashed", opacity=opacity),
-        "validation": Line(places, joined[:, 1], VALIDATION, opacity=opacity),
+        "train": Line(places, joined[:, 0], TRAIN, "dashed"),
+        "validation": Line(places, joined[:, 1], VALIDATION),
         "lone": Points(places[point], shown[point, sides], SIDES[sides].tolist(), size=6),
     }
 

@@ -20,7 +20,9 @@ MOST_SHARED, MOST_COUNTED, MOST_HOVERED = 5, 15, 30
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("confusion", plot, MODEL, spoils=True)] if view.problem.target.has_classes else []
+    if not view.problem.target.has_classes:
+        return []
+    return [Panel("confusion", plot, MODEL, has_rough=True, spoils=True)]
 
 
 def plot(view: View) -> Plot:

@@ -21,8 +21,8 @@ MOST_SHADED = 6
 def panels(view: View) -> list[Panel]:
     if len(view.candidate.knobs) < 2:
         return []
-    early = partial(plot, fit=Fitting.NONE), partial(plot, fit=Fitting.ROUGH)
-    return [Panel("map", plot, "Bias and variance", *early, spoils=True)]
+    pending = partial(plot, fit=Fitting.NONE)
+    return [Panel("map", plot, "Bias and variance", pending, has_rough=True, spoils=True)]
 
 
 def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
@@ -61,6 +61,5 @@ def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
         Key("●", "now", VALIDATION),
     ]
     x, y = knob_axis(across, room=1.5), upright(up.label, [short(value) for value in up.values])
-    remarks = [Key("◌", "rough", INK)] if curve.is_pending else []
     cells = Cells(len(up.values), tips, changes)
-    return Plot("Map of validation error", x, y, layers, legend, cells, remarks)
+    return Plot("Map of validation error", x, y, layers, legend, cells)

@@ -24,7 +24,7 @@ def panels(view: View) -> list[Panel]:
             partial(plot, name, with_floor=True),
             "Curves",
             partial(plot, name, fit=Fitting.NONE),
-            partial(plot, name, fit=Fitting.ROUGH),
+            has_rough=True,
             is_advice=not is_floor_ready(view.problem, view.candidate),
             draft=partial(plot, name),
         )

@@ -23,14 +23,16 @@ FACTORS = 2, 4
 
 def panels(view: View) -> list[Panel]:
     pending = partial(plot, with_forecast=False, fit=Fitting.NONE)
-    rough = partial(plot, with_forecast=False, fit=Fitting.ROUGH)
-    return [Panel("learning", plot, "Curves", pending, rough, is_advice=True, draft=_draft)]
+    return [
+        Panel("learning", plot, "Curves", pending, has_rough=True, is_advice=True, draft=_draft)
+    ]
 
 
 def _draft(view: View) -> Plot:
     """The forecast waits for the other charts, unless it costs next to nothing."""
     problem, candidate = view.problem, view.candidate
-    return plot(view, is_floor_ready(problem, candidate) and problem.is_quick(candidate))
+    is_free = is_floor_ready(problem, candidate) and problem.is_quick(candidate)
+    return plot(view, is_free and view.final is None)
 
 
 def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> Plot:
@@ -80,7 +82,7 @@ def _ahead(view: View, rows: int, error: float) -> Ahead:
 
 def _all_rows(view: View) -> int:
     """The training rows of a split, though the model may take only a sample of them."""
-    return max(view.problem.splitting.most, view.knob("rows").values[-1])
+    return max((view.final or view).problem.splitting.most, view.knob("rows").values[-1])
 
 
 def _place(rows: np.ndarray) -> np.ndarray:

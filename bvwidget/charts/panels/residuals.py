@@ -18,7 +18,7 @@ from bvwidget.core.formatting import number, rounded
 def panels(view: View) -> list[Panel]:
     if view.problem.target.has_classes:
         return []
-    return [Panel("residuals", plot, MODEL, partial(plot, fit=Fitting.NONE))]
+    return [Panel("residuals", plot, MODEL, partial(plot, fit=Fitting.NONE), has_rough=True)]
 
 
 def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:

@@ -1,6 +1,7 @@
 """The verdict in one line, the top remedy beside it, its sum, and the reasons in full."""
 
 from bvwidget.analysis.diagnosis import diagnose
+from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.analysis.remedies import remedies
 from bvwidget.charts import error_sum
 from bvwidget.charts.advice import apply, gain_text, undo
@@ -10,8 +11,9 @@ from bvwidget.charts.view import View
 
 
 def panels(view: View) -> list[Panel]:
+    is_slow = not is_floor_ready(view.problem, view.candidate)
     return [
-        Panel("verdict", _line, VERDICT, spoils=True, is_advice=True),
+        Panel("verdict", _line, VERDICT, has_rough=is_slow, spoils=True, is_advice=True),
         Panel("remedy", _top_remedy, VERDICT, spoils=True, cover="", is_advice=True),
         Panel("sum", error_sum.plot, "Advice", spoils=True, is_advice=True),
         Panel(

@@ -210,12 +210,12 @@ class Engine:
             if not cell[4].is_ok:
                 scores.statuses[i, j] = cell[4]
 
-        wanted, rounds = [], _rounds(plan.splits) if fit is Fitting.ROUGH else []
+        wanted = []
         for i, j in np.argwhere(np.isnan(scores.errors[0])).tolist():
             cell = self.results.get(key(i, j))
             if cell is not None:
                 record(i, j, cell)
-            elif fit is Fitting.ALL or (fit is Fitting.ROUGH and rounds[j] == 0):
+            elif fit is Fitting.ALL:
                 wanted.append((i, j))
             else:
                 scores.statuses[i, j] = PENDING
@@ -323,7 +323,7 @@ class Engine:
                 most = BATCH_CELLS if solver.is_quick(len(splits[j].train)) else SLOW_BATCH_CELLS
                 twins, step = list(batch.values()), max(1, most // self._size(splits[j]))
                 jobs += [(j, twins[start : start + step]) for start in range(0, len(twins), step)]
-            # Split by split, so that a curve is soon whole, and then grows more precise.
+            # Split by split, while its encoding is at hand.
             jobs.sort(key=lambda job: rounds[job[0]])
             calls = [(splits[j], ([candidates[t[0]].params for t in twins],)) for j, twins in jobs]
             _prepare(solver, [(split, arguments[0]) for split, arguments in calls])

@@ -7,11 +7,9 @@ from bvwidget.core.errors import reason
 
 
 class Fitting(Enum):
-    """How many of the missing fits are made."""
+    """Whether the missing fits are made."""
 
     NONE = auto()
-    #: Those of the first split.
-    ROUGH = auto()
     ALL = auto()
 
 
@@ -32,7 +30,7 @@ _MESSAGES = {
     Code.NOT_CONVERGED: "The fit did not converge.",
     Code.SEPARABLE: "At λ = 0 some or all rows are separable, so the widest margin is taken.",
     Code.FAILED: "The fit failed: ",
-    Code.PENDING: "Not final: some splits are still to come.",
+    Code.PENDING: "Still to come.",
 }
 
 

@@ -21,9 +21,12 @@ class Plan:
     """Splits that are scored together."""
 
     splits: tuple[Split, ...]
-    key: Hashable
     #: Whether they all come from one split, so that uncertainty must come from the rows.
     single: bool
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.single, *(split.key for split in self.splits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,17 +75,38 @@ class Splitting:
     def _sampled(self, max_rows: int) -> Splitting:
         rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
 
-        def part(order: np.ndarray, fewest: int = 1) -> np.ndarray:
-            return order[: max(fewest, round(share * len(order)))].copy()
-
         splits, judges = [], SINGLE_JUDGES if len(self.splits) == 1 else 1
         for split in self.splits:
-            train = part(split.train if self.ours else mixed(split.train, self.target, rng))
-            validation = np.sort(part(mixed(split.validation, self.target, rng), judges))
-            train = train if self.ours else split.train[np.isin(split.train, train)]
+            train = self._train(split, max(1, round(share * len(split.train))), rng)
+            judged = max(judges, round(share * len(split.validation)))
+            validation = self._validation(split, judged, rng)
             splits.append(Split(train, validation, (max_rows, split.key, "of")))
         rows = np.sort(mixed(self.rows, self.target, rng)[:max_rows])
         return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)
+
+    def rough(self, rows: int | None) -> Splitting:
+        """Return one split, with at most so many rows on each side. In time, it is the latest."""
+        split = self.splits[-1 if self.in_time else 0]
+        one = replace(self, splits=(split,), folds=None)
+        if rows is None:
+            return one
+
+        def sample() -> Splitting:
+            rng = np.random.default_rng([*self.seeds, rows])
+            sides = (self._train(split, rows, rng), self._validation(split, rows, rng))
+            splits = (Split(*sides, (rows, split.key, "rough")),)
+            return replace(one, splits=splits, rows=np.union1d(*sides), sample=sum(map(len, sides)))
+
+        return self.cache.remember(("rough", rows, split.key), sample, 32 * rows)
+
+    def _train(self, split: Split, rows: int, rng: np.random.Generator) -> np.ndarray:
+        """Return a sample of the training rows, in the split's own order."""
+        if self.ours:
+            return split.train[:rows].copy()
+        return split.train[np.isin(split.train, mixed(split.train, self.target, rng)[:rows])]
+
+    def _validation(self, split: Split, rows: int, rng: np.random.Generator) -> np.ndarray:
+        return np.sort(mixed(split.validation, self.target, rng)[:rows])
 
     def sizes(self, count: int) -> tuple[int, ...]:
         """Default numbers of rows: evenly spaced on a log scale, with room for each class twice."""
@@ -96,7 +120,7 @@ class Splitting:
 
         A subset is the first rows of a seeded order, so the subsets of one draw are nested.
         """
-        key = "plan", self.sample, len(self.splits), tuple(sizes), draws, shuffle
+        key = "plan", self.splits[0].key, len(self.splits), tuple(sizes), draws, shuffle
         plan = self.cache.get(key)
         if plan is None:
             needed = min(sizes) < self.most
@@ -113,7 +137,7 @@ class Splitting:
                 for split, (order, draw) in zip(self.splits * draws, orders, strict=True)
             )
             held = sum(order.nbytes for order, draw in orders if draw is not None)
-            plan = Plan(subsets, key, single=len(self.splits) == 1)
+            plan = Plan(subsets, single=len(self.splits) == 1)
             self.cache.put(key, plan, size=held + 400 * len(subsets))
         return plan
 

@@ -9,30 +9,26 @@ from functools import partial
 import ipywidgets as widgets
 from sklearn import config_context, get_config
 
-from bvwidget.charts.panel import Content, Panel, Stage
+from bvwidget.charts.panel import Stage
 from bvwidget.charts.transitions import next_frame, next_improvement
 from bvwidget.charts.view import View
 from bvwidget.core.errors import explain, reason
-from bvwidget.core.evaluation.progress import Cancelled, watched
+from bvwidget.core.evaluation.progress import Cancelled
 from bvwidget.core.evaluation.runner import present_backend
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.board import Board
-from bvwidget.ui.box import PanelBox
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import styled
 from bvwidget.ui.work.cells import stop_on_rerun
 from bvwidget.ui.work.lookahead import look_ahead
+from bvwidget.ui.work.painter import Painter
 from bvwidget.ui.work.worker import PATIENCE, Job, Ticket, Worker
 
-#: Seconds between two drawings of a panel that is filling in.
-INTERVAL = 0.2
 #: Seconds that Play stays on each value, at least; and on each frame of a training.
 FRAME, FILM_FRAME = 0.5, 1 / 14
 #: The panels that follow a training, beside its own curve.
 FILMED = "fit", "residuals", "confusion"
-#: Rough curves that took fewer seconds than this are not shown: the final ones are close behind.
-WORTH_SHOWING = 0.04
 #: Seconds after which panels that are out of date fade.
 FADE = 0.15
 GO_ON = "Faded charts are out of date; move any control to go on."
@@ -89,16 +85,13 @@ class Refresher:
 
         def job(ticket: Ticket) -> None:
             due = time.monotonic() + (FILM_FRAME if is_film else FRAME)
-            # A film's curve comes first: its fits hold every frame.
-            first = [c for c in charts if c[0].name == view.focus] if is_film else charts[:1]
-            for panel, box in first:
-                self._redraw(panel, view, Stage.DRAFT, box, ticket)
-            if not is_film and not view.problem.is_quick(view.candidate):
-                self._sketch([c for c in charts if c[0].rough and c not in first], view, ticket)
-            for panel, box in (chart for chart in charts if chart not in first):
-                self._redraw(panel, view, Stage.DRAFT, box, ticket)
-            for panel, box in advice:
-                self._redraw(panel, view, Stage.FINAL, box, ticket)
+            painter = Painter(view, ticket, self._state.lock, self._progress)
+            if is_film:  # its curve comes first, as those fits hold every frame
+                painter.finish(sorted(charts, key=lambda c: c[0].name != view.focus), Stage.DRAFT)
+            else:
+                painter.sketch(active)
+                painter.finish(charts, Stage.DRAFT)
+            painter.finish(advice, Stage.FINAL)
             if view.improving:
                 self._go_to(next_improvement, view, ticket)
             elif (search := self._search) is not None:
@@ -116,7 +109,7 @@ class Refresher:
             self._state.show(self._state.view.halted())
 
     def _go_to(self, find: Callable[[View], View], view: View, ticket: Ticket) -> None:
-        with watched(self._watcher(ticket, lambda: None)):
+        with Painter(view, ticket, self._state.lock, self._progress).watching():
             found = find(view)
         with self._state.lock:
             ticket.check()
@@ -205,58 +198,6 @@ class Refresher:
         self._progress.value = 0
         self._on_busy(busy)
         (self.idle.clear if busy else self.idle.set)()
-
-    def _sketch(self, charts: list[tuple[Panel, PanelBox]], view: View, ticket: Ticket) -> None:
-        """Every curve from end to end, on the first split."""
-        due, unshown = time.monotonic() + WORTH_SHOWING, []
-        for panel, box in charts:
-            unshown.append((self._computed(panel, view, Stage.ROUGH, box, ticket), box))
-            while unshown and time.monotonic() > due:
-                content, due_box = unshown.pop()
-                self._publish(content, due_box, ticket, is_final=False)
-
-    def _redraw(
-        self, panel: Panel, view: View, stage: Stage, box: PanelBox, ticket: Ticket
-    ) -> None:
-        self._publish(self._computed(panel, view, stage, box, ticket), box, ticket)
-
-    def _computed(
-        self, panel: Panel, view: View, stage: Stage, box: PanelBox, ticket: Ticket
-    ) -> Content:
-        def fill_in() -> None:
-            if panel.pending:
-                self._publish(panel.content(view, Stage.PENDING), box, ticket, is_final=False)
-
-        ticket.check()
-        with watched(self._watcher(ticket, fill_in)):
-            return panel.content(view, stage)
-
-    def _publish(
-        self, content: Content, box: PanelBox, ticket: Ticket, is_final: bool = True
-    ) -> None:
-        with self._state.lock:
-            ticket.check()
-            try:
-                box.show(content, is_final)
-            except Exception as error:
-                box.show(explain(error))
-
-    def _watcher(
-        self, ticket: Ticket, fill_in: Callable[[], None]
-    ) -> Callable[[float | None], None]:
-        due, shown = time.monotonic() + INTERVAL, 0.0
-
-        def watch(share_done: float | None) -> None:
-            nonlocal due, shown
-            ticket.check()
-            if share_done and share_done != shown and time.monotonic() > due:
-                fill_in()
-                with self._state.lock:
-                    ticket.check()
-                    self._progress.value = share_done
-                due, shown = time.monotonic() + INTERVAL, share_done
-
-        return watch
 
 
 def _why_stopped(error: BaseException) -> str:

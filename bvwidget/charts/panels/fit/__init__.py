@@ -10,7 +10,7 @@ from bvwidget.charts.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("fit", plot, MODEL)]
+    return [Panel("fit", plot, MODEL, has_rough=True)]
 
 
 def plot(view: View) -> Plot:
