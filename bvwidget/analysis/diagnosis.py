@@ -1,7 +1,7 @@
 """The verdict: the largest avoidable part of the error. docs/advice.md gives the method."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -40,11 +40,8 @@ class Diagnosis(Parts):
 
 @memoized()
 def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
-    found, good = parts(problem, candidate), highest_good_error(problem, candidate)
-    is_good = found.validation <= good or is_exact(problem, candidate)
-    reason = _doubt(problem, candidate, found, is_good) or (
-        Reason.GOOD if is_good else _largest_part(problem, candidate, found)
-    )
+    found = parts(problem, candidate)
+    reason = _reason(problem, candidate, found)
     return Diagnosis(
         **vars(found),
         verdict=reason.verdict,
@@ -52,6 +49,22 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
         summary=summary(problem, candidate, reason),
         explanation=explanation(problem, candidate, reason),
         has_signal=floor(problem, candidate).has_signal,
+    )
+
+
+def likely_reason(problem: Problem, candidate: Candidate, growth: float) -> Reason:
+    """Return the verdict to expect from so many times the rows, which only lower the variance."""
+    found = parts(problem, candidate)
+    left = found.variance / growth ** (1 if candidate.family.is_parametric else 0.5)
+    ahead = replace(found, variance=left, validation=found.validation - found.variance + left)
+    return _reason(problem, candidate, ahead)
+
+
+def _reason(problem: Problem, candidate: Candidate, found: Parts) -> Reason:
+    good = highest_good_error(problem, candidate)
+    is_good = found.validation <= good or is_exact(problem, candidate)
+    return _doubt(problem, candidate, found, is_good) or (
+        Reason.GOOD if is_good else _largest_part(problem, candidate, found)
     )
 
 

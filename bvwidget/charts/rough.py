@@ -14,20 +14,19 @@ from bvwidget.core.problem import Problem, memoized
 
 #: A rough look trains on this share of the training rows of all the splits, within these bounds.
 SHARE, FEWEST_ROWS, MOST_ROWS = 1 / 40, 400, 2_000
-#: A sample of a split is worth its own fits if the split has so many times its rows.
-WORTH_SAMPLING = 5
+#: Up to so many rows outside the test set it takes a whole split, whose fits are needed anyway.
+UNSAMPLED_ROWS = 8_000
 OPACITY = 0.5
 
 
 def rough_view(view: View) -> View | None:
     """Return the same settings on a rough problem, or None if that would save nothing."""
-    splitting = view.problem.splitting_of(view.candidate)
-    most = min(splitting.most, view.candidate.rows)
-    is_quick = view.problem.is_quick(view.candidate)
-    rows = int(min(max(SHARE * most * len(splitting.splits), FEWEST_ROWS), MOST_ROWS))
-    if most >= WORTH_SAMPLING * (MOST_ROWS if is_quick else rows):
-        return _on_rows(view, MOST_ROWS if is_quick else int(float(f"{rows:.1g}")))
-    return None if is_quick or len(splitting.splits) == 1 else _on_rows(view, None)
+    problem, candidate = view.problem, view.candidate
+    splits, is_quick = len(problem.splitting_of(candidate).splits), problem.is_quick(candidate)
+    if len(problem.splitting.rows) <= UNSAMPLED_ROWS:
+        return None if is_quick or splits == 1 else _on_rows(view, None)
+    rows = MOST_ROWS if is_quick else round(SHARE * splits * candidate.rows, -2)
+    return _on_rows(view, int(min(max(rows, FEWEST_ROWS), MOST_ROWS)))
 
 
 def is_sampled(rough: View) -> bool:
@@ -36,20 +35,14 @@ def is_sampled(rough: View) -> bool:
 
 
 def rough_content(panel: Panel, rough: View, stage: Stage) -> Content | None:
-    """Return the panel's content, marked as rough; None if so few rows give it none."""
-    content, rows = panel.content(rough, stage), rough.problem.rough_rows
-    mark = "rough" if rows is None else f"rough: {rows:,} rows"
-    if isinstance(content, Plot):
-        layers = {
-            name: replace(layer, opacity=OPACITY * layer.opacity)
-            if isinstance(layer, Line)
-            else layer
-            for name, layer in content.layers.items()
-        }
-        return replace(content, layers=layers, remarks=[Key("◌", mark, INK), *content.remarks])
-    if isinstance(content, Sheet) and content.badge and content.badge[1] != "unsure":
-        return Sheet(lines=[f"◌ {mark} · {content.lines[0]}"], badge=content.badge)
-    return None
+    """Return the panel's content, a chart marked as rough; None if it fails on so few rows."""
+    content = panel.content(rough, stage)
+    if not isinstance(content, Plot):
+        return content if isinstance(content, Sheet) else None
+    lines = {name: layer for name, layer in content.layers.items() if isinstance(layer, Line)}
+    pale = {name: replace(line, opacity=OPACITY * line.opacity) for name, line in lines.items()}
+    mark = Key("◌", f"rough: {rough.candidate.rows:,} rows" if is_sampled(rough) else "rough", INK)
+    return replace(content, layers={**content.layers, **pale}, remarks=[mark, *content.remarks])
 
 
 def _on_rows(view: View, rows: int | None) -> View:

@@ -7,7 +7,7 @@ import numpy as np
 from bvwidget.families.neural import adam
 from bvwidget.families.polynomial.logistic import LogisticSolver
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.work import lookahead, refresh
+from bvwidget.ui.work import lookahead, painter, refresh
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
 from tests.ui.screen import content, one, press, text
@@ -16,7 +16,7 @@ KNOBS = {"level": [0, 1, 2, 3, 4]}
 
 
 def test_a_curve_fills_in_and_stop_ends_the_work(explore, monkeypatch):
-    monkeypatch.setattr(refresh, "INTERVAL", 0)
+    monkeypatch.setattr(painter, "INTERVAL", 0)
     gate = Gate()
     explorer = explore(*wave(), model=Mean(gate=gate), knobs=KNOBS, cv=2, wait=False)
     assert gate.reached.wait(60)
@@ -110,20 +110,6 @@ def test_waiting_ends_the_look_ahead(explore, monkeypatch):
     monkeypatch.setattr(refresh, "PATIENCE", 60)
     filters = list(warnings.filters)
     assert explore()._refresher._worker._thread is None and warnings.filters == filters
-
-
-def test_every_curve_is_whole_and_marked_as_rough_before_any_is_final(explore, monkeypatch):
-    monkeypatch.setattr(refresh, "WORTH_SHOWING", 0)
-    shown, show = [], PanelBox.show
-    monkeypatch.setattr(PanelBox, "show", lambda box, *a: shown.append(a[0]) or show(box, *a))
-    explore(*wave(), model="svm")
-    curves = [plot for plot in shown if "validation" in getattr(plot, "layers", ()) and plot.cells]
-    rough, final = curves[:3], curves[-1]
-    assert len({plot.title for plot in rough}) == 3
-    for plot in rough:
-        assert np.isfinite(plot.layers["validation"].y).all() and plot.remarks[0].text == "rough"
-        assert not len(plot.layers["best"].x) and plot.layers["validation"].opacity < 1
-    assert "rough" not in [key.text for key in final.remarks]
 
 
 def test_play_runs_a_training_without_training_again(explore, monkeypatch):

@@ -1,6 +1,6 @@
 """The verdict in one line, the top remedy beside it, its sum, and the reasons in full."""
 
-from bvwidget.analysis.diagnosis import diagnose
+from bvwidget.analysis.diagnosis import diagnose, likely_reason
 from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.analysis.remedies import remedies
 from bvwidget.charts import error_sum
@@ -23,9 +23,17 @@ def panels(view: View) -> list[Panel]:
 
 
 def _line(view: View) -> Sheet:
+    if view.final:
+        return _rough_line(view, view.final.candidate.rows)
     found = diagnose(view.problem, view.candidate)
     badge = found.name, found.verdict
     return Sheet(lines=[found.summary], badge=badge, tip=found.explanation)
+
+
+def _rough_line(view: View, rows: int) -> Sheet:
+    reason = likely_reason(view.problem, view.candidate, rows / view.candidate.rows)
+    line = f"◌ A rough guess from {view.candidate.rows:,} rows, while all {rows:,} are tried."
+    return Sheet(lines=[line], badge=(f"{reason.label}?", "unsure"))
 
 
 def _reasons(view: View) -> Sheet:

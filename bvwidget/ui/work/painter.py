@@ -36,20 +36,18 @@ class Painter:
         self._held: dict[PanelBox, Content] = {}
         self._sketched: set[PanelBox] = set()
 
-    def sketch(self, slots: Slots) -> None:
-        """Draw the panels roughly, unless the final ones cost about the same."""
-        if (rough := rough_view(self._view)) is None:
-            return
-        for panel, box in (slot for slot in slots if slot[0].has_rough):
-            if is_sampled(rough) or panel.pending:
-                with self.watching(partial(self._fill_in, panel, box, rough)):
-                    content = rough_content(panel, rough, Stage.DRAFT)
-                if content is not None:
-                    self._held[box] = content
-                    self._sketched.add(box)
-                self._release()
-            elif panel.name == "fit":  # it is of the first split anyway
-                self.finish([(panel, box)], Stage.DRAFT)
+    def paint(self, slots: Slots) -> None:
+        """Draw the charts roughly, where that saves time, then in full, and then the advice."""
+        charts = [(panel, box) for panel, box in slots if panel.draft or not panel.is_advice]
+        rough, done = rough_view(self._view), 0
+        if rough is not None and is_sampled(rough):
+            self._sketch([slot for slot in slots if slot[0].has_rough], rough)
+        elif rough is not None:  # only the curves have a part that is quicker than the whole
+            done = 1
+            self.finish(charts[:done], Stage.DRAFT)
+            self._sketch([c for c in charts[done:] if c[0].has_rough and c[0].pending], rough)
+        self.finish(charts[done:], Stage.DRAFT)
+        self.finish([slot for slot in slots if slot[0].is_advice], Stage.FINAL)
 
     def finish(self, slots: Slots, stage: Stage) -> None:
         for panel, box in slots:
@@ -77,6 +75,15 @@ class Painter:
                 due, shown = time.monotonic() + INTERVAL, share_done
 
         return watched(watch)
+
+    def _sketch(self, slots: Slots, rough: View) -> None:
+        for panel, box in slots:
+            with self.watching(partial(self._fill_in, panel, box, rough)):
+                content = rough_content(panel, rough, Stage.DRAFT)
+            if content is not None:
+                self._held[box] = content
+                self._sketched.add(box)
+            self._release()
 
     def _fill_in(self, panel: Panel, box: PanelBox, view: View) -> None:
         if panel.pending:

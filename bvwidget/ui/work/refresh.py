@@ -80,18 +80,14 @@ class Refresher:
             active = [(panel, box) for panel, box in active if panel.name == "path"]
         elif is_film:
             active = [(p, box) for p, box in active if p.name == view.focus or p.name in FILMED]
-        charts = [(panel, box) for panel, box in active if panel.draft or not panel.is_advice]
-        advice = [(panel, box) for panel, box in active if panel.is_advice]
 
         def job(ticket: Ticket) -> None:
             due = time.monotonic() + (FILM_FRAME if is_film else FRAME)
             painter = Painter(view, ticket, self._state.lock, self._progress)
             if is_film:  # its curve comes first, as those fits hold every frame
-                painter.finish(sorted(charts, key=lambda c: c[0].name != view.focus), Stage.DRAFT)
+                painter.finish(sorted(active, key=lambda c: c[0].name != view.focus), Stage.DRAFT)
             else:
-                painter.sketch(active)
-                painter.finish(charts, Stage.DRAFT)
-            painter.finish(advice, Stage.FINAL)
+                painter.paint(active)
             if view.improving:
                 self._go_to(next_improvement, view, ticket)
             elif (search := self._search) is not None:
