@@ -18,7 +18,7 @@ from bvwidget import Evaluator
 from bvwidget.charts.curve.overlays import pinned_view
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.pooling import pooled_errors
-from bvwidget.core.metrics.metric import MSE
+from bvwidget.core.metrics.metric import MSE, jackknife, macro_average
 from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.splitting.splits import Split
 from tests.oracle import bands, got, wave
@@ -307,3 +307,13 @@ def test_poisson_deviance_scores_counts_that_hold_a_zero():
     ev = Evaluator(X, y, model=PoissonRegressor(), metric=name, cv=3)
     theirs = -cross_val_score(PoissonRegressor(), X, y, cv=ev.splits, scoring=name).mean()
     assert y.min() == 0 and ev.grid().validation.iloc[0] == pytest.approx(theirs)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_standard_error_of_f1_is_the_jackknife_of_scikit_learns(classes):
+    rng = np.random.default_rng(0)
+    y, said = rng.integers(classes, size=(2, 203))
+    metric = macro_average("f1")
+    ours = metric.standard_error(y, Prediction(said[None], np.eye(classes)[said][None]))
+    theirs = jackknife(lambda kept: [sk.f1_score(y[kept], said[kept], average="macro")], len(y))
+    assert ours == pytest.approx(theirs)

@@ -84,6 +84,8 @@ class Metric:
         if len(y) < 2:
             return np.full(len(prediction.values), np.nan)
         with np.errstate(all="ignore"):
+            if isinstance(self.whole, OfCounts):
+                return self.whole.standard_error(y, prediction)
             if self.row_loss is None:
                 return jackknife(lambda rows: self.error(y[rows], prediction[:, rows]), len(y))
             losses = self.row_loss(y, prediction)
@@ -98,8 +100,12 @@ def jackknife(statistic: Callable[[np.ndarray], np.ndarray], rows: int) -> np.nd
     groups = min(rows, JACKKNIFE_GROUPS)
     if groups < 2:
         return np.nan * statistic(np.ones(rows, dtype=bool))
-    found = [statistic(np.arange(rows) % groups != group) for group in range(groups)]
-    return np.ma.masked_invalid(found).std(axis=0).filled(np.nan) * np.sqrt(groups - 1)
+    return _spread([statistic(np.arange(rows) % groups != group) for group in range(groups)])
+
+
+def _spread(without_each: list[np.ndarray]) -> np.ndarray:
+    deviation = np.ma.masked_invalid(without_each).std(axis=0).filled(np.nan)
+    return deviation * np.sqrt(len(without_each) - 1)
 
 
 def squared_loss(y: np.ndarray, prediction: Prediction) -> np.ndarray:
@@ -149,15 +155,32 @@ def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
         return {"precision": right / predicted, "recall": right / true, "f1": f1}
 
 
-def _from_counts(y: np.ndarray, prediction: Prediction, name: str, positive: int | None) -> Any:
-    scores = class_scores(confusion_counts(y, prediction.values, prediction.shares.shape[2]))
-    if name == "balanced_accuracy":
-        return 1 - np.nanmean(scores["recall"], axis=1)
-    if positive is not None:
-        return 1 - scores[name][:, positive]
-    # As in scikit-learn's macro average: a class that occurs or is predicted counts, as 0 if
-    # its score is undefined, so that ignoring a class is never rewarded.
-    return 1 - np.nansum(scores[name], axis=1) / np.isfinite(scores["f1"]).sum(axis=1)
+@dataclass(frozen=True)
+class OfCounts:
+    """One minus a score that follows from the confusion matrix."""
+
+    name: str
+    positive: int | None
+
+    def __call__(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
+        return self._error(confusion_counts(y, prediction.values, prediction.shares.shape[2]))
+
+    def standard_error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
+        """Return what `jackknife` would, counting each row once instead of once for each group."""
+        groups, classes = min(len(y), JACKKNIFE_GROUPS), prediction.shares.shape[2]
+        said, whole = prediction.values, confusion_counts(y, prediction.values, classes)
+        parts = (confusion_counts(y[i::groups], said[:, i::groups], classes) for i in range(groups))
+        return _spread([self._error(whole - part) for part in parts])
+
+    def _error(self, counts: np.ndarray) -> np.ndarray:
+        scores = class_scores(counts)
+        if self.name == "balanced_accuracy":
+            return 1 - np.nanmean(scores["recall"], axis=1)
+        if self.positive is not None:
+            return 1 - scores[self.name][:, self.positive]
+        # As in scikit-learn's macro average: a class that occurs or is predicted counts, as 0 if
+        # its score is undefined, so that ignoring a class is never rewarded.
+        return 1 - np.nansum(scores[self.name], axis=1) / np.isfinite(scores["f1"]).sum(axis=1)
 
 
 def _one_minus_auc(y: np.ndarray, prediction: Prediction, classes: np.ndarray) -> np.ndarray:
@@ -196,7 +219,7 @@ def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str,
         metrics[-1] = replace(BRIER, finish=_halve)
     rate = partial(Metric, is_rate=True, is_score=True)
     for name, label in FROM_COUNTS.items():
-        whole = partial(_from_counts, name=name, positive=positive)
+        whole = OfCounts(name, positive)
         required = (positive,) if name == "recall" and positive is not None else ()
         metrics.append(rate(name, label, whole=whole, variant=positive, required=required))
     auc = partial(_one_minus_auc, classes=seen if positive is None else seen[-1:])
@@ -208,7 +231,7 @@ def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str,
 
 def macro_average(name: str) -> Metric:
     """Of precision, recall or F1, over two classes as over many."""
-    whole, name = partial(_from_counts, name=name, positive=None), f"{name}_macro"
+    whole, name = OfCounts(name, None), f"{name}_macro"
     return Metric(name, f"1 − {name}", whole=whole, is_rate=True, is_score=True)
 
 
