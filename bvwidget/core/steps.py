@@ -142,17 +142,21 @@ class CrossFitted(TransformerMixin, BaseEstimator):
         """Fit to what `read` gives; return out-of-fold scores. Rows with one id share a fold."""
         Y = self._outputs(column_or_1d(y))
         folds = np.random.RandomState(self.random_state).permutation(ids.max() + 1)[ids] % 5
-        scores = np.zeros(Y.shape)
-        for fold in range(folds.max() + 1 if folds.any() else 0):
-            held = folds == fold
-            model = self._learn(X[~held], Y[~held])
-            scores[held] = self._predict(model, X[held]) - Y[~held].mean(axis=0)
+        scores = self._out_of_fold(X, Y, folds) if folds.any() else np.zeros(Y.shape)
         self.model_, self.n_scores_ = self._learn(X, Y), Y.shape[1]
         return scores.round(10)  # a scaler would magnify the rounding errors in a column of zeros
 
     def scores(self, X: Any) -> np.ndarray:
         """Return the scores of new rows, from what `read` gives."""
         return self._predict(self.model_, X).round(10)
+
+    def _out_of_fold(self, X: Any, Y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        scores = np.zeros(Y.shape)
+        for fold in range(folds.max() + 1):
+            held = folds == fold
+            model = self._learn(X[~held], Y[~held])
+            scores[held] = self._predict(model, X[held]) - Y[~held].mean(axis=0)
+        return scores
 
     def _outputs(self, y: np.ndarray) -> np.ndarray:
         if self.target == "classes":

@@ -6,8 +6,11 @@ its subsets, where those would take longer than the fits, so this gives the same
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+
+type Order = Literal["C", "F"]
 
 
 @dataclass(frozen=True)
@@ -50,24 +53,30 @@ class Encoding:
         width += sum(by_code.shape[1] for by_code in scores)
         return cls(fill, marked, np.concatenate(slots), starts, scores, width, is_ordinal)
 
-    def __call__(self, X: np.ndarray, scores: Sequence[np.ndarray] | None = None) -> np.ndarray:
+    def __call__(
+        self, X: np.ndarray, scores: Sequence[np.ndarray] | None = None, order: Order = "C"
+    ) -> np.ndarray:
         """Encode rows. `scores` are those of each scored column, if not those of its codes."""
-        numbers, one_hot = len(self.fill), len(self.starts)
-        codes, is_missing = X[:, numbers:].astype(np.intp), np.isnan(X[:, :numbers])
-        cells = np.zeros(len(X) * self.width + 1)  # the last takes the 1s that have no column
-        slots = self.slots[codes[:, :one_hot] + self.starts]
-        encoded = cells[:-1].reshape(len(X), self.width)
+        numbers, one_hot, rows = len(self.fill), len(self.starts), len(X)
+        codes = X[:, numbers:].T.astype(np.intp, order="C")
+        cells = np.zeros(rows * self.width + 1)  # the last takes the 1s that have no column
+        encoded = cells[:-1].reshape(rows, self.width, order=order)
+        slots = self.slots.take(codes[:one_hot] + self.starts[:, None])
         if self.is_ordinal:
-            encoded[:, numbers + len(self.marked) :][:, :one_hot] = slots
+            encoded[:, numbers + len(self.marked) :][:, :one_hot] = slots.T
         else:
-            cells[np.where(slots < 0, -1, slots + self.width * np.arange(len(X))[:, None])] = 1
-        encoded[:, :numbers] = np.where(is_missing, self.fill, X[:, :numbers])
-        encoded[:, numbers : numbers + len(self.marked)] = is_missing[:, self.marked]
+            down, across = (self.width, 1) if order == "C" else (1, rows)
+            cells[np.where(slots < 0, -1, across * slots + down * np.arange(rows))] = 1
+        encoded[:, :numbers] = X[:, :numbers]
+        if (is_missing := np.isnan(X[:, :numbers])).any():
+            np.copyto(encoded[:, :numbers], self.fill, where=is_missing)
+            encoded[:, numbers : numbers + len(self.marked)] = is_missing[:, self.marked]
         if scores is None:
-            scores = [by_code[codes[:, i]] for i, by_code in enumerate(self.scores, one_hot)]
-        if scores:
-            learned = np.hstack(scores)
-            encoded[:, -learned.shape[1] :] = learned
+            scores = [by_code.take(codes[i], 0) for i, by_code in enumerate(self.scores, one_hot)]
+        start = self.width - sum(own.shape[1] for own in scores)
+        for own in scores:
+            encoded[:, start : start + own.shape[1]] = own
+            start += own.shape[1]
         return encoded
 
 

@@ -4,6 +4,7 @@ The pipeline's own steps do the work, but on each distinct cell only once.
 """
 
 from collections.abc import Hashable
+from math import prod
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -85,13 +86,29 @@ class _CountedScores(CategoryScores):
         super().__init__(target, random_state)
         self.levels = levels
 
+    def _out_of_fold(self, X: np.ndarray, Y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """All folds from one count of the rows: each learns from the total less its own part."""
+        cells, shape = folds * self.levels + X[:, 0], (folds.max() + 1, self.levels)
+        parts = _totals(cells, Y, prod(shape)).reshape(*shape, -1)
+        means, scores = self._shrunk(parts.sum(axis=0) - parts)
+        return (scores - means).reshape(prod(shape), -1).take(cells, axis=0)
+
     def _learn(self, X: np.ndarray, Y: np.ndarray) -> Any:
-        sums = np.array([np.bincount(X[:, 0], y, self.levels) for y in Y.T]).T
-        counts = np.bincount(X[:, 0], minlength=self.levels)[:, None]
-        return (sums + self.smooth * Y.mean(axis=0)) / (counts + self.smooth)
+        return self._shrunk(_totals(X[:, 0], Y, self.levels))[1]
+
+    def _shrunk(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the mean of all rows, and each level's mean shrunk towards it."""
+        whole = totals.sum(axis=-2, keepdims=True)
+        mean = whole[..., 1:] / whole[..., :1]
+        return mean, (totals[..., 1:] + self.smooth * mean) / (totals[..., :1] + self.smooth)
 
     def _predict(self, model: Any, X: np.ndarray) -> np.ndarray:
         return model[X[:, 0]]
+
+
+def _totals(codes: np.ndarray, Y: np.ndarray, size: int) -> np.ndarray:
+    """Return for each code its number of rows, then the sum of each column of Y."""
+    return np.array([np.bincount(codes, y, size) for y in (None, *Y.T)], dtype=float).T
 
 
 def _read_levels(table: Table, column: Column, step: CrossFitted) -> Any:

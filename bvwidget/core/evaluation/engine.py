@@ -187,9 +187,9 @@ class Engine:
                 models = solver.fit(split, params)
                 for side, name in enumerate(SIDES):
                     rows = getattr(split, name)
-                    part = slice(None, None, -(-len(rows) // SPREAD_ROWS))
-                    y = solver.target.values[rows[part]]
-                    prediction = models.predict(solver.inputs.encoded(split, name, part))
+                    some = rows[:: -(-len(rows) // SPREAD_ROWS)]
+                    y, X = solver.target.values[some], solver.inputs.take(some)
+                    prediction = models.predict(solver.inputs.encode(split, X))
                     spread = metric.standard_error(y, prediction)
                     scores.row_errors[side, members, j] = spread * np.sqrt(len(y) / len(rows))
 

@@ -5,7 +5,7 @@ of the numbers' gaps, one-hot categories, and the scores of text and of many cat
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 from bvwidget.core import limits
 from bvwidget.core.data import sentinels
 from bvwidget.core.data.cleaning import clean
-from bvwidget.core.data.encoding import Encoding, median
+from bvwidget.core.data.encoding import Encoding, Order, median
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.data.scores import Scorer, count_scores, is_scored, scoring_step
 from bvwidget.core.data.table import Features
@@ -49,7 +49,9 @@ class Inputs:
     #: Whether it splits on categories itself, and so gets their numbers and no one-hot columns.
     is_ordinal = False
 
-    def __init__(self, data: Data, features: Features, cache: Cache, fill: bool = True) -> None:
+    def __init__(
+        self, data: Data, features: Features, cache: Cache, fill: bool = True, order: Order = "C"
+    ) -> None:
         table = data.table
         self.data, self.table, self.features, self.cache = data, table, features, cache
         self.numbers = table.numbers(features)
@@ -67,6 +69,8 @@ class Inputs:
         self.filled = [column for column in self.numbers if column.has_gaps and fill]
         #: Whether the training and validation rows reach the model's own steps as they are.
         self.plain = not (self.categories or self.filled)
+        #: The layout of rows that need encoding. By column, "F", is quicker to work on.
+        self._order: Order = "C" if self.plain else order
         #: Whether the model can be asked about made-up numbers.
         self.continuous = not self.categories
         #: Whether it can be given only some of the columns.
@@ -175,9 +179,13 @@ class Inputs:
 
     def take(self, rows: np.ndarray) -> Any:
         """Cleaned rows. `rows` may have any shape; columns are the last axis."""
-        if self._all:
-            return self.table.values.take(rows, axis=0)
-        return self.table.values[rows[..., None], self._positions]
+        values = self.table.values
+        if 4 * len(self._positions) < values.shape[1]:  # else whole rows are quicker to fetch
+            return values[rows[..., None], self._positions]
+        X = values.take(rows, axis=0)
+        if self._order == "F":
+            return X.T[self._positions].T
+        return X if self._all else X.take(self._positions, axis=-1)
 
     def place(self, name: Hashable) -> Any:
         """Where a feature lies in what `take` gives."""
@@ -211,22 +219,21 @@ class Inputs:
         """From cleaned rows to what the model predicts from, as `transform` gives it."""
         if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have gaps
             return X
-        return self.encoding(split)(X)
+        return self.encoding(split)(X, order=self._order)
 
-    def encoded(self, split: Split, side: str, part: slice = slice(None)) -> Any:
-        """The model's input for a part of the split's "train" or "validation" rows.
+    def encoded(self, split: Split, side: str) -> Any:
+        """The model's input for the split's "train" or "validation" rows.
 
         Training rows are for fitting, as `fit_transform` gives them: their scores are out of fold.
         """
-        return next(self.encoded_parts(split, side, [part]))
+        X = self.take(getattr(split, side))
+        if side == "train" and self.scored and not self.plain:
+            return self.encoding(split)(X, self.out_of_fold(split), self._order)
+        return self.encode(split, X)
 
-    def encoded_parts(self, split: Split, side: str, parts: list[slice]) -> Iterator[Any]:
-        """The same for several parts, one at a time."""
-        scored = self.scored if side == "train" and not self.plain else []
-        scores = [self._scorer(split).out_of_fold(column) for column in scored]
-        for part in parts:
-            X, own = self.take(getattr(split, side)[part]), [found[part] for found in scores]
-            yield self.encoding(split)(X, own) if own else self.encode(split, X)
+    def out_of_fold(self, split: Split) -> list[np.ndarray]:
+        """Return each scored column's scores of the split's training rows, for fitting."""
+        return [self._scorer(split).out_of_fold(column) for column in self.scored]
 
     def _scorer(self, split: Split) -> Scorer:
         return Scorer(self.data, self.cache, split.train, split.is_resample)

@@ -55,7 +55,7 @@ class OwnSolver(Solver):
         try:
             model = super().fitted(split, params)
             with foreign_code():
-                model.predict(inputs.encoded(split, "train", slice(2)))
+                model.predict(inputs.encode(split, inputs.take(split.train[:2])))
         except InputError:
             if not inputs.needs_array:
                 raise

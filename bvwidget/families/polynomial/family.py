@@ -15,6 +15,7 @@ from sklearn.preprocessing import (
 
 from bvwidget.core import limits
 from bvwidget.core.data.prepared import Data
+from bvwidget.core.data.table import Features
 from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.model.family import Family, Grid, Params
 from bvwidget.core.model.inputs import Inputs, Steps
@@ -70,8 +71,7 @@ class Polynomial(Family):
             steps.append(("drop_constant", VarianceThreshold()))
         if inputs.data.scaling != "none":
             steps.append(("scale_terms", StandardScaler()))
-        terms = count_terms(len(inputs.numbers), params["degree"]) + inputs.width
-        return [*steps, ("model", self._model(inputs.data, params, terms))]
+        return [*steps, ("model", self._model(inputs, params))]
 
     def _expansion(self, data: Data, degree: int, columns: int) -> Steps:
         if degree == 1 or not columns:
@@ -88,16 +88,20 @@ class Polynomial(Family):
         arguments = {"cross_degree": cross, "degree": degree}
         return [*steps, ("terms", FunctionTransformer(limited_terms, kw_args=arguments))]
 
-    def _model(self, data: Data, params: Params, terms: int) -> Any:
-        lam = params["lam"]
+    def _model(self, inputs: Inputs, params: Params) -> Any:
+        data, degree, lam = inputs.data, params["degree"], params["lam"]
         if data.target.has_classes:
+            terms = count_terms(len(inputs.numbers), degree) + inputs.width
             return logistic_regression(lam, terms * len(data.target.classes))
         if data.scaling == "none":
             return UnscaledRidge(lam)
         if lam:
             return Ridge(alpha=lam, solver="svd")
         # The default drops singular values that least squares needs.
-        return LinearRegression(tol=cutoff(params["degree"]))
+        return LinearRegression(tol=cutoff(inputs, degree).share)
+
+    def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
+        return Inputs(data, features, cache, order="F")
 
     def solver(self, inputs: Inputs) -> Solver:
         return (LogisticSolver if inputs.data.target.has_classes else RidgeSolver)(self, inputs)

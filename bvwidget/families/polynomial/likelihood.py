@@ -54,11 +54,12 @@ class Likelihood(ABC):
 
 
 class TwoClasses(Likelihood):
-    """Rows of class 1 are negated, so that W·A is the log-odds against each row's own class."""
+    """Negates the rows of class 1 in A itself, so that W·A is the log-odds against a row's class."""
 
     def __init__(self, A: np.ndarray, y: np.ndarray) -> None:
         ones = np.count_nonzero(y)
-        super().__init__(A * (1 - 2.0 * y), np.log([ones / (len(y) - ones)]))
+        A *= 1 - 2.0 * y
+        super().__init__(A, np.log([ones / (len(y) - ones)]))
 
     def at(self, W: np.ndarray) -> tuple[np.ndarray, Callable[[], float]]:
         wrong = W @ self.A

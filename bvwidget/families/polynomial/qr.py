@@ -7,6 +7,7 @@ degree.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -18,6 +19,8 @@ from bvwidget.families.polynomial.design import TermSolver
 
 #: Rows are worked on in blocks of about this many numbers, which stay in the processor's cache.
 BLOCK_CELLS = 120_000
+
+type Blocks = Iterator[tuple[np.ndarray, list[np.ndarray]]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,13 @@ class QRFactors:
     scale: np.ndarray
     #: Subtracted from y, by split.
     level: np.ndarray
+    #: Training rows are fitted with out-of-fold scores. This is their R with the scores that they
+    #: are predicted from, where those differ. It is not triangular.
+    rescored: np.ndarray | None = None
+
+    @property
+    def predicted_train(self) -> np.ndarray:
+        return self.train if self.rescored is None else self.rescored
 
 
 def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) -> QRFactors:
@@ -86,22 +96,24 @@ def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 def reduce_alone(solver: TermSolver, split: Split, degree: int) -> QRFactors:
     """For any split, a block of rows at a time."""
-    level = solver.target.values[split.train[:1]]
-    step = _block_rows(solver.terms(degree))
-
-    def read(side: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        rows = getattr(split, side)
-        parts = [slice(start, start + step) for start in range(0, len(rows), step)]
-        for part, X in zip(parts, solver.inputs.encoded_parts(split, side, parts), strict=True):
-            yield X.T, solver.target.values[rows[part]] - level
-
-    mean, variance = _moments(X[: solver.numbers] for X, _ in read("train"))
+    inputs, level = solver.inputs, solver.target.values[split.train[:1]]
+    encode = partial(inputs.encode, split)
+    read = partial(blocks, solver, encode=encode, level=level, terms=solver.terms(degree))
+    mean, variance = _moments(X[: solver.numbers] for X, _ in read(split.train))
     shift, scale = solver.scaler(mean, variance, len(split.train))
-    train, validation = (
-        r_factor(solver, read(side), shift, scale, degree)[None] for side in ("train", "validation")
-    )
+    # Out-of-fold scores follow y as further columns, so that one pass serves both kinds of score.
+    out_of_fold = [scores[:, 0] for scores in inputs.out_of_fold(split)]
+    train = r_factor(solver, read(split.train, extra=out_of_fold), shift, scale, degree)
+    validation = r_factor(solver, read(split.validation), shift, scale, degree)[None]
+    rescored = None
+    if count := len(out_of_fold):
+        end = 1 + inputs.encoding(split).width - solver.numbers
+        rescored, fitted = train[None, :, :-count], train[:, :-count].copy()
+        fitted[:, end - count : end] = train[:, -count:]
+        train = extended(None, fitted)
     rows = np.array([[len(split.train)], [len(split.validation)]])
-    return QRFactors(degree, train, validation, rows, shift[:, None], scale[:, None], level)
+    scaler = shift[:, None], scale[:, None]
+    return QRFactors(degree, train[None], validation, rows, *scaler, level, rescored)
 
 
 def blocks(
@@ -110,12 +122,14 @@ def blocks(
     encode: Callable[[np.ndarray], np.ndarray],
     level: float | np.ndarray,
     terms: int,
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The encoded columns of these rows and their y less `level`, some rows at a time."""
+    extra: Sequence[np.ndarray] = (),
+) -> Blocks:
+    """Some rows at a time: their encoded columns; and their y less `level`, then `extra`."""
     step = _block_rows(terms)
     for start in range(0, len(rows), step):
-        some = rows[start : start + step]
-        yield encode(solver.inputs.take(some)).T, solver.target.values[some] - level
+        part = slice(start, start + step)
+        last = [solver.target.values[rows[part]] - level, *(column[part] for column in extra)]
+        yield encode(solver.inputs.take(rows[part])).T, last
 
 
 def _block_rows(terms: int) -> int:
@@ -124,17 +138,17 @@ def _block_rows(terms: int) -> int:
 
 def r_factor(
     solver: TermSolver,
-    parts: Iterator[tuple[np.ndarray, np.ndarray]],
+    parts: Blocks,
     shift: np.ndarray,
     scale: np.ndarray,
     degree: int,
     R: np.ndarray | None = None,
 ) -> np.ndarray:
-    """R of these blocks of (columns, y), added to the rows that `R` stands for."""
-    for X, y in parts:
+    """R of these blocks of columns, added to the rows that `R` stands for."""
+    for X, last in parts:
         checkpoint()
-        design = solver.design(X, shift, scale, degree, spare=1)
-        design[-1] = y
+        design = solver.design(X, shift, scale, degree, spare=len(last))
+        design[-len(last) :] = last
         R = extended(R, design.T)
     assert R is not None
     return R

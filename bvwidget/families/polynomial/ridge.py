@@ -8,8 +8,9 @@ import numpy as np
 from bvwidget.core import limits
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.status import OK
+from bvwidget.core.model.inputs import Inputs
 from bvwidget.core.model.prediction import Prediction
-from bvwidget.core.model.solver import Models, Settings
+from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.polynomial.design import TermSolver, top_degree
 from bvwidget.families.polynomial.qr import (
@@ -19,7 +20,7 @@ from bvwidget.families.polynomial.qr import (
     reduce_together,
 )
 from bvwidget.families.polynomial.shared_qr import reduce_shared
-from bvwidget.families.polynomial.weights import by_cholesky, by_spectrum, centred, spectrum
+from bvwidget.families.polynomial.weights import by_cholesky, by_spectrum, centred, cutoff, spectrum
 
 #: From this many rows, splits share their reductions.
 SHARING_ROWS = 500
@@ -44,14 +45,12 @@ class RidgeSolver(TermSolver):
         limits.require(held, limits.HELD_CELLS, "rows × terms in one block", way_out)
 
     def squared_errors(self, splits: Sequence[Split], settings: Settings) -> np.ndarray | None:
-        if self.inputs.scored:  # the training rows are fitted with other scores than predicted with
-            return None
         by_degree = _by_degree(settings)
         errors: list[np.ndarray] = []
         for group in self._groups(splits, max(*by_degree, top_degree(self.numbers))):
             checkpoint(sum(part.shape[2] for part in errors) / len(splits))
             factors, weights = self._solve(group, by_degree)
-            sides = factors.train, factors.validation
+            sides = factors.predicted_train, factors.validation
             with np.errstate(over="ignore"):
                 sums = np.array([((R @ weights) ** 2).sum(axis=1) for R in sides])
             errors.append((sums / factors.rows[..., None]).transpose(0, 2, 1))
@@ -63,7 +62,7 @@ class RidgeSolver(TermSolver):
         shift, scale = factors.shift[:, 0], factors.scale[:, 0]
         degree = max(params["degree"] for params in settings)
         doubtful = np.flatnonzero(np.isnan(weights[0])).tolist()
-        others = super().fit(split, [settings[i] for i in doubtful]) if doubtful else None
+        others = self._plain().fit(split, [settings[i] for i in doubtful]) if doubtful else None
 
         def predict(X: np.ndarray) -> Prediction:
             design = self.design(X.T, shift, scale, degree)
@@ -74,13 +73,20 @@ class RidgeSolver(TermSolver):
 
         return Models(predict, [OK] * len(settings))
 
+    def _plain(self) -> Solver:
+        """scikit-learn, on rows in the pipeline's layout, as another would round differently."""
+        inputs = self.inputs
+        return Solver(self.family, Inputs(inputs.data, inputs.features, inputs.cache))
+
     def _shares(self, split: Split, degree: int) -> bool:
         rows = len(split.train) + 4 * len(split.validation)  # as if the split were whole
         return not self.inputs.scored and rows >= 2 * max(SHARING_ROWS, 2 * self.terms(degree))
 
     def _groups(self, splits: Sequence[Split], degree: int) -> Iterator[Sequence[Split]]:
         """Runs of splits that are solved as one array."""
-        if self._shares(splits[-1], degree):
+        if self.inputs.scored:  # each split has scores of its own
+            size = 1
+        elif self._shares(splits[-1], degree):
             size = GROUP_CELLS // self.terms(degree) ** 2
         else:
             longest = max(max(len(split.train), len(split.validation)) for split in splits)
@@ -122,7 +128,9 @@ class RidgeSolver(TermSolver):
                 if found is not None:
                     return found
             known = self.inputs.cache.put(key, spectrum(problem))
-        return by_spectrum(known, lams, self.inputs.data.scaling != "none", degree)
+        return by_spectrum(
+            known, lams, self.inputs.data.scaling != "none", cutoff(self.inputs, degree)
+        )
 
 
 def _by_degree(settings: Settings) -> dict[int, dict[int, float]]:

@@ -9,14 +9,25 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, svd
 
+from bvwidget.core.model.inputs import Inputs
 from bvwidget.families.polynomial.design import TermSolver
 from bvwidget.families.polynomial.qr import QRFactors
 
-#: At λ = 0, singular values under this share of the largest mean dependent terms. Powers of x need
-#: the small ones. Among plain columns they are rounding, as between a date and its decimal year.
-CUTOFF, PLAIN_CUTOFF = 1e-13, 1e-9
-#: Between these shares, rounding decides the sixth digit of the answer, so scikit-learn is asked.
-DOUBTFUL, PLAIN_DOUBTFUL = (2e-14, 1e-9), (2e-10, 5e-9)
+
+@dataclass(frozen=True)
+class Cutoff:
+    """At λ = 0, singular values under a share of the largest are dropped. That leaves the
+    least-squares weights of least norm."""
+
+    share: float
+    #: Between these shares, rounding decides the sixth digit, so scikit-learn is asked.
+    doubtful: tuple[float, float]
+
+
+#: Columns can depend on one another up to their own rounding, as a date and its decimal year do.
+COLLINEAR = Cutoff(1e-9, (0.999e-9, 1.001e-9))
+#: The powers of one column, or of columns that are not centred, need the small singular values.
+FINE = Cutoff(1e-13, (2e-14, 1e-9))
 #: The worst condition number at which a refined Cholesky solution is as good as the SVD's.
 CHOLESKY_CONDITION = 1e10
 
@@ -45,8 +56,11 @@ class Spectrum:
     mean_y: np.ndarray
 
 
-def cutoff(degree: int) -> float:
-    return PLAIN_CUTOFF if degree == 1 else CUTOFF
+def cutoff(inputs: Inputs, degree: int) -> Cutoff:
+    scaling = inputs.data.scaling
+    if degree == 1:
+        return FINE if scaling == "none" else COLLINEAR
+    return COLLINEAR if scaling == "standard" and len(inputs.numbers) > 1 else FINE
 
 
 def centred(solver: TermSolver, factors: QRFactors, degree: int) -> Centred:
@@ -71,11 +85,11 @@ def spectrum(problem: Centred) -> Spectrum:
     )
 
 
-def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool, degree: int) -> np.ndarray:
+def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool, cut: Cutoff) -> np.ndarray:
     """The intercept and weights, by split, term and λ; NaN where they are in doubt."""
     s = known.singular
     largest = s[:, :1]
-    low, high = PLAIN_DOUBTFUL if degree == 1 and scaled else DOUBTFUL
+    low, high = cut.doubtful
     dropped = (s <= low * largest) & (lams == 0)
     damped = np.where(dropped, np.inf, s * s + lams)
     weights = known.directions @ (s * known.projected / damped)
