@@ -8,10 +8,16 @@ from bvwidget.families.polynomial.terms import count_terms, expand, spread
 
 #: The default top degree, by the most numeric columns that it is used for.
 TOP_DEGREES = {0: 1, 1: 12, 2: 8, 3: 6, 6: 5, 50: 4, 500: 3}
+#: Rows are worked on in blocks of about this many numbers, which stay in the processor's cache.
+BLOCK_CELLS = 120_000
 
 
 def top_degree(columns: int) -> int:
     return next((degree for most, degree in TOP_DEGREES.items() if columns <= most), 2)
+
+
+def block_rows(terms: int) -> int:
+    return max(BLOCK_CELLS // terms, 8 * terms)
 
 
 class TermSolver(Solver):

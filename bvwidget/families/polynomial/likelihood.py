@@ -12,6 +12,7 @@ from scipy.linalg import lapack
 
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import checkpoint
+from bvwidget.families.polynomial.design import block_rows
 
 #: Up to this many weights the whole Hessian is factored; above, conjugate gradients are faster.
 DIRECT_WEIGHTS = 150
@@ -42,19 +43,26 @@ class Likelihood(ABC):
     def _single(self) -> np.ndarray:
         return self.A.astype(np.float32)
 
-    def _weighted(self, weights: np.ndarray, rough: bool) -> np.ndarray:
-        if not rough:
-            return weights * self.A
-        # Products that underflow are slow.
-        return np.maximum(weights, 1e-12).astype(np.float32) * self._single
+    def _gram(self, weights: np.ndarray, rough: bool) -> np.ndarray:
+        """Return B·Bᵀ, where B stacks A times each row of `weights`."""
+        A = self._single if rough else self.A
+        if rough:  # products that underflow are slow
+            weights = np.maximum(weights, 1e-12).astype(np.float32)
+        size = len(weights) * len(A)
+        gram, step = np.zeros((size, size), A.dtype), block_rows(size)
+        for start in range(0, A.shape[1], step):
+            part = slice(start, start + step)
+            B = (weights[:, None, part] * A[:, part]).reshape(size, -1)
+            gram += B @ B.T
+        return gram
 
     def _block(self, share: np.ndarray, penalty: np.ndarray, rough: bool) -> Inverse:
-        B = self._weighted(np.sqrt(share * (1 - share)), rough)
-        return _factored(B @ B.T, penalty)
+        weights = np.sqrt(share * (1 - share)).reshape(1, -1)
+        return _factored(self._gram(weights, rough), penalty)
 
 
 class TwoClasses(Likelihood):
-    """Negates the rows of class 1 in A itself, so that W·A is the log-odds against a row's class."""
+    """Negates the rows of class 1 in A itself: W·A is then the log-odds against a row's class."""
 
     def __init__(self, A: np.ndarray, y: np.ndarray) -> None:
         ones = np.count_nonzero(y)
@@ -99,11 +107,10 @@ class ManyClasses(Likelihood):
             checkpoint()
             blocks = [self._block(share, penalty, rough) for share in P]
             return partial(self._conjugate_gradients, P, penalty, blocks)
-        B = self._weighted(P[:, None], rough).reshape(classes * terms, -1)
-        H = -(B @ B.T).reshape(classes, terms, classes, terms)
+        H = -self._gram(P, rough).reshape(classes, terms, classes, terms)
         H[own, :, own] = 0
         H[own, :, own] = -H.sum(axis=2)
-        whole = _factored(H.reshape(len(B), -1), np.tile(penalty, classes))
+        whole = _factored(H.reshape(classes * terms, -1), np.tile(penalty, classes))
         return lambda gradient: _centred(whole(gradient))
 
     def _conjugate_gradients(

@@ -15,10 +15,7 @@ from scipy.linalg import lapack
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.model.inputs import Inputs
 from bvwidget.core.splitting.splits import Split
-from bvwidget.families.polynomial.design import TermSolver
-
-#: Rows are worked on in blocks of about this many numbers, which stay in the processor's cache.
-BLOCK_CELLS = 120_000
+from bvwidget.families.polynomial.design import TermSolver, block_rows
 
 type Blocks = Iterator[tuple[np.ndarray, list[np.ndarray]]]
 
@@ -99,7 +96,8 @@ def reduce_alone(solver: TermSolver, split: Split, degree: int) -> QRFactors:
     inputs, level = solver.inputs, solver.target.values[split.train[:1]]
     encode = partial(inputs.encode, split)
     read = partial(blocks, solver, encode=encode, level=level, terms=solver.terms(degree))
-    mean, variance = _moments(X[: solver.numbers] for X, _ in read(split.train))
+    filled = read(split.train, encode=encode if inputs.filled else np.asarray)
+    mean, variance = _moments(X[: solver.numbers] for X, _ in filled)
     shift, scale = solver.scaler(mean, variance, len(split.train))
     # Out-of-fold scores follow y as further columns, so that one pass serves both kinds of score.
     out_of_fold = [scores[:, 0] for scores in inputs.out_of_fold(split)]
@@ -125,15 +123,11 @@ def blocks(
     extra: Sequence[np.ndarray] = (),
 ) -> Blocks:
     """Some rows at a time: their encoded columns; and their y less `level`, then `extra`."""
-    step = _block_rows(terms)
+    step = block_rows(terms)
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         last = [solver.target.values[rows[part]] - level, *(column[part] for column in extra)]
         yield encode(solver.inputs.take(rows[part])).T, last
-
-
-def _block_rows(terms: int) -> int:
-    return max(BLOCK_CELLS // terms, 8 * terms)
 
 
 def r_factor(

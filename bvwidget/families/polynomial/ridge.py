@@ -12,9 +12,8 @@ from bvwidget.core.model.inputs import Inputs
 from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
-from bvwidget.families.polynomial.design import TermSolver, top_degree
+from bvwidget.families.polynomial.design import BLOCK_CELLS, TermSolver, top_degree
 from bvwidget.families.polynomial.qr import (
-    BLOCK_CELLS,
     QRFactors,
     reduce_alone,
     reduce_together,
