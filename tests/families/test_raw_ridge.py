@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
 from bvwidget import Evaluator
+from bvwidget.core.model.solver import Solver
 from bvwidget.families.polynomial import qr
 from bvwidget.params import start
-from tests.oracle import expected
+from tests.oracle import expected, got
 
 COLUMNS = {
     "whole": lambda rng, n: rng.normal(3, 1, n),
@@ -84,3 +85,61 @@ def test_a_column_that_starts_after_the_training_rows_takes_no_part(lam):
     ev = Evaluator(X, y, cv=TimeSeriesSplit(2))
     ours = ev.grid(degree=4, lam=lam).iloc[0, :2]
     np.testing.assert_allclose(ours, expected(ev, X, y, degree=4, lam=lam), rtol=1e-6)
+
+
+@pytest.fixture
+def plain_fits(monkeypatch):
+    """The params of each fit that is left to scikit-learn."""
+    fits, fitted = [], Solver.fitted
+    monkeypatch.setattr(Solver, "fitted", lambda *given: fits.append(given[2]) or fitted(*given))
+    return fits
+
+
+def collinear(rows, kinds):
+    """A day and its decimal year, which agree up to rounding; a sum; and a 0/1 column."""
+    X, y = table(rows, ["whole", *kinds])
+    day = np.random.default_rng(1).integers(0, 90, rows)
+    X = X.assign(day=day, year=2016 + day / 366, total=X.whole + day, flag=day % 2)
+    return X, y + np.sin(day / 30)
+
+
+@pytest.mark.parametrize("rows", [300, 2_000])
+@pytest.mark.parametrize("kinds", [["category"], ["few gaps", "many"]], ids=str)
+def test_collinear_columns_stay_on_the_fast_path(plain_fits, rows, kinds):
+    X, y = collinear(rows, kinds)
+    ev = Evaluator(X, y, cv=KFold(2))
+    curve = ev.validation_curve("degree", [1, 2, 3], lam=0)
+    ev.learning_curve([rows // 4], degree=2, lam=0)
+    assert not plain_fits
+    for degree, errors in curve.iterrows():
+        np.testing.assert_allclose(errors[:2], expected(ev, X, y, degree=degree, lam=0), rtol=1e-6)
+
+
+def test_collinear_columns_stay_on_the_logistic_path(plain_fits):
+    X, y = collinear(1_000, ["category", "many"])
+    y = y > y.median()
+    ev = Evaluator(X, y, cv=KFold(2), metric="log_loss")
+    np.testing.assert_allclose(got(ev, lam=0), expected(ev, X, y, lam=0), rtol=1e-5)
+    assert not plain_fits
+
+
+def test_a_copy_up_to_rounding_shares_its_weight_equally():
+    X, y = collinear(300, [])
+    X = X[["day", "year"]]
+    weights = Evaluator(X, y).estimator(degree=2, lam=0).fit(X, y)[-1].coef_
+    np.testing.assert_allclose(weights, weights[[0, 0, 2, 2, 2]], rtol=1e-6)
+
+
+def test_scored_columns_need_one_reduction_of_the_rows_for_every_curve(monkeypatch):
+    reduced, extend = [], qr.extended
+    monkeypatch.setattr(qr, "extended", lambda R, A: reduced.append(len(A)) or extend(R, A))
+    X, y = table(2_000, ["whole", "many", "rare"])
+    ev = Evaluator(X, y, cv=0.3, test_size=0)
+    ev.validation_curve("degree", [1, 2, 3])
+    ev.validation_curve("lam", degree=2)
+    assert 2_000 <= sum(reduced) <= 2_100
+    by_rows = Evaluator(X, y, cv=0.3, test_size=0, metric="mse").grid(degree=2).iloc[0]
+    train = ev.splits[0][0]
+    model = ev.estimator(degree=2).fit(X.iloc[train], y.iloc[train])
+    losses = (model.predict(X.iloc[train]) - y.iloc[train]) ** 2
+    np.testing.assert_allclose(by_rows[["train", "train_se"]], [losses.mean(), losses.sem()])
