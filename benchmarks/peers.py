@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge
 from sklearn.model_selection import GridSearchCV, learning_curve, validation_curve
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -161,7 +161,8 @@ def _raw_table(rows, seed):
     def theirs():
         numbers = make_pipeline(SimpleImputer(strategy="median"), *polynomial(2)[:2])
         one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-        columns = ColumnTransformer([("n", numbers, X.columns[:4]), ("c", one_hot, X.columns[4:])])
+        parts = [("n", numbers, X.columns[:4]), ("c", one_hot, X.columns[4:])]
+        columns = ColumnTransformer([*parts, ("gaps", MissingIndicator(), X.columns[:4])])
         model, shared = (
             make_pipeline(columns, StandardScaler(), Ridge()),
             {"cv": splits, "scoring": MSE},
