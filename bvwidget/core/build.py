@@ -63,7 +63,9 @@ def build_problem(
     require_variety(target, unsealed)
     splitting = partition.split(pool, test)
     table = _for_models(table, schema, followed).seen_on(unsealed, target.rows)
-    data = Data(table, target, options.scaling, options.random_state, pool.groups.ranks())
+    data = Data(
+        table.row_major(), target, options.scaling, options.random_state, pool.groups.ranks()
+    )
     engine = Engine(data, options.n_jobs)
     return Problem(
         engine,

@@ -1,15 +1,23 @@
 """The weekday, month and hour of a date column, as further columns of categories."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from bvwidget.core.data.cells import Reading
-from bvwidget.core.data.cleaning import add_calendar, calendar_codes, calendar_levels, reader
+from bvwidget.core.data.cleaning import (
+    add_calendar,
+    calendar_codes,
+    calendar_levels,
+    read_column,
+    reader,
+)
 from bvwidget.core.data.column import Column
+from bvwidget.core.data.readers import Reader
 from bvwidget.core.data.table import Table
 
 UNITS = "weekday", "month", "hour"
@@ -71,10 +79,17 @@ def by_source(calendar: Calendar) -> dict[Hashable, dict[str, str]]:
     return {s: {part.name: part.unit for part in calendar if part.source == s} for s in sources}
 
 
-def step_arguments(table: Table, calendar: Calendar) -> dict[str, Any]:
+def step_arguments(
+    table: Table, calendar: Calendar, reader_of: Callable[[str], Reader] = reader
+) -> dict[str, Any]:
     """What `add_calendar` needs to make these parts from the raw X."""
     parts = by_source(calendar).items()
-    return {"dates": {s: (reader(table.column(s).reading.how), units) for s, units in parts}}
+    return {"dates": {s: (reader_of(table.column(s).reading.how), units) for s, units in parts}}
+
+
+def _distinct_reader(how: str) -> Reader:
+    """Return that reader, made to read each distinct cell once."""
+    return partial(read_column, how=how)
 
 
 def with_calendar(table: Table, calendar: Calendar) -> Table:
@@ -83,7 +98,8 @@ def with_calendar(table: Table, calendar: Calendar) -> Table:
     if calendar not in known:
         X, values = table.given.X, table.values
         codes = [calendar_codes(values[:, table.positions[p.source]], p.unit) for p in calendar]
-        X = None if X is None else add_calendar(X, **step_arguments(table, calendar))
+        if X is not None:
+            X = add_calendar(X, **step_arguments(table, calendar, _distinct_reader))
         known[calendar] = replace(
             table,
             given=replace(table.given, X=X),

@@ -94,6 +94,8 @@ class Column(Field):
     #: For categories and text: each code as the user first wrote it.
     spellings: np.ndarray | None = None
     has_gaps: bool = False
+    #: Whether some cells that are written differently have one code.
+    has_merged: bool = False
 
     @property
     def distinct(self) -> int:

@@ -48,8 +48,10 @@ def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
 
 def read_category(column: pd.Series, fold: Callable[[str], str] = str.casefold) -> np.ndarray:
     """Trimmed text, with "(missing)" for gaps. `fold=str` keeps the case."""
-    text = column.astype(str).fillna("").str.normalize("NFKC").map(lambda s: " ".join(s.split()))
-    return np.where(column.isna() | text.map(str.lower).isin(GAPS), "(missing)", text.map(fold))
+    cells = column.astype(str).fillna("").str.normalize("NFKC").tolist()
+    texts = (" ".join(cell.split()) for cell in cells)
+    levels = np.array(["(missing)" if t.lower() in GAPS else fold(t) for t in texts], dtype=object)
+    return np.where(column.isna(), "(missing)", levels)
 
 
 def read_numbered_category(
@@ -58,7 +60,7 @@ def read_numbered_category(
     """Categories among which 7, 7.0 and "007" are one, since read_csv may give any of them."""
     levels = read_category(column, fold)
     numbers = pd.to_numeric(levels, errors="coerce") + 0.0
-    return np.where(np.isfinite(numbers), [f"{number:.15g}" for number in numbers], levels)
+    return np.where(np.isfinite(numbers), [f"{number:.15g}" for number in numbers.tolist()], levels)
 
 
 def read_code(column: pd.Series) -> np.ndarray:
@@ -131,7 +133,7 @@ def read_datetime(column: pd.Series, **options: Any) -> np.ndarray:
 
 def parse_dates(text: pd.Series, form: str) -> np.ndarray:
     # Parsed together, pandas 2 gives a time without a zone the zone of the one before it.
-    zoned = np.array(["+" in cell or "-" in cell[11:] for cell in text], dtype=bool)
+    zoned = np.array(["+" in cell or "-" in cell[11:] for cell in text.tolist()], dtype=bool)
     days = np.empty(len(text))
     for part in zoned, ~zoned:
         days[part] = read_datetime(text[part], format=form, errors="coerce")

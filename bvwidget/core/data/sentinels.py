@@ -33,7 +33,7 @@ _SCREENED_CELLS, _SCREENED_ROWS = 200_000, 1_000
 def suspects(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Whether each column's least or greatest value in a sample of these rows is a code."""
     most = max(_SCREENED_ROWS, _SCREENED_CELLS // max(values.shape[1], 1))
-    sample = values.take(sampled(rows, most), axis=0)
+    sample = values[sampled(rows, most)]
     ends = np.array([np.fmin.reduce(sample), np.fmax.reduce(sample)])
     return (CODES[np.searchsorted(CODES, ends) % len(CODES)] == ends).any(axis=0)
 

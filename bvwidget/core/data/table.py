@@ -83,7 +83,7 @@ class Table:
             if old.reading.how == field.reading.how:
                 columns[i] = replace(old, **vars(field))
                 continue
-            values = values.copy() if values is self.values else values
+            values = values.copy(order="K") if values is self.values else values
             columns[i], values[:, i] = _read(field, self.frame.iloc[:, i])
         return replace(self, columns=tuple(columns), values=values)
 
@@ -100,6 +100,10 @@ class Table:
             elif gaps[i] or column.has_gaps:
                 columns[i] = replace(column, has_gaps=bool(np.isnan(self.values[rows, i]).any()))
         return replace(self, columns=tuple(columns), gaps=gaps, sample=thinned(rows, SAMPLE_ROWS))
+
+    def row_major(self) -> Table:
+        """Return the table with each row's values side by side in memory, as fits take them."""
+        return replace(self, values=np.ascontiguousarray(self.values))
 
     def name(self, given: Any, what: str) -> Hashable:
         """Check the name of a column. `what` is what an error calls it."""
@@ -119,7 +123,8 @@ class Table:
 def read_table(given: Given, fields: Sequence[Field], ready: Mapping[int, np.ndarray]) -> Table:
     """Read each column as its field says. `ready` has, by position, numbers that were read so.
 
-    Call `seen_on` before a model gets it.
+    The schema is inferred column by column, so a mixed table is stored that way. Call `seen_on`
+    and `row_major` before a model gets it.
     """
     frame, columns = given.frame, [Column(**vars(field)) for field in fields]
     is_plain = np.array([is_numeric(dtype) for dtype in frame.dtypes])
@@ -128,7 +133,7 @@ def read_table(given: Given, fields: Sequence[Field], ready: Mapping[int, np.nda
         is_snapshot = isinstance(given.X, np.ndarray)
         values = np.array(frame.to_numpy(), float, order="C", copy=None if is_snapshot else True)
     else:
-        values = np.empty(frame.shape)
+        values = np.empty(frame.shape, order="F")
         values[:, is_plain] = frame.loc[:, is_plain].to_numpy(dtype=float)
     for i in np.flatnonzero(~is_plain).tolist():
         if i in ready:
@@ -149,7 +154,10 @@ def _read(field: Field, cells: pd.Series) -> tuple[Column, np.ndarray]:
     read = reader(field.reading.how)(distinct)
     levels, first, order = np.unique(read, return_index=True, return_inverse=True)
     written = np.where(levels == "(missing)", "missing", read_code(distinct.iloc[first]))
-    return Column(**vars(field), levels=levels, spellings=written), order[codes]
+    has_merged = len(levels) < len(distinct)
+    return Column(**vars(field), levels=levels, spellings=written, has_merged=has_merged), order[
+        codes
+    ]
 
 
 def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.ndarray:

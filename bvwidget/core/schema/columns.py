@@ -69,10 +69,10 @@ def _with_reading(name: Hashable, cells: pd.Series, declared: str | None) -> Fie
 
 
 def _with_spellings_noted(column: Column, cells: pd.Series) -> Field:
-    field, distinct = column.as_field(), distinct_cells(cells)[1][:-1]
-    # One level is that of the gaps, and the last of the distinct cells stood for them.
-    has_merged = column.levels is not None and len(distinct) >= len(column.levels)
-    if field.reading.remark or not (has_merged and spellings(distinct[:1_000], field.reading.how)):
+    field = column.as_field()
+    if field.reading.remark or not column.has_merged:
+        return field
+    if not spellings(distinct_cells(cells)[1][:-1][:1_000], field.reading.how):
         return field
     remark = "Spellings that differ only in case or spaces are one value in {}."
     return replace(field, reading=replace(field.reading, remark=remark))

@@ -8,6 +8,8 @@ from bvwidget.core.data.target import Target
 FIRST_YEAR, LAST_YEAR = 1_000, 2_200
 #: Measurements would tie this many times by chance, so none at all shows a numbering.
 TIES = 7
+#: The share of a numbering's values that are distinct.
+DISTINCT = 0.98
 #: Shorter runs, as of a subject's visits, are features.
 FEWEST_IN_BATCH = 25
 
@@ -15,10 +17,14 @@ FEWEST_IN_BATCH = 25
 def numbers_the_rows(values: np.ndarray) -> bool:
     """Whether these are distinct whole numbers that are dense, or close together and in order."""
     count, low, high = len(values), values.min(), values.max()
-    if count < 8 or low < 0 or (low >= FIRST_YEAR and high <= LAST_YEAR) or (values % 1).any():
+    if count < 8 or low < 0 or (low >= FIRST_YEAR and high <= LAST_YEAR):
+        return False
+    if high - low + 1 < DISTINCT * count or (values % 1).any():
         return False
     distinct, steps, gap = len(np.unique(values)), np.diff(values), (high - low + 1) / count
-    if distinct < 0.98 * count or np.gcd.reduce(steps.astype(np.int64)) > 1:  # 0, 5, 10: a design
+    if (
+        distinct < DISTINCT * count or np.gcd.reduce(steps.astype(np.int64)) > 1
+    ):  # 0, 5, 10: a design
         return False
     in_order = (steps >= 0).all() or (steps <= 0).all()
     return bool(gap <= 1.35 or (distinct == count >= 2 * gap * TIES) or (in_order and gap <= 25))

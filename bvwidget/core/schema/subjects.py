@@ -51,8 +51,9 @@ def groupings(table: Table, rows: np.ndarray) -> list[Grouping]:
             is_named = bool(_SUBJECT.fullmatch(re.sub(r"[\W_]", "", str(column.name)).lower()))
             if place >= MOST_COLUMNS and column.is_number and not is_named:
                 continue
-            codes = pd.factorize(group_codes(part.cells(column.name, rows)))[0]
+            codes = group_codes(part.cells(column.name, rows))
             sizes = np.bincount(codes)
+            sizes = sizes[sizes > 0]
             returns = np.count_nonzero(np.diff(codes)) - len(sizes)
             in_runs = bool(returns < (len(rows) - len(sizes)) / 4)
             is_laid_out = bool(in_runs or sizes.var() <= sizes.mean() / 4)

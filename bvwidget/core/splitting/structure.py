@@ -44,7 +44,7 @@ def row_hashes(table: Table, names: Sequence[Hashable]) -> np.ndarray:
     for name in names:
         holder = table.holder(name)
         i = holder.positions[name]
-        values = np.nan_to_num(holder.values[:, i], nan=np.inf, posinf=np.inf) + 0.0
+        values = np.fmin(holder.values[:, i], np.inf) + 0.0  # one NaN, and one zero
         place = np.uint64(i if holder is table else i + len(table.columns))
         hashes += pd.util.hash_array(pd.util.hash_array(values) + place)
     return hashes
