@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import warnings
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from bvwidget import Evaluator
 from bvwidget.core import quiet
-from bvwidget.core.evaluation import runner, workers
+from bvwidget.core.evaluation import runner, threads, workers
 from bvwidget.core.evaluation.threads import one_blas_thread, one_openmp_thread
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.work import cells
@@ -122,25 +123,33 @@ def blas():
     return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
+def wait_for_blas():
+    for thread in threading.enumerate():
+        if thread.name == "BLAS restorer":
+            thread.join(60)
+            assert not thread.is_alive()
+
+
 @pytest.fixture
 def two_blas_threads():
     before = max(blas())
 
-    def put(threads):
-        setter = threading.Thread(target=threadpool_limits, args=(threads, "blas"))
+    def put(count):
+        setter = threading.Thread(target=threadpool_limits, args=(count, "blas"))
         setter.start()
         setter.join()
 
     put(2)
     yield
+    wait_for_blas()
     put(before)
 
 
 def test_blas_gets_its_threads_back_whichever_explorer_ends_first(two_blas_threads):
     for order in 1, -1:
         both = [Paused(one_blas_thread), Paused(one_blas_thread)]
-        assert blas() == {1}
         for thread in both[::order]:
+            assert blas() == {1}
             thread.end()
         assert blas() == {2}
 
@@ -153,6 +162,30 @@ def test_a_fit_that_begins_in_a_users_block_keeps_their_counts(two_blas_threads,
         if not outlasts:
             ours.end()
         assert blas() == {theirs}
+    ours.end()
+    assert blas() == {2}
+
+
+@pytest.mark.parametrize("theirs", [1, 2, 3])
+def test_a_users_block_may_outlast_the_fit_that_it_began_in(two_blas_threads, theirs):
+    ours = Paused(one_blas_thread)
+    with threadpool_limits(theirs):
+        assert blas() == {theirs}
+        ours.end()
+        time.sleep(2 * threads.RETRY)
+        Paused(one_blas_thread).end()
+        with one_blas_thread():
+            pass
+        assert blas() == {theirs}
+    wait_for_blas()
+    assert blas() == {2}
+
+
+def test_a_fit_in_a_users_block_gives_back_their_count_beside_a_background_fit(two_blas_threads):
+    with threadpool_limits(3, "blas"):
+        with one_blas_thread():
+            ours = Paused(one_blas_thread)
+        assert blas() == {3}
     ours.end()
     assert blas() == {2}
 
