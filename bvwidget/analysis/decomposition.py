@@ -51,7 +51,7 @@ def unit(problem: Problem) -> Metric:
 def decompose(problem: Problem, candidates: Sequence[Candidate]) -> list[Decomposition]:
     """For candidates that share their rows and features. One that fails to fit gives NaN."""
     if problem.truth is None:
-        return _resampled(problem, candidates)
+        return _resampled(problem, tuple(candidates))
     return _exact(problem, tuple(candidates))
 
 
@@ -85,7 +85,8 @@ def _exact(problem: Problem, candidates: tuple[Candidate, ...]) -> list[Decompos
     return found
 
 
-def _resampled(problem: Problem, candidates: Sequence[Candidate]) -> list[Decomposition]:
+@memoized()
+def _resampled(problem: Problem, candidates: tuple[Candidate, ...]) -> list[Decomposition]:
     total, variance = _refitted(problem, candidates)
     train, validation = mean_errors(problem, list(candidates), unit(problem))
     found = []

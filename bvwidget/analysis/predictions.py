@@ -8,7 +8,7 @@ import numpy as np
 from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.prediction import Prediction, join
-from bvwidget.core.problem import Problem
+from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split
 
 
@@ -56,6 +56,7 @@ def _first_validated(splits: Sequence[Split]) -> Iterator[np.ndarray]:
         seen[split.validation] = True
 
 
+@memoized(large=True)
 def out_of_fold(problem: Problem, candidate: Candidate) -> Predicted:
     """Each validation row once, predicted by the first split that validates it."""
     splits = covering(problem.plan(candidate).splits)

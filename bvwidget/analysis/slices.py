@@ -67,8 +67,9 @@ def slices(problem: Problem, candidate: Candidate) -> list[Slice]:
         else np.sqrt(np.minimum(loss, np.quantile(loss, 0.99)))
     )
     tamed = ((tamed - tamed.mean()) / (tamed.std() or 1)).astype(np.float32)
-    shuffled = rng.permuted(np.tile(tamed, (SHUFFLES, 1)), axis=1)
-    scores = members @ np.vstack([tamed, shuffled]).T / np.sqrt(share * (1 - share))[:, None]
+    orders = np.tile(tamed, (1 + SHUFFLES, 1))
+    rng.permuted(orders[1:], axis=1, out=orders[1:])
+    scores = members @ orders.T / np.sqrt(share * (1 - share))[:, None]
     by_chance = np.quantile(scores[:, 1:].max(axis=0), 1 - FALSE_ALARMS) * (1 + 1e-4)
     named: dict[Hashable, Slice] = {}
     for i in np.argsort(-scores[:, 0])[: (scores[:, 0] > by_chance).sum()].tolist():

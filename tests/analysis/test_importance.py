@@ -1,5 +1,7 @@
 """What the model uses."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -16,7 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from bvwidget import BiasVarianceExplorer, Evaluator
 from bvwidget.analysis import importance
 from bvwidget.core.evaluation.progress import Cancelled, watched
-from bvwidget.core.evaluation.swapping import with_column
+from bvwidget.core.evaluation.swapping import Swaps, with_column
 from tests.tables import houses
 
 
@@ -221,3 +223,18 @@ def test_the_chart_says_which_columns_were_shuffled_together():
     plot = explorer.panels["importance"].content
     assert "shuffled together" in repr(plot.remarks) and "celsius *" in repr(plot.y)
     assert sum("Shuffled together with" in tip for tip in plot.cells.tips) == 2
+
+
+def test_a_swapped_row_is_predicted_once_however_often_it_is_drawn(monkeypatch):
+    X = np.random.default_rng(0).integers(0, 2, (400, 3)).astype(float)
+    ev = Evaluator(X, X @ [1, 2, 3], cv="holdout", groups=None)
+    problem, candidate = ev.problem, ev._candidate({"lam": 0})
+    (split,), inputs = problem.plan(candidate).splits, problem.solver(candidate).inputs
+    rows, encode = split.validation, Mock(wraps=inputs.encode)
+    donors = np.array([np.roll(rows, shift) for shift in range(1, 6)])
+    monkeypatch.setattr(inputs, "encode", encode)
+    (said,) = problem.engine.predict_swapped([split], candidate, [Swaps((1,), rows, donors)])
+    wanted = X[rows] @ [1, 0, 3] + 2 * X[np.vstack([rows, donors]), 1]
+    np.testing.assert_allclose(said.values, wanted, atol=1e-9)
+    changed = (X[donors, 1] != X[rows, 1]).any(axis=0).sum()
+    assert [len(call.args[1]) for call in encode.call_args_list[-2:]] == [len(rows), changed]

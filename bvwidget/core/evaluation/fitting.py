@@ -20,7 +20,10 @@ NOT_FINITE = Status(Code.FAILED, "the model predicted NaN or infinity.")
 
 @dataclass(frozen=True)
 class Fit:
-    """One model's predictions for a split. Both are None if it failed."""
+    """One model's predictions for a split. Both are None if it failed.
+
+    Nothing scores a resample's training rows, so only the first of them is predicted.
+    """
 
     train: Prediction | None
     validation: Prediction | None
@@ -38,7 +41,8 @@ def fit_batch(setup: Setup, solver: Solver, split: Split, settings: Settings) ->
     try:
         with solver.running():
             models = fit_models(setup, solver, split, settings)
-            train = _predict(solver, models, split, split.train)
+            trained = split.train[:1] if split.is_resample else split.train
+            train = _predict(solver, models, split, trained)
             validation = _predict(solver, models, split, split.validation)
     except (InputError, MemoryError, np.linalg.LinAlgError) as error:
         if len(settings) == 1:

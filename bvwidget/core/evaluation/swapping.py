@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 from bvwidget.core.evaluation.fitting import finite, fit_models, part_rows
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.model.candidate import Setup
+from bvwidget.core.model.inputs import Inputs
 from bvwidget.core.model.prediction import Prediction, join
 from bvwidget.core.model.solver import Solver
 from bvwidget.core.splitting.splits import Split
@@ -42,19 +43,37 @@ def fit_and_swap(
             for name in names:
                 X = with_column(X, other, inputs.place(name))
             parts.append(models.predict(inputs.encode(split, X)))
-        said = finite(join(parts, axis=1))
-        shares = said.probabilities
-        by_draw = None if shares is None else shares.reshape(-1, size, shares.shape[-1])
-        return Prediction(said.values.reshape(-1, size), by_draw)
+        return finite(join(parts, axis=1))
 
     with solver.running():
         models = fit_models(setup, solver, split, [params])
-        rows, donors = np.tile(swaps.rows, len(swaps.donors)), swaps.donors.ravel()
-        found = [predict(swaps.rows, swaps.rows, [])]
+        donors = np.concatenate([swaps.rows, swaps.donors.ravel()])
+        places = np.arange(len(donors)) % size
+        found = [unchanged := predict(swaps.rows, swaps.rows, [])]
         for swapped in swaps.columns:
             columns = swapped if isinstance(swapped, frozenset) else [swapped]
-            found.append(predict(rows, donors, [n for c in columns for n in setup.made_from(c)]))
+            names = [name for column in columns for name in setup.made_from(column)]
+            codes = _row_codes(inputs, places, donors, names)
+            new = np.unique(codes, return_index=True)[1][size:]
+            changed = [predict(swaps.rows[places[new]], donors[new], names)] if len(new) else []
+            found.append(join([unchanged, *changed], axis=1)[0, codes[size:].reshape(-1, size)])
     return join(found, axis=0)
+
+
+def _row_codes(
+    inputs: Inputs, places: np.ndarray, donors: np.ndarray, names: list[Hashable]
+) -> np.ndarray:
+    """Return a code for each swapped row, in order of appearance. Equal rows need one prediction.
+
+    In a column of few values, a row often gets its own cell back, or the same one in two draws.
+    """
+    table, codes = inputs.table, places
+    for name in names:
+        # Cells that we read alike can differ to a model that reads them itself.
+        cells = donors if inputs.is_raw else table.values[donors, table.positions[name]]
+        kinds, distinct = pd.factorize(cells, use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + kinds)[0]
+    return codes
 
 
 def with_column(X: Any, other: Any, key: Any) -> Any:
