@@ -16,6 +16,8 @@ from bvwidget.params import change
 #: Half the width of an 80% range, in standard deviations.
 Z80 = 1.28
 USUAL_RATE = 0.5
+#: The multiples of the rows that the screen asks about.
+USUAL_FACTORS = 1, 2, 4
 #: The floor is of what these rows can show.
 #: A model that grows with its rows may get to this share of it.
 BELOW_FLOOR = 0.8
@@ -41,10 +43,9 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     """
     share, metric = trained_share(problem, candidate) / factor, problem.metric
     _, now, _, se = sweep(problem, candidate, {}).numbers[0]
-    diluted = {
-        name: knob.diluted(candidate.params[name], share) for name, knob in candidate.knobs.items()
-    }
-    later = change(problem, candidate, diluted)
+    later = _diluted(problem, candidate, factor)
+    if factor in USUAL_FACTORS:  # together, they share a kernel or a search for neighbours
+        problem.score([_diluted(problem, candidate, usual) for usual in USUAL_FACTORS])
     train, validation = sweep(problem, later, {}).numbers[0, :2]
     if not validation > 0 or not now > 0:
         return Forecast(float(now), float(now), float(now), float(0 * now))
@@ -72,6 +73,13 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     worst = 1 if metric.is_rate else np.inf
     error, low, high = (float(min(value, worst)) for value in (error, low, high))
     return Forecast(error, low, high, float(1 - error / now))
+
+
+def _diluted(problem: Problem, candidate: Candidate, factor: float) -> Candidate:
+    """Return the setting that acts on these rows as the candidate would on so many times all."""
+    share, params = trained_share(problem, candidate) / factor, candidate.params
+    diluted = {name: knob.diluted(params[name], share) for name, knob in candidate.knobs.items()}
+    return change(problem, candidate, diluted)
 
 
 def asymptotic_error(

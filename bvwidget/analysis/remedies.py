@@ -126,7 +126,7 @@ def _fewer_features(problem: Problem, candidate: Candidate) -> list[Remedy]:
     name, sizes = "fewer features", feature_selection.sizes(len(candidate.features))
     if not sizes or not problem.solver(candidate).inputs.separable:
         return []
-    if candidate.family.is_slow:
+    if len(sizes) > 1 and (candidate.family.is_slow or candidate.family.is_quadratic):
         sizes = [feature_selection.likeliest_size(problem, candidate, sizes)]
     errors = np.array(
         [feature_selection.errors_with_fewer(problem, candidate, size) for size in sizes]

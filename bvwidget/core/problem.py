@@ -29,7 +29,7 @@ from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Plan, Splitting
 
 #: The points of a learning curve.
-SIZES, SLOW_SIZES = 10, 6
+SIZES, SLOW_SIZES = 10, 5
 
 
 def memoized[F: Callable](*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:

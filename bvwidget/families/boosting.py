@@ -25,7 +25,7 @@ THREADED_ROWS = 10_000
 #: The learning rate. On a table of more rows than HURRIED_ROWS it is doubled, to halve the rounds.
 RATE, HURRIED_ROWS = 0.08, 150_000
 #: By the most training rows that they are for: the leaves of the search's small and large trees,
-#: and the most rounds.
+#: and its most rounds. The slider ends at half as many, as every step draws that curve again.
 SIZES = {
     200: (4, 4, 300),
     2_000: (4, 16, 300),
@@ -55,11 +55,7 @@ class Boosting(Family):
         leaves = (
             tuple(2**n for n in range(1, large.bit_length() + 1)) if rows > 200 else (2, 3, 4, 8)
         )
-        rounds = tuple(n for n in ROUNDS if n <= most_rounds)
-        # Each round grows a tree for each class, and each tree looks at every column.
-        work = _trees_a_round(data) * len(data.features)
-        if work > 400:
-            rounds = (1, 2, 5, 10, 20, 50, 100) if work <= 10_000 else (1, 2, 3, 5, 10)
+        rounds = _rounds(data, most_rounds // 2)
         return [
             Knob(
                 "leaves",
@@ -77,7 +73,7 @@ class Boosting(Family):
                 rounds,
                 +1,
                 whole(1, 100_000),
-                start=100 if work <= 400 else ...,
+                start=... if _work(data) > 400 else 100 if rows > 10_000 else 50,
                 moves=("fewer rounds", "more rounds"),
                 is_nested=True,
                 growth=GROWTH,
@@ -121,7 +117,7 @@ class Boosting(Family):
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         *leaves, most_rounds = _sizes(rows)
         most = max(1.5 * most_rounds // _trees_a_round(inputs.data), 5) if rows > 200 else 100
-        rounds = [n for n in knobs["rounds"].values if n <= most]
+        rounds = [n for n in _rounds(inputs.data, most_rounds) if n <= most]
         return [{"leaves": tuple(dict.fromkeys(leaves)), "rounds": rounds}]
 
     def brief_list(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
@@ -145,6 +141,17 @@ def can_boost(data: Data, features: Features) -> bool:
 
 def _sizes(rows: int) -> tuple[int, int, int]:
     return next(sizes for most, sizes in SIZES.items() if rows <= most)
+
+
+def _rounds(data: Data, most: int) -> tuple[int, ...]:
+    if _work(data) <= 400:
+        return tuple(n for n in ROUNDS if n <= most)
+    return (1, 2, 5, 10, 20, 50, 100) if _work(data) <= 10_000 else (1, 2, 3, 5, 10)
+
+
+def _work(data: Data) -> int:
+    """Each round grows a tree for each class, and each tree looks at every column."""
+    return _trees_a_round(data) * len(data.features)
 
 
 def _trees_a_round(data: Data) -> int:

@@ -14,6 +14,7 @@ from bvwidget.core.splitting.splits import Split
 from bvwidget.families.boosting import can_boost
 from bvwidget.families.tree import as_grown, unchecked
 
+#: The search's forest. The slider starts at half as many trees.
 TREES, LEAF = 60, 2
 #: Each split of a tree looks at half of the columns, but at no more than this many.
 MOST_COLUMNS = 30
@@ -43,7 +44,7 @@ class Forest(Family):
                 trees,
                 0,
                 whole(1, 10_000),
-                TREES,
+                TREES // 2,
                 moves=("fewer trees", "more trees"),
                 is_nested=True,
             ),
@@ -85,8 +86,11 @@ class GrowingSolver(Solver):
         kind, rng = type(forest.estimator), np.random.RandomState(forest.random_state)
         own = {name: getattr(forest, name) for name in ("min_samples_leaf", "max_features")}
         seeds = [rng.randint(np.iinfo(np.int32).max) for _ in range(forest.n_estimators)]
+        trees = []
         with unchecked():
-            trees = [kind(**own, random_state=seed).fit(X, y, check_input=False) for seed in seeds]
+            for seed in seeds:
+                rng.seed(seed)  # a new generator costs as much as a small tree
+                trees.append(kind(**own, random_state=rng).fit(X, y, check_input=False))
 
         def predict(X: np.ndarray) -> Prediction:
             X, total, means = as_grown(X), 0.0, {}

@@ -1,7 +1,9 @@
 """Nearest neighbours."""
 
+from collections.abc import Callable
+
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+from sklearn.neighbors import KDTree, KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 
 from bvwidget.core.data.prepared import Data
 from bvwidget.core.errors import InputError
@@ -46,6 +48,20 @@ def _algorithm(inputs: Inputs) -> str:
     return "kd_tree" if inputs.width <= 6 else "brute"
 
 
+def _search(X: np.ndarray, algorithm: str) -> Callable[[np.ndarray, int], tuple]:
+    """Return a function of rows and k that gives their neighbours' distances and positions."""
+    index = NearestNeighbors(algorithm=algorithm)
+    if algorithm == "kd_tree":  # the estimator's checks cost more than a small search does
+        return KDTree(X, index.leaf_size).query
+    index.fit(X)
+
+    def on_one_thread(rows: np.ndarray, k: int) -> tuple:
+        with one_openmp_thread():
+            return index.kneighbors(rows, k)
+
+    return on_one_thread if len(X) < THREADED_ROWS else index.kneighbors
+
+
 class NeighbourSolver(Solver):
     """One search for the largest k serves every smaller one."""
 
@@ -57,7 +73,7 @@ class NeighbourSolver(Solver):
             raise InputError(f"k = {max(ks)} needs more than {len(split.train)} training rows.")
         prepare = self.inputs.scaled(split)
         X = prepare(self.inputs.encoded(split, "train"))
-        index = NearestNeighbors(algorithm=_algorithm(self.inputs)).fit(X)
+        search = _search(X, _algorithm(self.inputs))
         y, classes = self.y[split.train], len(self.target.classes)
 
         def average(found: np.ndarray) -> np.ndarray:
@@ -69,17 +85,13 @@ class NeighbourSolver(Solver):
 
         def predict(rows: np.ndarray) -> Prediction:
             rows = prepare(rows)
-            distances, nearest = index.kneighbors(rows, max(ks))
+            distances, nearest = search(rows, max(ks))
             answers = np.array([average(nearest[:, :k]) for k in ks])
             for answer, k in zip(answers, ks, strict=True):
                 # Where the kth neighbour is tied, only a search for k itself says who is in.
                 tied = distances[:, k - 1] == distances[:, k] if k < max(ks) else np.zeros(0, bool)
                 if tied.any():
-                    answer[tied] = average(index.kneighbors(rows[tied], k, return_distance=False))
+                    answer[tied] = average(search(rows[tied], k)[1])
             return Prediction(answers.argmax(axis=2), answers) if classes else Prediction(answers)
 
-        def on_one_thread(rows: np.ndarray) -> Prediction:
-            with one_openmp_thread():
-                return predict(rows)
-
-        return Models(on_one_thread if len(X) < THREADED_ROWS else predict, [OK] * len(ks))
+        return Models(predict, [OK] * len(ks))

@@ -1,8 +1,8 @@
 """A support vector machine with an RBF kernel."""
 
 import numpy as np
+from sklearn import config_context
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
@@ -17,8 +17,14 @@ from bvwidget.core.model.solver import Models, Settings, Solver, convergence
 from bvwidget.core.splitting.splits import Split
 
 MOST_ITERATIONS = 300_000
+#: In units of the margin. A tenth of it takes half as long again, and predicts no better.
+TOLERANCE = 0.01
 #: The kernel of more training rows than this is not held in memory.
 KERNEL_ROWS = 4_000
+#: With more rows than this, fits take so long that the sliders leave out their far ends.
+FEW_ROWS = 300
+#: Smaller powers of e add nothing to a sum, and are slow to work with as they underflow.
+LEAST_EXPONENT = -80
 
 
 class SupportVectors(Family):
@@ -31,9 +37,10 @@ class SupportVectors(Family):
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         reach = np.sqrt(data.variances(data.features, scaled=data.scaling != "none").sum())
         costs = tuple(C for C in steps_around(3, 5) if _highest_cost(data) >= C)
+        sigmas = steps_around(0.8 * reach, 4 if len(data.target.rows) <= FEW_ROWS else 3)
         return [
             Knob("C", "C", costs, +1, positive, start=3.0, dilution=-1),
-            Knob("sigma", "σ", steps_around(0.8 * reach, 4), -1, positive),
+            Knob("sigma", "σ", sigmas, -1, positive),
         ]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
@@ -60,7 +67,8 @@ class SupportVectors(Family):
         return 2_000
 
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
-        return [{"sigma": knobs["sigma"].values[5:2:-1], "C": (1.0, 3.0, 10.0, 30.0)}]
+        sigmas = steps_around(knobs["sigma"].default, 1)[::-1]
+        return [{"sigma": sigmas, "C": (1.0, 3.0, 10.0, 30.0)}]
 
     def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
         """It follows a smooth surface across a few columns, as no additive model can."""
@@ -70,7 +78,7 @@ class SupportVectors(Family):
 
 def _highest_cost(data: Data) -> float:
     """The time of a fit to many rows grows about as C does, the more so for a numeric target."""
-    if len(data.target.rows) <= 300:
+    if len(data.target.rows) <= FEW_ROWS:
         return np.inf
     return 100 if data.target.has_classes else 30
 
@@ -80,7 +88,7 @@ def _machine(data: Data, params: Params, **settings: object) -> SVC | SVR:
         usual = "balanced" if data.is_balanced else None
         settings["class_weight"] = params.get("class_weight", usual)
     machine = (SVC if data.target.has_classes else SVR)(
-        C=params["C"], max_iter=MOST_ITERATIONS, **settings
+        C=params["C"], tol=TOLERANCE, max_iter=MOST_ITERATIONS, **settings
     )
     machine.random_state = data.seed  # unused, but None would draw from NumPy's global state
     return machine
@@ -88,6 +96,18 @@ def _machine(data: Data, params: Params, **settings: object) -> SVC | SVR:
 
 def _gamma(params: Params) -> float:
     return 1 / (2 * params["sigma"] ** 2)
+
+
+def _kernel(rows: np.ndarray, X: np.ndarray, gamma: float) -> np.ndarray:
+    """Return exp(−γ‖a − b‖²) for each pair of rows. One matrix product gives the exponents."""
+    centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
+    A, B = rows - centre, X - centre
+    A = np.column_stack([2 * A, -(A * A).sum(axis=1), -np.ones(len(A))])
+    B = np.column_stack([B, np.ones(len(B)), (B * B).sum(axis=1)])
+    K = (gamma * A) @ B.T
+    if rows is X:
+        np.fill_diagonal(K, 0)
+    return np.exp(K.clip(LEAST_EXPONENT, 0, out=K), out=K)
 
 
 class KernelSolver(Solver):
@@ -102,13 +122,12 @@ class KernelSolver(Solver):
         if not self.target.has_classes:
             level, unit = y.mean(), y.std() or 1
             y = (y - level) / unit
-        centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
-        kernel = rbf_kernel(X - centre, gamma=gamma) if len(X) <= KERNEL_ROWS else None
+        kernel = _kernel(X, X, gamma) if len(X) <= KERNEL_ROWS else None
         how = {"gamma": gamma} if kernel is None else {"kernel": "precomputed"}
         machines = [_machine(self.inputs.data, params, **how) for params in settings]
         for machine in machines:
             checkpoint()
-            with foreign_code():
+            with foreign_code(), config_context(skip_parameter_validation=True):
                 machine.fit(X if kernel is None else kernel, y)
 
         def predict(rows: np.ndarray) -> Prediction:
@@ -118,7 +137,7 @@ class KernelSolver(Solver):
             elif np.array_equal(rows, X):
                 found = self._by_kernel(machines, kernel)
             else:
-                found = self._by_kernel(machines, rbf_kernel(rows - centre, X - centre, gamma))
+                found = self._by_kernel(machines, _kernel(rows, X, gamma))
             return found if self.target.has_classes else Prediction(found.values * unit + level)
 
         return Models(predict, [convergence(machine) for machine in machines])

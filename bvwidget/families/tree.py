@@ -46,8 +46,8 @@ def as_grown(X: np.ndarray) -> np.ndarray:
 
 
 def unchecked() -> AbstractContextManager:
-    """Our knobs have checked the values."""
-    return config_context(skip_parameter_validation=True)
+    """Our knobs have checked the values, and `as_grown` the rows."""
+    return config_context(skip_parameter_validation=True, assume_finite=True)
 
 
 class TreeSolver(Solver):

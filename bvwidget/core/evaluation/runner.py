@@ -52,7 +52,7 @@ class Runner:
         self._data, self._n_jobs = data, n_jobs
         self._on_cluster: dict[Hashable, Any] = {}
         self._pickled: bytes | None = None
-        #: Whether a setup's fits have proved slow; False if a worker has failed at them.
+        #: Whether a family's fits have proved slow; False if a worker has failed at them.
         self._is_shared: dict[Hashable, bool] = {}
 
     def run(
@@ -91,12 +91,12 @@ class Runner:
         self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job], helped: bool
     ) -> Iterator[tuple[int, Any]]:
         """On this thread and, while the fits are slow, on whichever workers are ready."""
-        is_small = self._data.table.values.size <= SMALL_CELLS
-        pool = PROCESSES if setup.family.is_ours and is_small else THREADS
+        family, is_small = setup.family, self._data.table.values.size <= SMALL_CELLS
+        pool = PROCESSES if family.is_ours and is_small else THREADS
         slow = SLOW_FIT if pool.in_processes else SLOW_THREADED_FIT
-        helped &= setup.family.is_thread_safe
+        helped &= family.is_thread_safe
         waiting, sent = deque(range(len(jobs))), dict[Future, int]()
-        ready = pool.n_ready(0) if helped and self._is_shared.get(setup) else 0
+        ready = pool.n_ready(0) if helped and self._is_shared.get(family) else 0
         try:
             while waiting or sent:
                 checkpoint(1 - (len(waiting) + len(sent)) / len(jobs))
@@ -111,13 +111,15 @@ class Runner:
                     seconds, used = time.perf_counter() - began, time.process_time() - used
                     # A model that waits, or that has threads of its own, gains nothing.
                     if helped and slow <= used < 1.5 * seconds:
-                        ready = pool.n_ready(used) if self._is_shared.setdefault(setup, True) else 0
+                        ready = (
+                            pool.n_ready(used) if self._is_shared.setdefault(family, True) else 0
+                        )
                     yield i, result
                 for future in wait(sent, 0 if waiting else 0.1, FIRST_COMPLETED).done:
                     if future.exception() is None:
                         yield sent.pop(future), future.result()
                     else:  # the fault may be the worker's, so it is met here or not at all
-                        self._is_shared[setup], ready = False, 0
+                        self._is_shared[family], ready = False, 0
                         waiting.append(sent.pop(future))
         finally:
             pool.cancel(sent)

@@ -41,7 +41,7 @@ class Network(Family):
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         few = rows <= FEW_ROWS
-        epochs = tuple(n for n in EPOCHS if few or n <= 500)
+        epochs = tuple(n for n in EPOCHS if few or n <= 300)
         widths = (1, 2, 4, 8, 16, 32, 64) if few else (1, 2, 4, 8, 16, 32)
         lams = (
             (0.0, 1e-4, 0.001, 0.01, 0.1, 1.0, 10.0) if few else (0.0, 0.01, 0.1, 1.0, 10.0, 100.0)
@@ -53,7 +53,7 @@ class Network(Family):
                 epochs,
                 +1,
                 whole(1, 100_000),
-                start=300 if few else 200,
+                start=300 if few else 100,
                 moves=("stop earlier", "train longer"),
                 is_nested=True,
                 is_time=True,
@@ -110,4 +110,4 @@ class Network(Family):
     def notes(self, params: Params, inputs: Inputs) -> list[str]:
         if len(inputs.data.target.rows) <= 2 * FEW_ROWS:
             return []
-        return ["To answer sooner, width stops at 32 and epochs at 500. knobs= can go further."]
+        return ["To answer sooner, width stops at 32 and epochs at 300. knobs= can go further."]
