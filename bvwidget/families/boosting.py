@@ -36,6 +36,8 @@ SIZES = {
 ROUNDS = 2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700
 #: The most rounds that are tried unasked, for two classes or a number.
 BRIEF_ROUNDS = 100
+#: Up to so many training rows, a short fit of small trees is often the best.
+FEW_ROWS = 10_000
 #: The best number of leaves, and of rounds, grows about as this power of the rows.
 GROWTH = 0.35
 
@@ -73,7 +75,7 @@ class Boosting(Family):
                 rounds,
                 +1,
                 whole(1, 100_000),
-                start=... if _work(data) > 400 else 100 if rows > 10_000 else 50,
+                start=... if _work(data) > 400 else 50 if rows <= FEW_ROWS else 100,
                 moves=("fewer rounds", "more rounds"),
                 is_nested=True,
                 growth=GROWTH,
@@ -124,7 +126,10 @@ class Boosting(Family):
         small, large, _ = _sizes(rows)
         most = max(BRIEF_ROUNDS // math.sqrt(_trees_a_round(inputs.data)), 5)
         rounds = [n for n in knobs["rounds"].values if n <= most]
-        return [{"leaves": (min(2 * small, large, 32),), "rounds": rounds}]
+        leaves = min(2 * small, large, 32)
+        usual = {"leaves": (leaves,), "rounds": rounds}
+        for_noise = {"leaves": (small,), "rounds": [n for n in rounds if n <= most / 2]}
+        return [for_noise, usual] if small < leaves and rows <= FEW_ROWS else [usual]
 
     def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
         return not is_small

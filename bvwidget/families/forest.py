@@ -18,6 +18,8 @@ from bvwidget.families.tree import as_grown, unchecked
 TREES, LEAF = 60, 2
 #: Each split of a tree looks at half of the columns, but at no more than this many.
 MOST_COLUMNS = 30
+#: On up to so many rows it costs less than boosting, and often beats it.
+FEW_ROWS = 300
 
 
 class Forest(Family):
@@ -70,7 +72,8 @@ class Forest(Family):
         return [{"leaf": (LEAF,), "trees": (TREES,)}]
 
     def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
-        return not (is_small or can_boost(inputs.data, inputs.features))
+        is_few = len(inputs.data.target.rows) <= FEW_ROWS
+        return not is_small and (is_few or not can_boost(inputs.data, inputs.features))
 
 
 class GrowingSolver(Solver):

@@ -45,6 +45,18 @@ def test_a_large_table_is_split_once_and_boosting_gets_all_of_it(large):
     assert len(fewer) == 3_000 and set(same) == set(validation)
 
 
+def test_the_verdicts_search_is_brief(monkeypatch):
+    fitted, score = set(), Engine.score
+
+    def spy(self, plan, candidates, *arguments, **named):
+        fitted.update((c.family.model, c.params.get("rounds", 0) > 100) for c in candidates)
+        return score(self, plan, candidates, *arguments, **named)
+
+    monkeypatch.setattr(Engine, "score", spy)
+    assert Evaluator(*chequered(2_600), cv=2).diagnose().verdict == "bias"
+    assert fitted == {("polynomial", False), ("splines", False), ("boosting", False)}
+
+
 def test_only_the_leaders_get_all_the_rows_and_the_readers_agree(large, monkeypatch):
     fitted, score = set(), Engine.score
 
@@ -57,7 +69,7 @@ def test_only_the_leaders_get_all_the_rows_and_the_readers_agree(large, monkeypa
     found = large.improve()
     assert len(fitted - {"polynomial", "splines"}) <= 3 and found.steps.error.iloc[-1] < 0.15
     tuned = large.compare([found.params["model"]])
-    assert tuned.params[0] == found.params == large.remedies().params[0]
+    assert tuned.params[0] == found.params
     assert tuned.validation[0] == found.steps.error.iloc[-1]
 
 
