@@ -24,7 +24,7 @@ from bvwidget.families.polynomial.terms import spread
 #: Knots are spread evenly over so many quantiles, so that a long tail does not waste them.
 QUANTILES = 5
 #: The most terms at the top of the slider, and for the model to be tried unasked.
-MOST_TERMS, SEARCHED_TERMS = 400, 1_000
+MOST_TERMS, SEARCHED_TERMS = 200, 1_000
 
 
 class Splines(Family):

@@ -17,8 +17,8 @@ from bvwidget.core.model.solver import Models, Settings, Solver, convergence
 from bvwidget.core.splitting.splits import Split
 
 MOST_ITERATIONS = 300_000
-#: In units of the margin. A tenth of it takes half as long again, and predicts no better.
-TOLERANCE = 0.01
+#: In units of the margin. A closer fit takes up to twice as long, and predicts no better.
+TOLERANCE = 0.03
 #: The kernel of more training rows than this is not held in memory.
 KERNEL_ROWS = 4_000
 #: With more rows than this, fits take so long that the sliders leave out their far ends.

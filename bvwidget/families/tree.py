@@ -22,8 +22,9 @@ class Tree(Family):
     label = "decision tree"
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
-        depths = range(1, int(np.log2(rows)) + 5)
-        return [Knob("depth", "depth", tuple(depths), +1, whole(1, 10_000))]
+        # Deep trees are the slowest to grow, and differ the least.
+        depths = tuple(d for d in range(1, int(np.log2(rows)) + 5) if d <= 8 or d % 2 == 0)
+        return [Knob("depth", "depth", depths, +1, whole(1, 10_000))]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         kind = DecisionTreeClassifier if inputs.data.target.has_classes else DecisionTreeRegressor

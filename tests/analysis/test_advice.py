@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from bvwidget import Evaluator, datasets
 from bvwidget.families import FAMILIES
+from bvwidget.families.svm import KernelSolver
 from tests.oracle import bands, expected, got, wave
 from tests.tables import houses, real
 
@@ -255,3 +256,10 @@ def test_more_rows_are_not_advised_against_bias_unless_a_weaker_penalty_helps():
     assert ev.diagnose(degree=4).verdict == "bias" and ev.forecast(degree=4).gain > 0.1
     outcomes = ev.remedies(degree=4).set_index("remedy").outcome
     assert outcomes["lower λ"] == outcomes["more rows"] == "not shown"
+
+
+def test_the_usual_forecasts_share_their_kernels(monkeypatch):
+    ev = Evaluator(*wave(80), model="svm", cv=2)
+    ev.forecast(2)
+    monkeypatch.setattr(KernelSolver, "fit", lambda *_: pytest.fail("it was fitted again"))
+    assert ev.forecast(4).error <= ev.forecast(1).error
