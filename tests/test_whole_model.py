@@ -68,9 +68,9 @@ def test_every_family_weighs_the_classes_equally(model, classes):
         assert ev.estimator()[-1].class_weight == "balanced"
         return
     shares = np.unique(y[others(ev, 300)], return_counts=True)[1] / 240
-    own = ev.fit(threshold=0.5)
-    weighed = own.classes_[(own.predict_proba(X) / shares).argmax(axis=1)]
-    assert (ev.fit().predict(X) == weighed).mean() > 0.99  # our shares are rounded
+    own, rounded = ev.fit(threshold=0.5), [float(f"{share:.3g}") for share in shares]
+    weighed = own.classes_[(own.predict_proba(X) / rounded).argmax(axis=1)]
+    assert (ev.fit().predict(X) == weighed).all()
 
 
 @pytest.mark.parametrize("positive", ["cheap", "dear"])
