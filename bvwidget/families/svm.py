@@ -17,8 +17,6 @@ from bvwidget.core.model.solver import Models, Settings, Solver, convergence
 from bvwidget.core.splitting.splits import Split
 
 MOST_ITERATIONS = 300_000
-#: In units of the margin. A closer fit takes up to twice as long, and predicts no better.
-TOLERANCE = 0.03
 #: The kernel of more training rows than this is not held in memory.
 KERNEL_ROWS = 4_000
 #: With more rows than this, fits take so long that the sliders leave out their far ends.
@@ -88,7 +86,7 @@ def _machine(data: Data, params: Params, **settings: object) -> SVC | SVR:
         usual = "balanced" if data.is_balanced else None
         settings["class_weight"] = params.get("class_weight", usual)
     machine = (SVC if data.target.has_classes else SVR)(
-        C=params["C"], tol=TOLERANCE, max_iter=MOST_ITERATIONS, **settings
+        C=params["C"], max_iter=MOST_ITERATIONS, **settings
     )
     machine.random_state = data.seed  # unused, but None would draw from NumPy's global state
     return machine

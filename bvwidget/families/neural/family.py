@@ -53,7 +53,7 @@ class Network(Family):
                 epochs,
                 +1,
                 whole(1, 100_000),
-                start=300 if few else 100,
+                start=300 if few else 200,
                 moves=("stop earlier", "train longer"),
                 is_nested=True,
                 is_time=True,
