@@ -98,9 +98,7 @@ def readable(family, given):
     opening = until_readable(explorer, start, ("fit", "verdict"))
     times = opening, until_readable(explorer, step(explorer, family))
     explorer.close()
-    while any(
-        thread.name.startswith("bvwidget") and thread.daemon for thread in threading.enumerate()
-    ):
+    while any(thread.name == "bvwidget" for thread in threading.enumerate()):
         time.sleep(0.05)  # its last fit would slow the next table
     return times
 

@@ -61,7 +61,12 @@ def plan_on(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
     own = problem.plan(candidate)
     # Every sample takes its sides from the same splits, in the same order.
     splits = tuple(
-        Split(split.train, other.validation, (split.key, "validated as", other.key))
+        Split(
+            split.train,
+            other.validation,
+            (split.key, "validated as", other.key),
+            within=None if problem.splitting_of(candidate).sample else split,
+        )
         for split, other in zip(own.splits, shared.splits, strict=True)
     )
     return Plan(splits, own.single)

@@ -13,8 +13,11 @@ from sklearn.pipeline import make_pipeline
 from bvwidget import Evaluator
 from bvwidget.analysis import improvement
 from bvwidget.analysis.forecast import trained_share
+from bvwidget.analysis.paired import plan_on
 from bvwidget.charts.actions import Apply, Undo
 from bvwidget.core.evaluation.engine import Engine
+from bvwidget.core.metrics.metric import MSE
+from bvwidget.params import start
 from tests.oracle import bands, expected, got
 from tests.tables import houses
 from tests.ui.screen import text
@@ -43,6 +46,22 @@ def test_a_large_table_is_split_once_and_boosting_gets_all_of_it(large):
     assert large.learning_curve([100, len(train)], model="boosting", rounds=5).index[-1] == 8_400
     ((fewer, same),) = large.with_options(model="svm").splits
     assert len(fewer) == 3_000 and set(same) == set(validation)
+
+
+def test_a_model_is_compared_on_a_sample_of_its_validation_rows_without_a_new_fit(monkeypatch):
+    ev = Evaluator(*chequered(2_000), cv=2, model="boosting")
+    problem, boosting = ev.problem, start(ev.problem, ev.space, {"rounds": 5})
+    shared = problem.splitting.sampled(500)
+    plan = plan_on(problem, boosting, shared)
+    split, X, y = plan.splits[0], *chequered(2_000)
+    problem.score([boosting])
+    model = (
+        problem.solver(boosting).steps(boosting.params)[-1][1].fit(X[split.train], y[split.train])
+    )
+    monkeypatch.setattr(type(problem.solver(boosting)), "fit", None)
+    error = problem.engine.score(plan, [boosting], MSE).errors[1, 0, 0]
+    assert len(split.validation) < len(problem.splitting.splits[0].validation)
+    assert error == pytest.approx(np.mean((model.predict(X) - y)[split.validation] ** 2))
 
 
 def test_the_verdicts_search_is_brief(monkeypatch):

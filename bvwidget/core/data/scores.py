@@ -117,5 +117,6 @@ def _read_levels(table: Table, column: Column, step: CrossFitted) -> Any:
         return step.read(np.arange(len(column.levels)))
     known = _word_counts.setdefault(table, {})
     if column.name not in known:
-        known[column.name] = step.read(column.levels)
+        counts = step.read(column.levels)  # most of its million hashes are of no word
+        known[column.name] = counts[:, np.union1d(counts.indices, [0])]
     return known[column.name]

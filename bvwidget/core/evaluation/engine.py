@@ -302,7 +302,7 @@ class Engine:
         kept: dict[int, dict[int, Fit]] = defaultdict(dict)
         missing: dict[int, list[int]] = defaultdict(list)
         for i, j in wanted:
-            fit = self.arrays.get((splits[j].key, candidates[i].fit_key))
+            fit = self._kept(splits[j], candidates[i])
             if fit is None:
                 missing[i].append(j)
             else:
@@ -336,6 +336,17 @@ class Engine:
                         key = splits[j].key, candidates[same[0]].fit_key
                         self.arrays.put(key, fit, 10 * cells + 1_500)
                 yield j, [i for same in twins for i in same], [f for same, f in pairs for _ in same]
+
+    def _kept(self, split: Split, candidate: Candidate) -> Fit | None:
+        fit, whole = self.arrays.get((split.key, candidate.fit_key)), split.within
+        if fit is not None or whole is None:
+            return fit
+        fit = self._kept(whole, candidate)
+        if fit is None or fit.validation is None:
+            return fit
+        order = np.argsort(whole.validation)
+        places = order[np.searchsorted(whole.validation, split.validation, sorter=order)]
+        return replace(fit, validation=fit.validation[:, places])
 
     def _size(self, split: Split) -> int:
         """How many numbers a fit's predictions are."""

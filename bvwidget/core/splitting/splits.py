@@ -32,6 +32,8 @@ class Split:
     order: Hashable = None
     #: Whether its training rows were drawn with replacement, to stand for fresh ones.
     is_resample: bool = False
+    #: A split with the same training rows and more validation rows, whose fits serve this one.
+    within: Split | None = None
 
 
 def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:
