@@ -1,4 +1,4 @@
-"""A slider's step in Chromium, against release 0.1.0; and the frame rate of a network's training.
+"""A slider's step in Chromium, against release 0.2.0; and the frame rate of a network's training.
 
 python -m benchmarks.repaint
 """
@@ -72,7 +72,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as release:
         unpack_release(release)
         with Server(Path(folder)) as server, browser() as b:
-            header = "Median step, against 0.1.0", "Messages", "Milliseconds to repaint"
+            header = "Median step, against 0.2.0", "Messages", "Milliseconds to repaint"
             table(header, (steps(b, server, name, release) for name in list(DATA)[:2]))
             table(
                 ("Play", "Frames a second"), (frame_rate(b, server, d) for d in ("wave", "moons"))

@@ -159,6 +159,7 @@ def _summarise(
         point = (i * len(plan.splits) + j) // errors[0, 0].size
         if status.code > statuses[point].code:
             statuses[point] = status
+    numbers[[status is PENDING for status in statuses]] = np.nan  # not a mean of some splits
     return numbers, statuses
 
 

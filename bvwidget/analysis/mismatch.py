@@ -31,10 +31,11 @@ def error_on_like_rows(problem: Problem, candidate: Candidate) -> float:
     if problem.splitting.is_random:
         return validation
     every = problem.plan(candidate).splits
-    count = np.clip(ENOUGH_ROWS // len(every[-1].train), 1, MOST_SPLITS)
-    # From the middle of each stretch of splits, as the first in time has the fewest rows.
-    places = evenly(len(every), int(count)) + len(every) // count // 2
-    splits = [every[i] for i in places if len(every[i].train) >= 10]
+    errors = np.nan_to_num(problem.score([candidate]).errors[1, 0])
+    # Where rows are many, only the splits that went worst: a mismatch is most likely there.
+    places = evenly(len(every), MOST_SPLITS)
+    worst = places[np.argsort(-errors[places])][: max(1, ENOUGH_ROWS // len(every[-1].train))]
+    splits = [every[i] for i in sorted(worst) if len(every[i].train) >= 10]
     probes = [_with_train_dev(problem, split) for split in splits]
     held, unlike = [], []
     fits = problem.engine.fits(probes, [candidate])[0]

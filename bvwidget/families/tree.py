@@ -23,8 +23,10 @@ class Tree(Family):
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         # Deep trees are the slowest to grow, and differ the least.
-        depths = tuple(d for d in range(1, int(np.log2(rows)) + 5) if d <= 8 or d % 2 == 0)
-        return [Knob("depth", "depth", depths, +1, whole(1, 10_000))]
+        most = int(np.log2(rows)) + 4
+        depths = tuple(d for d in range(1, most + 1) if d <= 8 or d % 2 == 0)
+        start = min(depths, key=lambda depth: abs(depth - (most + 1) // 2))
+        return [Knob("depth", "depth", depths, +1, whole(1, 10_000), start=start)]
 
     def steps(self, params: Params, inputs: Inputs) -> Steps:
         kind = DecisionTreeClassifier if inputs.data.target.has_classes else DecisionTreeRegressor

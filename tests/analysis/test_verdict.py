@@ -88,6 +88,13 @@ def test_shifted_images_are_a_mismatch():
     assert "differ most in" in found.explanation
 
 
+def test_a_drift_in_the_last_period_of_a_large_table_is_found():
+    rng, time = np.random.default_rng(0), np.arange(30_000)
+    X = pd.DataFrame({"x": rng.normal(size=30_000), "z": rng.normal(size=30_000), "t": time})
+    y = 3 * X.x + rng.normal(size=30_000) + 4 * X.z * (time > 20_700)
+    assert Evaluator(X, y, time="t", cv=5).diagnose(features=["x", "z"]).name == "Drift"
+
+
 def test_a_drift_names_its_column_and_more_rows_are_not_advised():
     X, y = wave(400, 2)
     table = pd.DataFrame(X, columns=["gauge", "other"]).assign(day=range(400), y=y)

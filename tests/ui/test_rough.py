@@ -74,8 +74,11 @@ def test_a_rough_error_is_that_of_a_sample_whose_rows_keep_their_sides(options):
     assert float(legend.split()[-1]) == pytest.approx(error, rel=5e-3)
 
 
-def test_a_rough_look_changes_no_final_result():
-    seen, fresh = (opened(*wave(13_000), {"model": "tree"}) for _ in range(2))
+@pytest.mark.parametrize(("rows", "time"), [(13_000, None), (300, "t")])
+def test_a_rough_look_changes_no_final_result(rows, time):
+    X, y = wave(rows)
+    table = {"x": np.ravel(X)} | ({"t": np.arange(rows)} if time else {})
+    seen, fresh = (opened(table, y, {"model": "tree", "time": time}) for _ in range(2))
     names = "depth", "learning", "verdict"
     for name in names:
         assert rough_content(panel(seen, name), rough_view(seen), Stage.DRAFT)
@@ -93,6 +96,14 @@ def test_the_rough_verdict_allows_for_the_rows_that_it_has_not_seen():
     assert rough.evaluator.diagnose(depth=6).name == "High variance"
     assert view.evaluator.diagnose(depth=6).name == "Good fit"
     assert panel(view, "verdict").content(rough).badge[0] == "Good fit?"
+
+
+def test_a_curve_that_is_filling_in_shows_no_mean_of_only_some_splits():
+    view = opened(*wave(), {"model": "tree"})
+    rough_content(panel(view, "depth"), rough_view(view), Stage.DRAFT)
+    view.problem.score([view.candidate])
+    drawn = panel(view, "depth").content(view, Stage.PENDING).layers["validation"].y
+    assert np.isfinite(drawn).sum() <= 1
 
 
 def test_guess_hides_the_rough_validation_error_too():

@@ -32,7 +32,7 @@ def _line(view: View) -> Sheet:
 
 def _rough_line(view: View, rows: int) -> Sheet:
     reason = likely_reason(view.problem, view.candidate, rows / view.candidate.rows)
-    line = f"◌ A rough guess from {view.candidate.rows:,} rows, while all {rows:,} are tried."
+    line = f"◌ A rough guess from {view.candidate.rows:,} rows. The measured verdict follows."
     return Sheet(lines=[line], badge=(f"{reason.label}?", "unsure"))
 
 

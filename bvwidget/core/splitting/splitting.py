@@ -85,11 +85,11 @@ class Splitting:
         return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)
 
     def rough(self, rows: int | None) -> Splitting:
-        """Return one split, with at most so many rows on each side. In time, it is the latest."""
-        split = self.splits[-1 if self.in_time else 0]
-        one = replace(self, splits=(split,), folds=None)
-        if rows is None:
+        """Return one split, or so many rows of each side. A sample in time is of the last."""
+        one = replace(self, splits=self.splits[:1], folds=None)
+        if rows is None:  # a split keeps its key only in its own place, which seeds its subsets
             return one
+        split = self.splits[-1 if self.in_time else 0]
 
         def sample() -> Splitting:
             rng = np.random.default_rng([*self.seeds, rows])
