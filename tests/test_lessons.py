@@ -198,6 +198,7 @@ def test_a_teacher_writes_a_lesson_in_a_file(tmp_path):
         ("title", "# title", "needs 'title'"),
         ("[[steps]]", "[[steps", "mine.toml"),
         ("set =", 'formula = "J_\\text{train}"\nset =', "single quotes"),
+        ("set =", "formula = 'x^{2'\nset =", "mine.toml': step 1: the formula .* braces"),
         ("2 }", '2 }\n[[steps]]\ntext = ""\nset.model = "knn"', "step 2.*unset list"),
         ("set =", 'unset = ["degre"]\nset =', "unset of step 1: 'degre'"),
         ("degree = 2", 'tool = "darg"', "step 1: Unknown tool 'darg'. Did you mean 'drag'"),

@@ -1,6 +1,7 @@
 """The drawer for hand-outs: a plot as pieces of SVG, which many plots can share.
 
-Every chart has the same shape and is scaled whole, so its type grows with the screen.
+Every chart has the same shape and is scaled whole, so its type grows with the screen. It is
+painted by attributes, which still hold where a site's content policy blocks styles.
 """
 
 import base64
@@ -22,7 +23,11 @@ from bvwidget.core.formatting import printable
 FINE = 3
 WIDTH, HEIGHT, TOP, RIGHT, BOTTOM = (FINE * size for size in (360, 250, 6, 12, 38))
 #: These follow the page's theme.
-_THEMED = {INK: "var(--ink)", PAPER: "var(--paper)", TRAIN: "var(--train)"}
+_THEMED = {INK: "--ink", PAPER: "--paper", TRAIN: "--train"}
+_DEFAULTS = (
+    f'font-size="{12 * FINE}" text-anchor="middle" fill="none" '
+    'stroke-linecap="round" stroke-linejoin="round"'
+)
 _DASHES = {"solid": (), "dashed": (8, 7), "dotted": (1, 7)}
 #: Corners, for a size of 2.
 _CORNERS = {
@@ -59,12 +64,12 @@ def pieces(plot: Plot) -> list[str]:
 
 
 def paint(colour: str) -> str:
-    return _THEMED.get(colour, colour)
+    return f"var({_THEMED[colour]},{colour})" if colour in _THEMED else colour
 
 
 @lru_cache(maxsize=256)
 def _left_margin(y: Axis) -> int:
-    return round(FINE * (26 + 7.2 * max(3, *map(len, tick_names(y)), 0)))
+    return round(FINE * (24 + 8.6 * max(3, *map(len, tick_names(y)), 0)))
 
 
 @lru_cache(maxsize=256)
@@ -72,12 +77,12 @@ def _opening(frame: Frame, title: str) -> str:
     """The axes, and the start of what is clipped to them."""
     (left, top, width, height), x, y = frame.box, frame.x, frame.y
     label = html.escape(printable(title))
-    parts = [f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{label}">']
+    parts = [f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{label}" {_DEFAULTS}>']
     for (across, _), name in zip(frame.place(x.ticks, x.ticks), tick_names(x), strict=True):
-        parts.append(_text(across, top + height + 11 * FINE, name))
+        parts.append(_text(across, top + height + 11 * FINE, name, 'class="tick"'))
         parts += [f'<path class="grid" d="M{across:g} {top}v{height}"/>'] if x.grid else []
     for (_, down), name in zip(frame.place(y.ticks, y.ticks), tick_names(y), strict=True):
-        parts.append(_text(left - 5 * FINE, down, name, 'text-anchor="end"'))
+        parts.append(_text(left - 5 * FINE, down, name, 'class="tick" text-anchor="end"'))
         parts += [f'<path class="grid" d="M{left} {down:g}h{width}"/>'] if y.grid else []
     parts.append(_text(left + width / 2, HEIGHT - 9 * FINE, x.label))
     parts.append(_text(-top - height / 2, 8 * FINE, y.label, 'transform="rotate(-90)"'))
@@ -86,8 +91,9 @@ def _opening(frame: Frame, title: str) -> str:
     return "".join([*parts, f"<svg {area}>"])
 
 
-def _text(x: float, y: float, text: str, more: str = "") -> str:
-    return f'<text x="{x:g}" y="{y:g}" {more}>{html.escape(printable(text))}</text>'
+def _text(x: float, y: float, text: str, more: str = "", colour: str = INK) -> str:
+    words = html.escape(printable(text))
+    return f'<text x="{x:g}" y="{y:g}" fill="{paint(colour)}" {more}>{words}</text>'
 
 
 def _layer(frame: Frame, layer: Layer) -> str:
@@ -96,21 +102,19 @@ def _layer(frame: Frame, layer: Layer) -> str:
     match layer:
         case Line(x, y, colour, dash, width, opacity):
             dashes = " ".join(str(FINE * size) for size in _DASHES[dash]) or "none"
-            style = (
-                f"stroke:{paint(colour)};stroke-width:{FINE * width:g};stroke-dasharray:{dashes}"
-            )
+            pen = f'stroke="{paint(colour)}" stroke-width="{FINE * width:g}" opacity="{opacity:g}"'
             path = _path(frame.place(x, y), is_faint=width < 1.5)
-            return f'<path class="line" style="{style};opacity:{opacity:g}" d="{path}"/>'
+            return f'<path class="line" {pen} stroke-dasharray="{dashes}" d="{path}"/>'
         case Band(x, low, high, colour, opacity):
             path = _path(frame.place(np.r_[x, np.flip(x)], np.r_[low, np.flip(high)]))
-            return f'<path style="fill:{paint(colour)};opacity:{opacity:g}" d="{path}"/>'
+            return f'<path fill="{paint(colour)}" opacity="{opacity:g}" d="{path}"/>'
         case Points():
             return "".join(_points(frame, layer))
         case Text(x, y, texts, colour, align, size, lift):
             inks = np.broadcast_to(colour, len(texts))
-            style = f'text-anchor="{align}" class="label" style="font-size:{FINE * size:g}px;fill:'
+            style = f'text-anchor="{align}" class="label" font-size="{size / 12:.3g}em"'
             return "".join(
-                _text(across, down - FINE * lift, text, f'{style}{paint(ink)}"')
+                _text(across, down - FINE * lift, text, style, ink)
                 for (across, down), text, ink in zip(frame.place(x, y), texts, inks, strict=True)
             )
         case Raster(pixels, smooth):
@@ -148,10 +152,10 @@ def _points(frame: Frame, points: Points) -> Iterator[str]:
         steps = np.diff(places[colours == colour] + first, axis=0, prepend=0).tolist()
         path = "".join([f"m{x} {y}{shape}" for x, y in steps])
         ink, edge = paint(colour), paint(points.outline or "none")
-        styles = [f"fill:{ink};stroke:{edge};stroke-width:{FINE}"]
+        styles = [f'fill="{ink}" stroke="{edge}" stroke-width="{FINE}"']
         if points.shape == "circle":  # the round cap of a line of no length
             rings = [(edge, 2 * radius + FINE)] if points.outline else []
             rings.append((ink, 2 * radius - FINE * len(rings)))
-            styles = [f"stroke:{own};stroke-width:{width:g}" for own, width in rings]
+            styles = [f'stroke="{own}" stroke-width="{width:g}"' for own, width in rings]
         for style in styles:
-            yield f'<path style="{style};opacity:{points.opacity:g}" d="{path}"/>'
+            yield f'<path {style} opacity="{points.opacity:g}" d="{path}"/>'

@@ -1,5 +1,7 @@
 """Lessons as hand-outs: one, or the whole course with an index."""
 
+from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from bvwidget.charts.transitions import opened
@@ -8,7 +10,7 @@ from bvwidget.export.handout import Slide, write_handout, write_index
 from bvwidget.lessons.reading import Lesson, read
 
 
-def write_lesson(lesson: Lesson, path: str | Path) -> None:
+def write_lesson(lesson: Lesson, path: str | Path, links: Mapping[str, str] | None = None) -> None:
     slides = [
         Slide(
             opened(*lesson.data, lesson.settings(page)),
@@ -20,7 +22,7 @@ def write_lesson(lesson: Lesson, path: str | Path) -> None:
         )
         for number, page in enumerate(lesson.pages, 1)
     ]
-    write_handout(path, lesson.title, slides)
+    write_handout(path, lesson.title, slides, links=links)
 
 
 def write_course(names: list[str], folder: Path) -> None:
@@ -29,6 +31,9 @@ def write_course(names: list[str], folder: Path) -> None:
     if len(lessons) < len(names) or "index.html" in lessons:
         raise InputError("Each lesson's file needs a name of its own, other than 'index'.")
     folder.mkdir(parents=True, exist_ok=True)
-    for file, lesson in lessons.items():
-        write_lesson(lesson, folder / file)
+    for file, following in pairwise([*lessons, ""]):
+        links = {"index.html": "All lessons"}
+        if following:
+            links[following] = f"Next lesson: {lessons[following].title}"
+        write_lesson(lessons[file], folder / file, links)
     write_index(folder / "index.html", {file: lesson.title for file, lesson in lessons.items()})

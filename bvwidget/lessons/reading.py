@@ -16,6 +16,7 @@ from bvwidget.charts.transitions import opened
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError, UnknownName, unknown
 from bvwidget.core.options import RESERVED
+from bvwidget.export.handout import mathml
 
 #: What TOML makes of \beta, \frac, \rho, \text or \nabla between double quotes.
 _SWALLOWED = re.compile(r"[\b\f]|\r[a-z]|\t(ext|heta|imes|ilde|frac|au|op?\b)|\n(abla|eq|u\b)")
@@ -157,6 +158,10 @@ def _step(place: str, page: dict[str, Any], before: Step, is_first: bool, named:
         raise InputError(
             f"{place}: double quotes swallow a formula's backslashes. Use single quotes."
         )
+    try:
+        mathml(formula)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
     settings = _with_none({n: v for n, v in before.settings.items() if n not in unset} | changes)
     pins = "pinned" in changes or is_first
     pinned = (settings if pins else before.pinned) if settings.get("pinned") else None

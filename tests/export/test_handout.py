@@ -3,11 +3,13 @@ import gzip
 import re
 import subprocess
 import sys
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from bvwidget.export.handout import mathml
 from tests.oracle import wave
 
 
@@ -49,6 +51,39 @@ def test_too_many_states_or_a_wrong_name_are_refused_before_any_work(explore, tm
     with pytest.raises(ValueError, match="already holds something else"):
         explorer.handout(path, controls=["epochs"])
     assert path.read_text() == "<p>My course page</p>"
+
+
+@pytest.mark.parametrize(
+    ("latex", "reads"),
+    [
+        (r"\begin{aligned} a &= b \\[2pt] c &= d \nonumber \end{aligned}", "a=bc=d"),
+        (r"\begin{equation} a \label{one} \end{equation}", "a"),
+        (r"\operatorname*{arg\,min}_w \big\| w \big\| + \arg\max", "argminw‖w‖+argmax"),
+        (r"\text{if $x_{1}<0$, 5\%} \& \textcolor{red}{y}", "if x1<0, 5%&y"),
+        (r"\mathbf{Xw} \mathcal L \boldsymbol\theta", "𝐗𝐰ℒ𝜽"),
+    ],
+)
+def test_a_formula_reads_as_it_does_in_the_notebook(latex, reads):
+    assert "".join(fromstring(mathml(latex)).itertext()).replace("\xa0", " ") == reads
+
+
+@pytest.mark.parametrize(
+    ("latex", "fault"),
+    [
+        (r"\frac{a}{b", "braces"),
+        (r"a} + {b", "braces"),
+        (r"\frac{a}", "lacks a part"),
+        (r"{x^}", "lacks a part"),
+        (r"\sqrt", "lacks an argument"),
+        (r"x_a_b", "double subscripts"),
+        (r"\lamda", r"\lamda is unknown"),
+        (r"a &= b", "& belongs"),
+        (r"\begin{CD} a \end{CD}", r"\begin{CD} is not supported"),
+    ],
+)
+def test_a_formula_that_would_come_out_wrong_is_refused(latex, fault):
+    with pytest.raises(ValueError, match=re.escape(fault)):
+        mathml(latex)
 
 
 @pytest.mark.slow

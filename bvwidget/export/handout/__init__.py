@@ -1,5 +1,7 @@
 """One HTML file that stays interactive with no kernel. Its script only looks up what to show."""
 
-from bvwidget.export.handout.page import Slide, write_handout, write_index
+from bvwidget.export.handout.formulas import mathml
+from bvwidget.export.handout.page import write_handout, write_index
+from bvwidget.export.handout.slide import Slide
 
-__all__ = ["Slide", "write_handout", "write_index"]
+__all__ = ["Slide", "mathml", "write_handout", "write_index"]

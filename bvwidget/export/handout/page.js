@@ -1,5 +1,9 @@
 // Every state was drawn beforehand. This only finds the one to show.
-(async () => {
+document.body.classList.add("bv-starting");
+// Should it fail, as in an old browser, the still page comes back.
+addEventListener("DOMContentLoaded", () => start().finally(() => document.body.classList.remove("bv-starting")));
+
+async function start() {
   const packed = atob(document.getElementById("states").textContent);
   const bytes = new Uint8Array(packed.length).map((_, i) => packed.charCodeAt(i));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
@@ -7,7 +11,7 @@
   const get = (line) => JSON.parse(pool.at(line));
   const { title, pages, scenes, size } = get(-1);
   const root = document.querySelector("main");
-  let step, scene, at, answered, moved, player, saver, refreshers;
+  let step, scene, at, answer, moved, player, saver, refreshers;
 
   function add(parent, tag, className = "", textContent = "") {
     return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
@@ -20,6 +24,7 @@
     return made;
   }
 
+  root.replaceChildren();
   const bar = add(root, "header", "bv-lesson-bar");
   const heading = add(bar, "h1");
   const [back, next] = ["Back", "Next"].map((name) => add(bar, "button", `bv-button-${name.toLowerCase()}`, name));
@@ -30,24 +35,19 @@
   back.hidden = next.hidden = pages.length < 2;
   root.classList.toggle("bv-lesson", pages.length > 1);
   back.onclick = () => step && (open(step - 1), show());
-  next.onclick = () => (step + 1 < pages.length ? open(step + 1) : (answered = true), show());
+  next.onclick = () => step + 1 < pages.length && (open(step + 1), show());
 
   function open(number) {
     pause();
     const page = pages[(step = number)];
-    [scene, at, answered, refreshers] = [scenes[page.scene], { ...page.start }, false, []];
+    [scene, at, refreshers] = [scenes[page.scene], { ...page.start }, []];
     moved = Object.keys(scene.play)[0];
     heading.textContent = [title, page.place].filter(Boolean).join(" · ");
-    words.replaceChildren();
-    add(words, "p", page.answer && "bv-question-text", page.text);
-    add(words, "div").innerHTML = page.formula;
-    const answer = add(words, "p", "bv-answer");
-    refreshers.push(() => {
-      answer.textContent = answered ? page.answer : "";
-      next.textContent = page.answer ? "Show answer" : "Next";
-      back.ariaDisabled = !step;
-      next.ariaDisabled = step + 1 === pages.length && (answered || !page.answer);
-    });
+    words.innerHTML = page.words;
+    answer = words.querySelector("details");
+    answer?.addEventListener("toggle", show);
+    back.ariaDisabled = !step;
+    next.ariaDisabled = step + 1 === pages.length;
     body.replaceChildren();
     const [verdict, charts, controls] = ["bv-verdict", "bv-charts", "bv-controls"].map((name) => add(body, "div", name));
     scene.panels.forEach(([name, isLine], i) => panel(isLine ? verdict : charts, name, i));
@@ -58,7 +58,7 @@
       const turn = () => (at[name] = (at[name] + 1) % labels.length);
       button(tools, label.toLowerCase().replace(" ", "-"), () => (at[name] ? other : label), turn);
     }
-    if (moved) button(tools, "play", () => (player ? "Pause" : "Play"), () => (player ? pause() : play()));
+    if (moved) button(tools, "play", () => `${player ? "Pause" : "Play"} ${swept().label}`, () => (player ? pause() : play()));
   }
 
   function slider(parent, { name, label, labels }) {
@@ -113,9 +113,10 @@
     show();
   }
 
+  const swept = () => scene.dials.find((dial) => dial.name === moved);
   let paused;
   function play() {
-    const last = scene.dials.find((dial) => dial.name === moved).labels.length - 1;
+    const last = swept().labels.length - 1;
     if (paused !== JSON.stringify(at) || at[moved] === last) at[moved] = 0;
     player = setInterval(() => ((at[moved] = Math.min(at[moved] + 1, last)) === last && pause(), show()), scene.play[moved]);
   }
@@ -130,10 +131,10 @@
     refreshers.forEach((refresh) => refresh());
     const link = new URLSearchParams(scene.dials.map((dial) => [dial.name, dial.labels[at[dial.name]]]));
     if (pages.length > 1) link.set("step", step + 1);
-    if (answered) link.set("answer", 1);
-    // Later, as writing it takes longer than drawing does.
+    if (answer?.open) link.set("answer", 1);
+    // Only after a rest: WebKit throws if it is written 100 times in 10 s, or in some versions 30 s.
     clearTimeout(saver);
-    saver = setTimeout(() => history.replaceState(null, "", `#${link}`), 40);
+    saver = setTimeout(() => history.replaceState(null, "", `#${link}`), 350);
   }
 
   function follow() {
@@ -142,10 +143,10 @@
     for (const { name, labels } of scene.dials) {
       if (labels.includes(link.get(name))) at[name] = labels.indexOf(link.get(name));
     }
-    answered = link.has("answer");
+    if (answer) answer.open = link.has("answer");
     show();
   }
 
   addEventListener("hashchange", follow);
   follow();
-})();
+}

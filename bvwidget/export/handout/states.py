@@ -59,6 +59,15 @@ def drawn_states(
     return states
 
 
+def first_state(states: list[list[int]], dials: Sequence[Dial], pool: Pool) -> list[list[str]]:
+    """Return each panel's pieces of HTML, in the state where the dials start."""
+    number, lines = 0, list(pool.lines)
+    for dial in dials:
+        number = number * len(dial.values) + dial.start
+    panels = (json.loads(lines[line])[1:] for line in states[number])
+    return [[json.loads(lines[piece]) for piece in pieces] for pieces in panels]
+
+
 def _content(panel: Panel, state: View | str) -> Content:
     if isinstance(state, str):
         return state
