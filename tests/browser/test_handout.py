@@ -4,6 +4,7 @@ import io
 import re
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -202,15 +203,18 @@ def test_a_course_in_another_browser(engine, course):
         """From the whole screen, as WebKit's picture of one element is black."""
         driver.execute_async_script(PAINTED)
         screen = Image.open(io.BytesIO(driver.get_screenshot_as_png())).convert("L")
+        pixels = np.asarray(screen)
         boxes = [[e.rect[key] for key in ("x", "y", "width", "height")] for e in elements]
-        middles = [screen.crop((x + w / 4, y, x + w * 3 / 4, y + h)) for x, y, w, h in boxes]
-        return [middle.getextrema()[0] < 200 for middle in middles]
+        parts = [pixels[round(y) : round(y + h), round(x) : round(x + w)] for x, y, w, h in boxes]
+        return [bool((part < 200).any()) for part in parts]
 
     with engine() as driver:
         driver.set_window_size(800, 900)
         driver.get(f"{course}/one.html")
         reads("One · step 1")
         assert "A curve." not in text()
+        # As on a machine with no font for maths: this one lacks the double bar.
+        driver.execute_script("arguments[0].style.fontFamily = 'Liberation Serif'", find("math"))
         bars = [e for e in driver.find_elements("tag name", "mo") if e.text in ("‖", "|")]
         assert have_ink(bars) == [True] * 8
         sizes = driver.execute_script(f"return ({SIZES})()")

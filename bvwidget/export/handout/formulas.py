@@ -28,6 +28,8 @@ _REWRITES = {
 }
 _TEXT = re.compile(r"(\\text(?!color|style)[a-z]*|\\[hm]box)\{((?:[^{}$]|\$[^$]*\$)*)\}")
 _ENVIRONMENT = re.compile(r"\\begin\{(?!([pbBvV]|small)?matrix|array|cases|split|align\*)")
+#: Fences and arrows that a font for text often lacks.
+_RARE_SIGNS = re.compile("[‖∥∣⌈-⌋⟦-⟩↔-⇿⟵-⟿]")
 _PARTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2)
 _PARTS |= {"msubsup": 3, "munderover": 3}
 
@@ -46,10 +48,9 @@ def mathml(latex: str) -> str:
         reason = re.sub(r"\B(?=[A-Z])", " ", type(error).__name__.removesuffix("Error")).lower()
         is_named = type(error).__module__ != "builtins" and "tokens" not in reason
         raise _refusal(reason if is_named else "a command lacks an argument") from None
-    for parent in root.iter():
-        for element in parent:
-            _check_element(element)
-            _mend(element, parent)
+    for element in root.iter():
+        _check_element(element)
+        _mend(element)
     # Written out by us, as the converter's own text would let `<` through.
     return tostring(root, encoding="unicode")
 
@@ -95,12 +96,12 @@ def _plain_text(element: Element) -> str:
     return text
 
 
-def _mend(element: Element, parent: Element) -> None:
+def _mend(element: Element) -> None:
     element.attrib.pop("href", None)
     text = _plain_text(element)
-    # WebKit may draw nothing for a bare bar that can stretch. Only a matrix's needs to.
-    if text in ("‖", "|") and element.tag == "mo" and not element.attrib:
-        element.set("stretchy", str(parent.find("mtable") is not None).lower())
+    # WebKit draws nothing for a sign that may stretch, if its first font lacks that sign.
+    if element.tag == "mo" and _RARE_SIGNS.fullmatch(text):
+        element.set("stretchy", "false")
     # Chromium knows no variant but "normal", so the letters themselves must be bold or script.
     if element.get("mathvariant", "normal") != "normal":
         variant = element.attrib.pop("mathvariant")
