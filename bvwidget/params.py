@@ -126,7 +126,7 @@ def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[
     if name in own or name == "features":
         knob = Knob(name, name, own.get(name, (base.features,)))
     else:
-        knob = base.space.knob(name)
+        knob = base.knob(name)
     found = knob.given or knob.values if given is None else knob.checked(given)
     return tuple(tuple(v) if name == "features" and isinstance(v, list) else v for v in found)
 

@@ -93,9 +93,9 @@ def paths(problem: Problem, start: Candidate) -> Iterator[Path]:
         if round.growths_left and error < np.nan_to_num(first.error, nan=np.inf):
             name = f"leading on {round.rows:,} rows"
             yield first, Step(name, change_text(start, leader), leader, error)
-    path: Path = (_step(problem, first.remedy, first.change, start),)
+    path: Path = (measured_step(problem, first.remedy, first.change, start),)
     while len(path) <= MOST_STEPS and (remedy := _next_remedy(problem, path)) and remedy.result:
-        path = *path, _step(problem, remedy.remedy, remedy.change, remedy.result)
+        path = *path, measured_step(problem, remedy.remedy, remedy.change, remedy.result)
         yield path
     if len(path) == 1:
         yield path
@@ -140,5 +140,5 @@ def _error(problem: Problem, candidate: Candidate) -> float:
     return float(sweep(problem, candidate, {}).validation[0])
 
 
-def _step(problem: Problem, remedy: str, change: str, candidate: Candidate) -> Step:
+def measured_step(problem: Problem, remedy: str, change: str, candidate: Candidate) -> Step:
     return Step(remedy, change, candidate, _error(problem, candidate), diagnose(problem, candidate))

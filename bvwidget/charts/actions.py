@@ -14,7 +14,7 @@ class Update:
 
 @dataclass(frozen=True)
 class Apply:
-    """A remedy's params, which can be undone."""
+    """Settings that can be undone: those of a remedy, a model, or a step of the path."""
 
     params: Mapping[str, Any]
 
@@ -30,13 +30,6 @@ class Improve:
 
 
 @dataclass(frozen=True)
-class Revisit:
-    """Go to a step of the path that Improve took."""
-
-    step: int
-
-
-@dataclass(frozen=True)
 class EditPoint:
     """A row with no place is removed, and a place with no row is added."""
 
@@ -44,4 +37,4 @@ class EditPoint:
     place: tuple[float, ...] | None
 
 
-Action = Update | Apply | Undo | Improve | Revisit | EditPoint
+Action = Update | Apply | Undo | Improve | EditPoint

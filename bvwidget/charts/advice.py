@@ -11,7 +11,7 @@ from bvwidget.core.formatting import number
 
 def undo(view: View) -> list[Button]:
     """The button, if there is anything to take back."""
-    tip = "Take back the last remedy, or the last point edited."
+    tip = "Take back the last remedy, model or step chosen, or the last point edited."
     return [] if view.undoable is None else [Button("Undo", Undo(), tip)]
 
 

@@ -65,7 +65,7 @@ def plot(view: View) -> Plot | str:
     layers["words"] = Text(left, heights + WORDS, words, INK, "start")
     firsts = (cures.get(name, [])[:1] * (name != "mismatch") for name in rows)
     changes = [next((remedy.params or {} for remedy in first), {}) for first in firsts]
-    cells = Cells(len(rows), ["\n".join(each) for each in lines], changes)
+    cells = Cells(len(rows), ["\n".join(each) for each in lines], changes, is_undoable=True)
     keys = {n: Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()}
     legend = [keys.pop(name) for name in ("train", "good up to", "test") if name in keys]
     return Plot("The sum", x, y, layers, legend, cells, list(keys.values()))

@@ -119,6 +119,8 @@ class Cells:
     tips: Sequence[str]
     #: The settings that a click on each cell changes.
     changes: Sequence[Mapping[str, Any]]
+    #: Whether Undo takes a click back, as it does Apply.
+    is_undoable: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from typing import Any
 from bvwidget.analysis.changes import params_between
 from bvwidget.analysis.improvement import paths
 from bvwidget.charts import carry_over
-from bvwidget.charts.actions import Action, Apply, EditPoint, Improve, Revisit, Undo, Update
+from bvwidget.charts.actions import Action, Apply, EditPoint, Improve, Undo, Update
+from bvwidget.charts.history import Change, PathStep
+from bvwidget.charts.own_choice import OwnChoice, supplied
 from bvwidget.charts.panel import PATH
-from bvwidget.charts.undo import Change
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Edit
 from bvwidget.core.errors import InputError, unknown
@@ -44,10 +45,7 @@ def after(view: View, action: Action) -> View:
             return replace(changed(view, view.undo[place].reversal(view)), undo=view.undo[:place])
         case Improve() if not (view.improving or view.guess):
             fresh = replace(view.halted(), path=(), paths_shown=0, is_cut_short=False)
-            return replace(fresh, improving=True, tab=PATH, enlarged="")
-        case Revisit(step) if step < len(view.path):
-            evaluator, chosen = view.path[step]
-            return replace(view.at(chosen.candidate), evaluator=evaluator)
+            return replace(fresh, improving=True, origin=fresh, tab=PATH, enlarged="")
         case EditPoint():
             edits, edit = view.evaluator.options.edits, _edit(view, action)
             if Edit(edit.row) not in edits:  # else it was clicked again before it had gone
@@ -56,7 +54,7 @@ def after(view: View, action: Action) -> View:
 
 
 def changed(view: View, settings: Mapping[str, Any]) -> View:
-    data, options, params, shown = _part(settings)
+    data, options, params, shown = _part(supplied(settings, view.own))
     before, old = view, view.evaluator
     if data or options:
         new = carry_over.with_data(old, data, options) if data else None
@@ -68,17 +66,13 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
             params = {n: v for n, v in params.items() if new.space.find(n) or not old.space.find(n)}
             if params.get("rows") == old.space.rows.default:
                 del params["rows"]
-        is_comparable = not data and all(
-            name in ("model", "knobs") or value is getattr(old.options, name)
-            for name, value in options.items()
-        )
         kept = carry_over.carried(view, new, same_target)
         candidate = start(new.problem, new.space, kept | model | params, HINTS)
         view = replace(view.halted(), evaluator=new, candidate=candidate, revealed=False)
-        view = _keeping_own(view if is_comparable else replace(view, path=()))
+        view = _keeping_own(view if _is_comparable(old, new) else _unmeasured(view))
         view = replace(view, was_resealed=view.was_resealed or new.problem.is_resealed)
         if not same_target:
-            view = replace(view, cell=None, pinned=None, tool="", undo=())
+            view = replace(view, cell=None, pinned=None, tool="", undo=(), path=())
         elif old.options.edits and not new.options.edits and "edits" not in options:
             view = _undoable(before, view)
         if view.column not in new.problem.table.positions:
@@ -114,31 +108,39 @@ def next_frame(view: View) -> View:
 
 def next_improvement(view: View) -> View:
     """The next path that Improve finds. This fits models; those of the earlier paths are cached."""
-    evaluator, candidate = view.evaluator, view.candidate
-    if view.path:
-        evaluator, candidate = view.path[0][0], view.path[0][1].candidate
-    path = next(islice(paths(evaluator.problem, candidate), view.paths_shown, None), None)
+    origin = view.origin
+    assert origin is not None
+    path = next(islice(paths(origin.problem, origin.candidate), view.paths_shown, None), None)
     if path is None:
-        return replace(view, improving=False)
-    start = moved = replace(view, evaluator=evaluator, candidate=candidate)
-    shown = [(evaluator, path[0])]
+        return replace(view, improving=False, origin=None)
+    moved = replace(view, evaluator=origin.evaluator, candidate=origin.candidate, undo=origin.undo)
+    steps = [PathStep.to(moved, path[0])]
     for step in path[1:]:
         moved = changed(moved, params_between(moved.candidate, step.candidate))
-        shown.append((moved.evaluator, replace(step, candidate=moved.candidate)))
+        steps.append(PathStep.to(moved, step))
+    going_on = replace(moved, improving=True, origin=origin, is_cut_short=False)
     # One Undo takes back the whole path.
-    undo = view.undo[:-1] if len(view.path) > 1 else view.undo
-    undo += (Change.between(start, moved),) if len(path) > 1 else ()
-    going_on = replace(moved, improving=True, is_cut_short=False, paths_shown=view.paths_shown + 1)
-    return replace(going_on, path=tuple(shown), undo=undo)
+    return _undoable(origin, replace(going_on, path=tuple(steps), paths_shown=view.paths_shown + 1))
 
 
 def _undoable(old: View, new: View) -> View:
-    return replace(new, undo=(*old.undo, Change.between(old, new)))
+    change = Change.between(old, new)
+    return replace(new, undo=(*old.undo, change)) if change.before else new
+
+
+def _is_comparable(old: Evaluator, new: Evaluator) -> bool:
+    """Whether a model has the same error under both. Other data or splits make a new engine."""
+    before, now = old.problem, new.problem
+    return now.engine is before.engine and now.scoring_key == before.scoring_key
+
+
+def _unmeasured(view: View) -> View:
+    return replace(view, path=tuple(replace(step, measured=None) for step in view.path))
 
 
 def _keeping_own(view: View) -> View:
-    family = view.candidate.family
-    return view if family.is_ours else replace(view, own_family=family)
+    family, knobs = view.candidate.family, view.evaluator.options.knobs
+    return view if family.is_ours else replace(view, own=OwnChoice.of(family, knobs))
 
 
 def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -166,7 +168,7 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
         shown["looks"] = view.looks | {view.look}
     if "pinned" in shown:
         pinned = view if shown["pinned"] is True else shown["pinned"]
-        shown["pinned"] = replace(pinned, pinned=None) if pinned else None
+        shown["pinned"] = replace(pinned, pinned=None, origin=None) if pinned else None
     if shown.get("guess") and view.improving:  # it would move the sliders to the answer
         view = view.halted()
     if "playing" in shown:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bvwidget.analysis.importance import importance
-from bvwidget.analysis.improvement import Step
-from bvwidget.charts.undo import Change
+from bvwidget.charts.history import Change, PathStep
+from bvwidget.charts.own_choice import OwnChoice
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.model.candidate import Candidate
-from bvwidget.core.model.family import Family
 from bvwidget.core.model.knob import Knob
 from bvwidget.core.problem import Problem
 from bvwidget.core.serialization import encode
@@ -48,16 +47,18 @@ class View:
     cell: tuple[int, int] | None = None
     #: The column that the prediction is drawn against; None for the most important.
     column: Hashable = None
-    #: Remedies that were applied, and points that were edited.
+    #: What Apply, Improve, a click on a model and edits of points have changed, oldest first.
     undo: tuple[Change, ...] = ()
     #: The steps that Improve took, whether it is still at work, and whether it was stopped.
-    path: tuple[tuple[Evaluator, Step], ...] = ()
+    path: tuple[PathStep, ...] = ()
     improving: bool = False
     is_cut_short: bool = False
+    #: The view that Improve set out from, while it is at work.
+    origin: View | None = None
     #: How many of the paths that it finds, one after another, have been on screen.
     paths_shown: int = 0
-    #: The user's own estimator. It stays among the models that are compared.
-    own_family: Family | None = None
+    #: The user's own estimator. It stays in the picker, and among the models that are compared.
+    own: OwnChoice | None = None
     revealed: bool = False
     #: Whether any split that was on screen had other test rows. Reset cannot take that back.
     was_resealed: bool = False
@@ -137,7 +138,7 @@ class View:
 
     def knob(self, name: str) -> Knob:
         """A knob, with a place for its present value."""
-        return self.candidate.space.knob(name).including(self.params[name])
+        return self.candidate.knob(name).including(self.params[name])
 
     def shows(self, control: str) -> bool:
         return self.controls is None or {"undo": "points"}.get(control, control) in self.controls
@@ -150,7 +151,12 @@ class View:
         """With neither Play nor Improve going on."""
         cut_short = self.is_cut_short or self.improving
         return replace(
-            self, playing=False, is_paused=False, improving=False, is_cut_short=cut_short
+            self,
+            playing=False,
+            is_paused=False,
+            improving=False,
+            origin=None,
+            is_cut_short=cut_short,
         )
 
 

@@ -29,6 +29,13 @@ class Withheld:
 
     description: str
 
+    def request(self, name: str) -> str:
+        """Return the sentence that asks for the setting again."""
+        return (
+            f"The file was saved with {name}={self.description}, which it cannot hold. "
+            f"Pass {name}= again, beside state=."
+        )
+
 
 def encode(value: Any) -> Any:
     """What JSON has no type for becomes an object with one key, which names the type."""

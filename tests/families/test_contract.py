@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 
 from bvwidget import Evaluator, datasets
@@ -42,6 +43,23 @@ def test_flexibility_lowers_the_training_error(model):
     for name, knob in ev.space.knobs.items():
         train = ev.validation_curve(name, [knob.values[0], knob.values[-1]]).train
         assert (train.iloc[0] - train.iloc[1]) * (knob.flexibility or 1) > 0
+
+
+@pytest.mark.parametrize("model", FAMILIES)
+def test_a_default_learning_curve_does_not_fail_at_its_first_size(model):
+    for data in wave(12), wave(80), bands(20), bands(80), bands(40, classes=3):
+        ev = Evaluator(*data, model=model, cv=2)
+        first = ev._candidate({}).knob("rows").values[0]
+        assert np.isfinite(ev.learning_curve([first]).validation[first])
+
+
+@pytest.mark.parametrize(
+    ("model", "params", "fewest"),
+    [("knn", {}, 7), ("knn", {"k": 20}, 20), (KNeighborsRegressor(12), {}, 12)],
+)
+def test_a_learning_curve_starts_where_there_are_enough_neighbours(model, params, fewest):
+    curve = Evaluator(*wave(80), model=model).learning_curve(**params)
+    assert fewest <= curve.index[0] < 1.5 * fewest and not curve.attrs["marks"]
 
 
 @pytest.mark.parametrize("model", FAMILIES)

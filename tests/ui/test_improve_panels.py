@@ -25,7 +25,7 @@ def test_improve_shows_its_path_and_one_undo_takes_it_back(explore, tmp_path):
     assert explore(state=tmp_path / "saved.json").params == explorer.params
     push(explorer, "path", "Undo")
     assert explorer.params == start
-    explorer.update(metric="brier")
+    explorer.update(dataset="circles")
     assert "path" not in explorer.panels
 
 
@@ -58,6 +58,8 @@ def test_a_click_on_the_models_switches_and_the_users_own_stays_among_them(explo
     assert got(explorer.evaluator, **explorer.params)[1] == pytest.approx(table.validation[0])
     assert content(explorer, "models").y.names[0] == "Ridge"
     assert content(explorer, "model_table").rows[0][2] == "on screen"
+    push(explorer, "model_table", "Undo")
+    assert isinstance(explorer.evaluator.options.model, Ridge)
 
 
 def test_the_screen_has_plain_words_for_no_effect_and_no_signal(explore):

@@ -9,7 +9,7 @@ from bvwidget.analysis.comparison import Entry, best_first, compare, entrants
 from bvwidget.analysis.improvement import OPTIMISM
 from bvwidget.analysis.paired import paired_comparison
 from bvwidget.charts.actions import Apply
-from bvwidget.charts.advice import gain_text
+from bvwidget.charts.advice import gain_text, undo
 from bvwidget.charts.axes import around, shorten
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Cells, Key, Layer, Line, Plot, Points
@@ -31,7 +31,7 @@ def panels(view: View) -> list[Panel]:
 
 def _entries(view: View, fit: bool) -> tuple[list[Entry], list[str]]:
     """Those that are ready, best first, and the labels of the others."""
-    firsts = entrants(view.problem, view.candidate, own=view.own_family)
+    firsts = entrants(view.problem, view.candidate, own=view.own.family if view.own else None)
     found = compare(view.problem, view.candidate, firsts, fit)
     waiting = [first.family.label for first, entry in zip(firsts, found, strict=True) if not entry]
     return best_first(found), waiting
@@ -65,7 +65,8 @@ def plot(view: View, fit: bool = True) -> Plot | str:
         for e in entries
     ]
     changes = [params_between(view.candidate, entry.candidate) for entry in entries]
-    cells = Cells(len(labels), tips + [TUNING] * len(waiting), changes + [{}] * len(waiting))
+    tips, changes = tips + [TUNING] * len(waiting), changes + [{}] * len(waiting)
+    cells = Cells(len(labels), tips, changes, is_undoable=True)
     remarks = [Key("", f"{len(waiting)} to come", INK)] if waiting else []
     return Plot("Models, each tuned", x, y, layers, legend, cells, remarks)
 
@@ -87,7 +88,8 @@ def sheet(view: View, fit: bool = True) -> Sheet:
     return Sheet(
         "Against the model on screen",
         [OPTIMISM],
-        ("model", "validation", "error"),
+        ("model", "validation", "change in error"),
         rows,
         buttons,
+        undo(view),
     )

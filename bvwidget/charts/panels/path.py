@@ -1,37 +1,52 @@
-"""The steps that Improve took."""
+"""The steps that Improve took, with their errors under the present splits and metric."""
 
-from bvwidget.analysis.improvement import OPTIMISM
-from bvwidget.charts.actions import Revisit
+from contextlib import suppress
+from functools import partial
+
+from bvwidget.analysis.improvement import OPTIMISM, Step, measured_step
+from bvwidget.charts.actions import Apply
 from bvwidget.charts.advice import undo
+from bvwidget.charts.history import PathStep
 from bvwidget.charts.panel import PATH, Panel
 from bvwidget.charts.sheet import Button, Sheet
+from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
+from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import number
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("path", sheet, PATH, spoils=True)] if view.path or view.improving else []
+    needs_fits = not all(step.measured for step in view.path)
+    panel = Panel("path", sheet, PATH, partial(sheet, fit=False), spoils=True, is_advice=needs_fits)
+    return [panel] if view.path or view.improving else []
 
 
-def sheet(view: View) -> Sheet:
-    steps = [step for _, step in view.path]
-    rows = [
-        (s.remedy, s.change, number(s.error), s.diagnosis.name if s.diagnosis else "")
-        for s in steps
-    ]
-    buttons = [
-        None if step.candidate == view.candidate else Button("Show", Revisit(i), step.change)
-        for i, step in enumerate(steps)
-    ]
+def sheet(view: View, fit: bool = True) -> Sheet:
+    rows, buttons = [], []
+    for step in view.path:
+        found = step.measured or (_measured_again(view, step) if fit else None)
+        route = step.route(view)
+        verdict = found.diagnosis.name if found and found.diagnosis else ""
+        rows.append((step.remedy, step.change, number(found.error) if found else "–", verdict))
+        buttons.append(Button("Show", Apply(route), step.change) if route else None)
     if view.improving:
         line = "Racing the models, and trying the remedies…"
     else:
-        line = OPTIMISM if len(steps) > 1 else "No remedy was found that helps."
+        line = OPTIMISM if len(rows) > 1 else "No remedy was found that helps."
     return Sheet(
         "The path of Improve" + (", stopped early" if view.is_cut_short else ""),
-        [line] if view.improving or len(steps) > 1 or not view.is_cut_short else [],
+        [line] if view.improving or len(rows) > 1 or not view.is_cut_short else [],
         ("remedy", "change", view.problem.metric.label, "diagnosis"),
         rows,
         buttons,
         undo(view),
     )
+
+
+def _measured_again(view: View, step: PathStep) -> Step | None:
+    """None if its model cannot give this metric, or was not passed with the settings file."""
+    with suppress(InputError):
+        there = changed(view, step.route(view))
+        if there.problem.metric == view.problem.metric:
+            return measured_step(there.problem, step.remedy, step.change, there.candidate)
+    return None

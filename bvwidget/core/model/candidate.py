@@ -133,6 +133,14 @@ class Candidate:
     def has_all_rows(self) -> bool:
         return self.rows >= self.space.rows.default
 
+    def knob(self, name: str) -> Knob:
+        """Return a knob. That of the rows starts where there are enough to fit this candidate."""
+        knob = self.space.knob(name)
+        if knob is not self.space.rows:
+            return knob
+        fewest = min(self.family.fewest_rows(self.params), knob.default)
+        return replace(knob, values=tuple(size for size in knob.values if size >= fewest))
+
     def vary(self, names: Sequence[str], points: Iterable[tuple]) -> list[Candidate]:
         """A candidate for each point: a tuple of checked values for knobs or `rows`."""
         names, varied = [self.space.knob(name).name for name in names], []

@@ -104,6 +104,10 @@ class Family(ABC):
         """The size of the sample for five folds, unless the user says otherwise."""
         return 20_000
 
+    def fewest_rows(self, params: Params) -> int:
+        """The fewest training rows that these params can be fitted on."""
+        return 1
+
     def inputs(self, data: Data, features: Features, cache: Cache) -> Inputs:
         return Inputs(data, features, cache)
 

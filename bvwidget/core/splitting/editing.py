@@ -1,7 +1,7 @@
 """Points moved, added and removed by hand, on a copy of the user's table.
 
 Splits are made of the original rows and then adjusted, so that an edit moves no other row from
-one set to another. Added rows are training rows.
+one set to another. Added rows are training rows, as likely as any other to be in a subset.
 """
 
 from dataclasses import replace
@@ -10,10 +10,14 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.core.data.dataset import Edit
+from bvwidget.core.data.target import Target
 from bvwidget.core.data.validation import Given
 from bvwidget.core.errors import InputError
 from bvwidget.core.splitting.splits import Split, without
 from bvwidget.core.splitting.splitting import Splitting
+
+#: Multiples of it lie evenly between whole numbers, however many there are.
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def edited(given: Given, edits: tuple[Edit, ...]) -> Given:
@@ -42,10 +46,22 @@ def removed(edits: tuple[Edit, ...]) -> np.ndarray:
 
 
 def adjusted(splitting: Splitting, added: np.ndarray, gone: np.ndarray) -> Splitting:
+    rng = np.random.default_rng(splitting.seeds)
+
     def train(rows: np.ndarray) -> np.ndarray:
-        return without(np.concatenate([added, rows]), gone)
+        shares = (rng.random() + GOLDEN_RATIO * np.arange(len(added))) % 1
+        rows = without(np.insert(rows, (shares * (len(rows) + 1)).astype(int), added), gone)
+        return _each_class_first(rows, splitting.target) if splitting.ours else rows
 
     splits = [Split(train(s.train), without(s.validation, gone), s.key) for s in splitting.splits]
     if not all(len(split.train) > 1 and len(split.validation) for split in splits):
         raise InputError("That would leave a split with too few rows. Add points, or press Reset.")
     return replace(splitting, splits=tuple(splits), rows=np.sort(train(splitting.rows)))
+
+
+def _each_class_first(rows: np.ndarray, target: Target) -> np.ndarray:
+    """Return the rows with the first of each class in front, so that no subset lacks a class."""
+    if not target.has_classes:
+        return rows
+    firsts = rows[np.sort(np.unique(target.values[rows], return_index=True)[1])]
+    return np.concatenate([firsts, without(rows, firsts)])

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from bvwidget.charts.carry_over import recipe
+from bvwidget.charts.own_choice import OwnChoice
 from bvwidget.charts.transitions import changed, opened
 from bvwidget.charts.view import View
 from bvwidget.core import serialization
@@ -21,8 +22,10 @@ from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.data.reading import choose_reading
 from bvwidget.core.data.validation import Given, check_X_y
 from bvwidget.core.errors import InputError, reason
+from bvwidget.core.model.family import Family
 from bvwidget.export.files import SETTINGS_FORMAT, is_settings, write_atomically
 from bvwidget.export.settings import version_1, version_2
+from bvwidget.export.settings.history import read_value, with_history, write_history
 from bvwidget.export.settings.schema import read_schema, write_schema
 from bvwidget.families import make_family, task_of
 
@@ -39,6 +42,7 @@ def save(path: str | Path, view: View) -> None:
         "index": _index_fingerprint(view),
         "view": _written(view),
         "pinned": view.pinned and _written(view.pinned),
+        "history": write_history(view),
         "test_looks": sorted(view.looks),
     }
     write_atomically(path, json.dumps(document, indent=1, allow_nan=False).encode(), is_settings)
@@ -64,8 +68,13 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
                 f"{str(path)!r} was saved for rows that were split by their index, and this X has "
                 "another. Pass the same index, or leave out state."
             )
+    model = settings.get("model", "")
+    given_own = None if isinstance(model, str) else make_family(model)
     try:
         view = _restored(document["view"], document["version"], X, y, given, settings)
+        if history := document.get("history"):  # earlier versions have none
+            view = with_history(view, history)
+        own = view.own or _own_choice(document, given_own, settings)
         looks = frozenset((str(data), str(model)) for data, model in document["test_looks"])
         pinned = document["pinned"] and _restored(
             document["pinned"], document["version"], X, y, given, settings
@@ -74,7 +83,7 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
         raise InputError(str(error)) from None
     except (LookupError, TypeError, AttributeError, ValueError, zlib.error) as error:
         raise _damaged(path, reason(error)) from None
-    view = replace(view, pinned=pinned, looks=looks)
+    view = replace(view, pinned=pinned, looks=looks, own=own)
     held = [saved["options"] for saved in (document["view"], document["pinned"]) if saved]
     others = {
         name: value
@@ -82,12 +91,20 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
         if serialization.encode(value) != held[0].get(name, ...)
         and not any(serialization.withheld(options.get(name)) for options in held)
     }
-    if view.candidate.family.is_ours and not isinstance(settings.get("model", ""), str):
-        own = make_family(settings["model"])
-        if _identity(own.model) == document["view"].get("own"):  # it had given way to one of ours
-            view = replace(view, own_family=own)
-            others = {n: v for n, v in others.items() if n not in ("model", "knobs")}
+    if view.candidate.family.is_ours and own and own.family:  # it had given way to one of ours
+        others = {n: v for n, v in others.items() if n not in ("model", "knobs")}
     return changed(view, others)
+
+
+def _own_choice(
+    document: dict[str, Any], family: Family | None, settings: Mapping[str, Any]
+) -> OwnChoice | None:
+    """Return the estimator that had left the screen, with its family if it was passed again."""
+    identity, saved = document["view"].get("own"), (document.get("history") or {}).get("own")
+    knobs = saved and read_value(saved["knobs"])
+    if family and _identity(family.model) == identity:
+        return OwnChoice.of(family, settings.get("knobs", knobs))
+    return saved and OwnChoice(str(saved["label"]), read_value(identity[0]), knobs, identity[1])
 
 
 def _identity(model: Any) -> list[Any]:
@@ -184,7 +201,7 @@ def _written(view: View) -> dict[str, Any]:
         "features": features,
         "column": None if view.column is None else problem.table.positions[view.column],
         "model": serialization.digest(view.candidate.family.model),
-        "own": view.own_family and _identity(view.own_family.model),
+        "own": view.own and [serialization.encode(view.own.model), view.own.digest],
         "moved": view.moved,
         "cell": view.cell,
         "held_back": view.held_back,
@@ -237,10 +254,7 @@ def _restored(
                 )
             options[name] = settings[name]
         else:
-            raise _Unheld(
-                f"The file was saved with {name}={serialization.withheld(value)}, which it cannot "
-                f"hold. Pass {name}= again, beside state=."
-            )
+            raise _Unheld(read_value(value).request(name))
     data = saved["dataset"] or {}
     X, y = (None, None) if data else (X, y)
     options = {**data, **_with_schema(options, saved, version, given)}

@@ -78,6 +78,11 @@ class OwnModel(Family):
     def max_rows(self, data: Data) -> int | None:
         return None if adapter(self._last).bins_columns() else super().max_rows(data)
 
+    def fewest_rows(self, params: Params) -> int:
+        values = (self._parameters | dict(params)).items()
+        counts = (v for name, v in values if name.endswith("n_neighbors") and isinstance(v, int))
+        return max(counts, default=1)
+
     @cached_property
     def is_thread_safe(self) -> bool:
         return inspection.is_known(self.model)

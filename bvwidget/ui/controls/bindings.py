@@ -98,12 +98,12 @@ class Slider(Choice):
     """A knob's slider. The browser does not follow a change in its options, so they are fixed."""
 
     def __init__(self, state: State, name: str) -> None:
-        self._own, self._knob = state.view.candidate.space.knob(name), state.view.knob(name)
+        self._own, self._knob = state.view.candidate.knob(name), state.view.knob(name)
         super().__init__(state, _slider(name, self._knob.label))
 
     def suits(self, view: View) -> bool:
         """A value off the grid keeps its place, as a new slider would end a drag."""
-        name, own = self._knob.name, view.candidate.space.knob(self._knob.name)
+        name, own = self._knob.name, view.candidate.knob(self._knob.name)
         same = own is self._own or repr((own.label, own.values)) == repr(
             (self._own.label, self._own.values)
         )

@@ -23,6 +23,8 @@ FEWEST_GROUPS, MOST_OFFERED = 5, 6
 def models(first: View, view: View) -> tuple[Choices, str]:
     usual = {"max_rows": first.evaluator.options.max_rows}  # "Use all rows" is for one model
     choices: dict[str, Any] = {f.label: {"model": name, **usual} for name, f in FAMILIES.items()}
+    if own := view.own:
+        choices[own.label] = {"model": own.model, "knobs": own.knobs, **usual}
     for known in first, view:
         options = known.evaluator.options
         choices[known.candidate.family.label] = {

@@ -8,7 +8,7 @@ import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
-from bvwidget.charts.actions import Action, Update
+from bvwidget.charts.actions import Action, Apply, Update
 from bvwidget.charts.axes import tick_format, tick_names
 from bvwidget.charts.plot import Axis, Cells, Plot, RowTips
 from bvwidget.charts.theme import GREY
@@ -143,7 +143,8 @@ class Chart:
 
     def _on_click(self, _: Any, event: dict) -> None:
         if self._cells and 0 <= self._cell(event) < len(self._cells.changes):
-            self._dispatch(Update(self._cells.changes[self._cell(event)]))
+            action = Apply if self._cells.is_undoable else Update
+            self._dispatch(action(self._cells.changes[self._cell(event)]))
 
     def _show(self, tip: str) -> None:
         size = f"font-size:{13 * self._scale:g}px"

@@ -61,7 +61,7 @@ class Refresher:
             for panel, box in active:
                 if panel.name == "path":  # its steps so far stay in reach
                     box.follow(panel)
-                    box.show(panel.content(view))
+                    box.show(panel.content(view, Stage.PENDING))
             return
         is_overruled = view.guess or view.improving
         if self._search is not None and (is_overruled or self._search[0] is not view.candidate):
