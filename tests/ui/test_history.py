@@ -42,7 +42,7 @@ def test_the_path_is_measured_again_under_another_metric_and_from_a_file(tmp_pat
         assert [row[:2] for row in sheet.rows] == [row[:2] for row in before.rows]
         ends = [expected(v.evaluator, *data, **v.params)[1] for v in (undone, later)]
         assert [sheet.rows[i][2] for i in (0, -1)] == list(map(number, ends))
-        assert sheet.columns[2] == "MAE" and sheet.row_buttons[-1] is None
+        assert sheet.columns[2] == "mean absolute error" and sheet.row_buttons[-1] is None
         assert undone.params == first.params and undone.evaluator.metric == "mae"
     shown = after(view, path.sheet(view).row_buttons[0].action)
     assert shown.params == first.params and after(shown, Undo()).params == view.params

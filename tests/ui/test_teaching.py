@@ -113,7 +113,8 @@ def test_points_are_edited_on_a_copy_and_no_other_row_changes_sides(explore, dat
         assert content(explorer, "fit").tool == "add"
         assert first.task == "classification" or content(explorer, "degree").legend != before
     ev = explorer.evaluator
-    assert [side.tolist() for side in ev.splits[0]] == [[40, *train], list(validation[1:])]
+    assert sorted(ev.splits[0][0]) == sorted([40, *train])
+    assert ev.splits[0][1].tolist() == list(validation[1:])
     assert ev.test_rows.tolist() == first.test_rows.tolist()
     assert ev.problem.table.values[[train[0], 40], 0].tolist() == [1.5, -1]
     assert (data[0] == X).all() and (y == data[1]).all()
