@@ -14,7 +14,7 @@ from bvwidget import Evaluator, datasets
 from bvwidget.charts.actions import EditPoint
 from bvwidget.charts.plot import Plot
 from bvwidget.ui.page import typed_value
-from bvwidget.ui.work import refresh
+from bvwidget.ui.work import painter, refresh
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
 from tests.ui.screen import click, content, find, one, pick, press, push, text
@@ -36,7 +36,7 @@ def test_a_typed_value_is_read_as_people_write_it(explore, typed, value):
 
 
 def test_stop_leaves_nothing_unfinished_looking_final(explore, monkeypatch):
-    monkeypatch.setattr(refresh, "INTERVAL", 0)
+    monkeypatch.setattr(painter, "INTERVAL", 0)
     gate, explorer = Gate(), explore(*wave(), cv=2)
     explorer.update(model=Mean(gate=gate), knobs={"level": [0, 1, 2, 3]})
     assert gate.reached.wait(60)
