@@ -366,7 +366,9 @@ class Evaluator:
         return model | {name: found.params[name] for name in found.knobs}
 
     def confusion(self, at: float | None = None, /, **params: Any) -> pd.DataFrame:
-        """Counts of validation rows, each once: true classes down, predicted classes across.
+        """Counts of validation rows: true classes down, predicted classes across.
+
+        It is the sum over all the splits, so a row counts once for each repeat.
 
         Parameters
         ----------
@@ -378,7 +380,7 @@ class Evaluator:
         Examples
         --------
         >>> Evaluator(datasets.load("moons")).confusion(threshold=0).to_numpy().tolist()
-        [[0, 80], [0, 80]]
+        [[0, 240], [0, 240]]
         """
         return confusion.confusion(self.problem, self._at(at, params))
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bvwidget.analysis.predictions import Predicted, out_of_fold
+from bvwidget.analysis.predictions import Predicted, of_all_splits, out_of_fold
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
 
@@ -25,16 +25,17 @@ def worst_first(
     candidate: Candidate,
     cell: tuple[int, int] | None = None,
 ) -> Predicted:
-    """All the validation rows, or those of one (true, predicted) cell of the confusion matrix."""
-    predicted = out_of_fold(problem, candidate)
+    """Return each validation row once, or each that any split puts in a (true, predicted) cell."""
+    if cell is None:
+        predicted = out_of_fold(problem, candidate)
+    else:
+        predicted = of_all_splits(problem, candidate)
+        predicted = predicted[(predicted.y == cell[0]) & (predicted.values == cell[1])]
     errors = row_errors(predicted)
     if problem.target.has_classes:
-        chosen = predicted.values
-        errors = errors + (chosen != predicted.y)
-        if cell is not None:
-            inside = (predicted.y == cell[0]) & (chosen == cell[1])
-            predicted, errors = predicted[inside], errors[inside]
-    return predicted[np.argsort(-errors, kind="stable")]
+        errors = errors + (predicted.values != predicted.y)
+    order = np.argsort(-errors, kind="stable")
+    return predicted[order[~pd.Index(predicted.rows[order]).duplicated()]]
 
 
 def as_table(problem: Problem, predicted: Predicted) -> pd.DataFrame:

@@ -66,3 +66,13 @@ def out_of_fold(problem: Problem, candidate: Candidate) -> Predicted:
         rows.append(split.validation[new])
     validated = np.concatenate(rows)
     return Predicted(validated, problem.target.values[validated], join(parts, axis=1))
+
+
+def of_all_splits(problem: Problem, candidate: Candidate) -> Predicted:
+    """Return what the validation error is of: a row once for each split that validates it."""
+    splits, once = problem.plan(candidate).splits, out_of_fold(problem, candidate)
+    if sum(len(split.validation) for split in splits) == len(once.rows):
+        return once
+    rows = np.concatenate([split.validation for split in splits])
+    parts = [fit.sides()[1] for fit in problem.engine.fits(splits, [candidate])[0]]
+    return Predicted(rows, problem.target.values[rows], join(parts, axis=1))

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from bvwidget.analysis.curves import mean_errors
-from bvwidget.analysis.predictions import out_of_fold
+from bvwidget.analysis.predictions import of_all_splits
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem
@@ -44,13 +44,13 @@ def mean_auc(problem: Problem, candidate: Candidate) -> float:
 
 
 def _scored(problem: Problem, candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
-    """Return whether each validation row is positive, and its out-of-fold score for that class."""
+    """Return whether each row that the confusion matrix counts is positive, and its score."""
     if not candidate.family.has_scores:
         raise InputError(
             f"This curve needs predict_proba or decision_function, and {candidate.family.label} "
             "has neither."
         )
-    predicted = out_of_fold(problem, candidate)
+    predicted = of_all_splits(problem, candidate)
     positives = predicted.y == problem.positive
     if not positives.any():
         raise InputError("No validation row is of the positive class, so recall is undefined.")

@@ -85,12 +85,12 @@ def test_of_equals_best_is_the_least_flexible():
     assert Evaluator(x, x > 0, knobs={"lam": [0.1, 1]}).best() == {"degree": 1, "lam": 1}
 
 
-def test_the_confusion_matrix_counts_each_validation_row_once():
+def test_the_confusion_matrix_is_the_sum_over_all_the_splits():
     X, y = bands(classes=3)
     ev = Evaluator(X, y)
     counts = sum(
         confusion_matrix(y[b], ev.estimator(degree=2).fit(X[a], y[a]).predict(X[b]))
-        for a, b in ev.splits[:5]
+        for a, b in ev.splits
     )
     assert ev.confusion(degree=2).to_numpy().tolist() == counts.tolist()
 

@@ -60,7 +60,7 @@ def test_the_charts_show_the_constant_a_typed_target_and_the_forecast(explore):
 
 
 def test_a_click_on_the_matrix_lists_and_highlights_its_rows(explore):
-    explorer = explore(*bands(classes=3))
+    explorer = explore(*bands(classes=3), cv=5)
     click(explorer, "confusion", 1, row_from_bottom=0)
     count = explorer.evaluator.confusion().loc[2, 1]
     rows = content(explorer, "mistakes").rows

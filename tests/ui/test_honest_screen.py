@@ -60,17 +60,6 @@ def test_one_setting_has_one_error(explore, cv):
         assert content(explorer, "degree").legend[1].text == f"validation {error}"
 
 
-def test_the_matrix_says_which_splits_it_counts_and_gives_shares(explore):
-    explorer = explore(*bands())
-    plot, counts = content(explorer, "confusion"), explorer.evaluator.confusion().to_numpy()
-    assert plot.remarks[0].text == "first 5 of 15 splits"
-    assert plot.layers["shares"].text[1] == f"{counts[0, 1] / counts[0].sum():.0%}"
-    explorer.update(cv=5)
-    error = explorer.evaluator.grid().validation.iloc[0]
-    share = float(content(explorer, "confusion").legend[1].text.partition("(")[2][:-2])
-    assert share == pytest.approx(100 * error, abs=0.2)
-
-
 def test_the_users_values_are_shown_as_they_are_and_a_slice_holds_what_it_says(explore):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
