@@ -57,13 +57,13 @@ def change(
     calendar = _calendar(problem, features) if dated else ()
     setup = Setup(family, features, transform, weighted, calendar)
     checked = {
-        name: space.knob(name, hints).check(name, value)
+        name: space.knob(name, hints).valid(value)
         for name, value in changes.items()
         if name not in COMMON
     }
     if "rows" in changes:
         rows = changes["rows"]
-        checked["rows"] = space.rows.default if rows is None else space.rows.check("rows", rows)
+        checked["rows"] = space.rows.default if rows is None else space.rows.valid(rows)
     decision = usual if asked is None else scoring.at(asked)
     setup = base.setup if setup == base.setup else setup
     base = Candidate(space, setup, base.params, base.rows, decision, asked)

@@ -25,6 +25,12 @@ class UnknownName(InputError):
     name: Any
 
 
+class InvalidValue(InputError):
+    """A value that a knob refuses. The message names the argument, and `on_screen` its slider."""
+
+    on_screen: str
+
+
 def unknown(what: str, name: Any, known: Iterable[Any], hints: Iterable[Any] = ()) -> UnknownName:
     choices = {str(choice).lower(): choice for choice in (*hints, *known)}
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
@@ -58,6 +64,8 @@ def foreign_code() -> Generator[None]:
 
 def explain(error: Exception) -> str:
     """A sentence for the screen. A bug is also logged, with its traceback."""
+    if isinstance(error, InvalidValue):
+        error = InputError(error.on_screen)
     if isinstance(error, InputError | MemoryError):
         return reason(error)
     logger.error("Unexpected error", exc_info=error)

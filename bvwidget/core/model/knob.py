@@ -1,6 +1,7 @@
 """A knob: one setting of a model, with the values to sweep."""
 
 import pickle
+import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -9,7 +10,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from bvwidget.core.errors import InputError
+from bvwidget.core.errors import InputError, InvalidValue
 from bvwidget.core.formatting import plain
 
 Check = Callable[[str, Any], Any]
@@ -43,6 +44,8 @@ class Knob:
     is_time: bool = False
     #: The power of the rows by which its best value grows.
     growth: float = 0
+    #: Whether 1 is a count and 1.0 a share, so that they are different settings.
+    takes_shares: bool = False
 
     @property
     def default(self) -> Any:
@@ -63,11 +66,20 @@ class Knob:
         """The value that suits a share of the rows as `value` suits them all."""
         return max(min(value, 2), round(value * share**self.growth))
 
+    def valid(self, value: Any) -> Any:
+        """Return the value as the model takes it, or raise InvalidValue."""
+        try:
+            return self.check(self.name, value)
+        except InputError as error:
+            invalid = InvalidValue(str(error))
+            invalid.on_screen = re.sub(rf"^{re.escape(self.name)}\b", self.label, str(error))
+            raise invalid from None
+
     def checked(self, values: Iterable[Any]) -> tuple[Any, ...]:
         """Valid values to sweep, in the order given."""
         if isinstance(values, str) or not np.iterable(values):
             raise InputError(f"The values of {self.name} must be a list; got {values!r}.")
-        checked = tuple(self.check(self.name, value) for value in values)
+        checked = tuple(map(self.valid, values))
         if not checked:
             raise InputError(f"The list of values for {self.name} is empty. Give at least one.")
         return checked
@@ -83,9 +95,12 @@ class Knob:
         return replace(self, values=(*numbers, *rest), flexibility=flexibility, given=given)
 
     def including(self, value: Any) -> Knob:
-        """This knob, with a place for a value that may be off its grid."""
-        known = freeze(value) in map(freeze, self.values)
-        return self if known else self.over([*self.values, value])
+        """This knob, with a place for a value that may be off its grid. 10 takes that of 10.0."""
+        if freeze(value) in map(freeze, self.values):
+            return self
+        may_replace = is_number(value) and not self.takes_shares
+        kept = [v for v in self.values if not (may_replace and is_number(v) and v == value)]
+        return self.over([*kept, value])
 
     def position(self, value: Any) -> int:
         return [freeze(known) for known in self.values].index(freeze(value))

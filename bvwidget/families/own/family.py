@@ -28,6 +28,8 @@ from bvwidget.families.own.solver import OwnSolver
 from bvwidget.families.own.typed import TypedInputs
 
 MOST_KNOBS = 3
+#: Parameters that read a whole number as a count, and a float as a share.
+SHARES = "max_features", "max_samples", "min_samples_leaf", "min_samples_split", "min_df", "max_df"
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +181,15 @@ class OwnModel(Family):
         start = owner.defaults().get(short) if held is None else held
         name = f"model__{parameter}" if parameter in RESERVED else parameter
         flexibility, dilution = owner.flexibility(short), owner.dilution(short)
-        return Knob(name, short, (start,), flexibility, start=start, dilution=dilution)
+        return Knob(
+            name,
+            short,
+            (start,),
+            flexibility,
+            start=start,
+            dilution=dilution,
+            takes_shares=short in SHARES,
+        )
 
     def knobs(self, data: Data, rows: int) -> list[Knob]:
         return list(self.chosen_knobs(data, rows, None).values())
