@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bvwidget.analysis.best_constant import best_constants, repeated
 from bvwidget.analysis.curves import mean_and_se, mean_errors
@@ -15,6 +16,8 @@ from bvwidget.core.splitting.splits import Split
 
 #: Of the target's variance: a typical miss of a thousandth of its spread.
 SLIGHT = 1e-6
+#: Of the constant's error: what rounding leaves of an error of 0.
+ROUNDING = 1e-12
 
 
 def squared(problem: Problem) -> Metric:
@@ -28,6 +31,12 @@ def is_exact(problem: Problem, candidate: Candidate) -> bool:
         return False
     error = mean_errors(problem, [candidate], MSE)[1, 0]
     return bool(error <= SLIGHT * constant_error(problem, candidate.space, MSE))
+
+
+def without_rounding(problem: Problem, space: SearchSpace, errors: ArrayLike) -> np.ndarray:
+    """Return errors to show, with 0 for those that only rounding keeps from it."""
+    least = ROUNDING * abs(constant_error(problem, space, problem.metric))
+    return np.where(np.abs(np.asarray(errors)) < np.nan_to_num(least, posinf=0), 0.0, errors)
 
 
 @memoized()

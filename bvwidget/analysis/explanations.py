@@ -3,12 +3,12 @@
 from enum import Enum
 from math import isnan
 
-from bvwidget.analysis.baselines import baselines
+from bvwidget.analysis.baselines import baselines, without_rounding
 from bvwidget.analysis.changes import model_text
 from bvwidget.analysis.curves import mean_errors
 from bvwidget.analysis.mismatch import unlike_columns
 from bvwidget.analysis.paired import LEAST_GAIN
-from bvwidget.analysis.parts import Parts, floor, highest_good_error, parts, searched
+from bvwidget.analysis.parts import Parts, as_shown, floor, highest_good_error, parts, searched
 from bvwidget.analysis.search.recipes import field
 from bvwidget.analysis.trials import simplest, trials
 from bvwidget.core.formatting import listing, number
@@ -77,7 +77,7 @@ class Reason(Enum):
 
 def summary(problem: Problem, candidate: Candidate, reason: Reason) -> str:
     """Return the sum or, if the verdict is unsure, why."""
-    found = parts(problem, candidate)
+    found = as_shown(problem, candidate, parts(problem, candidate))
     unit = SHORT_NAMES.get(problem.metric.name, problem.metric.label)
     total = f"Validation {number(found.validation)} ({unit})"
     if reason.verdict == "unsure":
@@ -88,13 +88,14 @@ def summary(problem: Problem, candidate: Candidate, reason: Reason) -> str:
 
 def explanation(problem: Problem, candidate: Candidate, reason: Reason) -> str:
     """Return the summary, what it means, and where each of its numbers comes from."""
-    found, first = parts(problem, candidate), summary(problem, candidate, reason)
+    found = as_shown(problem, candidate, parts(problem, candidate))
+    first = summary(problem, candidate, reason)
     sentences = [first, reason.meaning * (reason.meaning not in first)]
     if isnan(found.validation):
         return " ".join(filter(None, sentences))
     if found.mismatch and (columns := unlike_columns(problem)):
         sentences.append(f"The validation rows differ most in {listing(columns, 3)}.")
-    good = highest_good_error(problem, candidate)
+    good = float(without_rounding(problem, candidate.space, highest_good_error(problem, candidate)))
     sentences.append(
         f"Train is {number(found.train)}. With endless rows the error would end at floor + bias, "
         f"{number(found.floor + found.bias)}. "

@@ -2,11 +2,11 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from bvwidget.analysis.baselines import constant_error, squared
+from bvwidget.analysis.baselines import constant_error, squared, without_rounding
 from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors, sweep
 from bvwidget.analysis.mismatch import error_on_like_rows
 from bvwidget.analysis.paired import plan_on, shared_splitting
@@ -60,6 +60,13 @@ class Parts:
         rounded[largest] += round(self.validation, digits) - sum(rounded.values())
         rounded["floor"] = rounded["floor"] or self.floor  # it is a line on the curves too
         return {name: number(part) for name, part in rounded.items()}
+
+
+def as_shown[P: Parts](problem: Problem, candidate: Candidate, found: P) -> P:
+    """Return the parts with 0 for each that only rounding keeps from it."""
+    names = [field.name for field in fields(Parts)]
+    errors = without_rounding(problem, candidate.space, [getattr(found, name) for name in names])
+    return replace(found, **dict(zip(names, errors.tolist(), strict=True)))
 
 
 @dataclass(frozen=True)

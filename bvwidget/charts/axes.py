@@ -1,14 +1,17 @@
 """Limits and ticks that can be read at a glance."""
 
 import math
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from bvwidget.charts.plot import Axis
-from bvwidget.core.formatting import show
+from bvwidget.core.formatting import number, show
 from bvwidget.core.model.knob import Knob, is_number
 
 #: About how many characters of tick labels fit under a chart.
@@ -57,7 +60,7 @@ def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: flo
     Places listed in `first` are labelled before the others.
     """
     per_place = room * TICK_CHARACTERS / len(names)
-    names = [shorten(name, max(9, int(per_place) - 1)) for name in names]
+    names = shorten_apart(names, max(9, int(per_place) - 1))
     ticks: list[int] = []
     for i in first or range(len(names)):
         if all(abs(i - j) * per_place >= (len(names[i]) + len(names[j])) / 2 + 0.7 for j in ticks):
@@ -69,7 +72,7 @@ def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: flo
 def upright(label: str, names: Sequence[str]) -> Axis:
     """A vertical axis with a place for each name, the first at the bottom."""
     places = range(len(names) - 1, -1, -math.ceil(len(names) / 14))[::-1]
-    labels = tuple(shorten(names[place], 11) for place in places)
+    labels = tuple(shorten_apart([names[place] for place in places], 11))
     return Axis(label, -0.5, len(names) - 0.5, tuple(places), labels)
 
 
@@ -78,7 +81,10 @@ def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
     label = knob.label
     if ends and knob.flexibility and len(knob.values) > 1:
         left, right = ("underfit", "overfit")[:: knob.flexibility]
-        label = f"← {left}\u2003\u2003{label}\u2003\u2003{right} →"
+        before, after = f"← {left}\u2003\u2003", f"\u2003\u2003{right} →"
+        if room < 0.5:  # there is room for one end only
+            before, after = ("", after) if right == "overfit" else (before, "")
+        label = before + label + after
     decades = [
         i
         for i, value in enumerate(knob.values)
@@ -94,31 +100,60 @@ def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
     return named(label, [short(value) for value in knob.values], first, room)
 
 
-def tick_format(axis: Axis) -> str:
-    """The d3 format that suits the ticks."""
+def tick_words(axis: Axis) -> tuple[str, ...] | None:
+    """Return the text of whole ticks that d3 cannot write: names, and 2B where it says 2G."""
+    if axis.names is not None:
+        return axis.names
     largest = max(map(abs, axis.ticks), default=0)
     step = axis.ticks[1] - axis.ticks[0] if len(axis.ticks) > 1 else largest
-    if 1e4 <= largest < 1e12 and step >= largest / 100:
-        return "~s"
-    return "~e" if largest >= 1e12 or 0 < largest < 1e-3 else ".12~r"
+    is_large = 1e4 <= largest < 1e15 and step >= largest / 100
+    return tuple(map(short, axis.ticks)) if is_large else None
+
+
+def tick_format(axis: Axis) -> str:
+    """The d3 format for ticks that have no words."""
+    largest = max(map(abs, axis.ticks), default=0)
+    return "~e" if largest >= 1e15 or 0 < largest < 1e-3 else ".12~r"
 
 
 def tick_names(axis: Axis) -> tuple[str, ...]:
-    """The ticks as that format prints them."""
-    if axis.names is not None:
-        return axis.names
-    if tick_format(axis) == ".12~r":
-        return tuple(f"{tick:.12g}" for tick in axis.ticks)
-    return tuple(short(tick) if tick_format(axis) == "~s" else f"{tick:g}" for tick in axis.ticks)
+    """Return the ticks as they are printed."""
+    form = "g" if tick_format(axis) == "~e" else ".15g"
+    return tick_words(axis) or tuple(format(tick, form) for tick in axis.ticks)
 
 
-def short(value: object) -> str:
+def short(value: Any) -> str:
     """A value as a tick label."""
-    if is_number(value) and 1_000 <= abs(number := float(value)) < 1e12:  # type: ignore[arg-type]
-        for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
-            if abs(number) >= size:
-                return f"{number / size:.3g}{suffix}"
+    if is_number(value) and abs(value) >= 1_000:
+        return number(float(value), suffix_from=1_000)
     return "1e-4" if value == 1e-4 else show(value)
+
+
+def shorten_apart(names: Sequence[str], most: int) -> list[str]:
+    """Return names of at most so many characters, no two alike: "Tw…iPhone" and "Tw…Android"."""
+    names = [" ".join(name.split()) for name in names]
+    cut, head = [shorten(name, most) for name in names], most // 4
+    for alike in _alike(cut):
+        letters = zip(*(names[i] for i in alike), strict=False)
+        shared = "".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, letters))
+        # From the start of the word in which they part, if that leaves room to see them part.
+        word = re.sub(r".*[\W_]", "", shared)
+        start = len(shared) - len(word) * (len(word) < most - head - 2)
+        for i in alike:
+            if start > head and len(names[i]) > most:
+                cut[i] = shorten(f"{names[i][:head]}…{names[i][start:]}", most)
+    for alike in _alike(cut):
+        for order, i in enumerate(alike, 1):
+            cut[i] = f"{shorten(cut[i], most - len(f' #{order}'))} #{order}"
+    return cut
+
+
+def _alike(texts: Sequence[str]) -> list[list[int]]:
+    """Return the places of each text that is there more than once."""
+    places = defaultdict(list)
+    for i, text in enumerate(texts):
+        places[text].append(i)
+    return [alike for alike in places.values() if len(alike) > 1]
 
 
 def shorten(text: str, most: int) -> str:

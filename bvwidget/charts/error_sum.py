@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from bvwidget.analysis.baselines import baselines
+from bvwidget.analysis.baselines import baselines, without_rounding
 from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.final_model import error_on_test
-from bvwidget.analysis.parts import highest_good_error
+from bvwidget.analysis.parts import as_shown, highest_good_error
 from bvwidget.analysis.remedies import by_part
 from bvwidget.analysis.trials import Remedy
 from bvwidget.charts.advice import gain_text
@@ -18,6 +18,7 @@ from bvwidget.charts.theme import GREY, INK, MISMATCH, TRAIN, TRUTH, VALIDATION
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import number
 
+TITLE = "The sum"
 BARS = {
     "floor": GREY,
     "bias": TRAIN,
@@ -33,7 +34,7 @@ REACH = 1.6
 
 
 def plot(view: View) -> Plot | str:
-    found = diagnose(view.problem, view.candidate)
+    found = as_shown(view.problem, view.candidate, diagnose(view.problem, view.candidate))
     if not np.isfinite(found.validation):
         return found.summary
     parts = {"floor": found.floor, **found.avoidable}
@@ -68,7 +69,7 @@ def plot(view: View) -> Plot | str:
     cells = Cells(len(rows), ["\n".join(each) for each in lines], changes, is_undoable=True)
     keys = {n: Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()}
     legend = [keys.pop(name) for name in ("train", "good up to", "test") if name in keys]
-    return Plot("The sum", x, y, layers, legend, cells, list(keys.values()))
+    return Plot(TITLE, x, y, layers, legend, cells, list(keys.values()))
 
 
 def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
@@ -91,4 +92,8 @@ def _levels(view: View) -> dict[str, tuple[float, str, str]]:
         levels["target"] = problem.scoring.target_error, "┊", COLOURS["target"]
     if view.revealed and len(problem.test_rows):
         levels["test"] = error_on_test(problem, candidate)[0], "◆", INK
-    return {name: level for name, level in levels.items() if np.isfinite(level[0])}
+    return {
+        name: (float(without_rounding(problem, candidate.space, error)), symbol, colour)
+        for name, (error, symbol, colour) in levels.items()
+        if np.isfinite(error)
+    }

@@ -8,9 +8,10 @@ from bvwidget.charts.plot import Key
 from bvwidget.charts.sheet import Sheet
 
 
-def heading_html(content: Content) -> str:
+def heading_html(content: Content, title: str = "") -> str:
+    """`title` is for a sentence, which has none of its own."""
     if isinstance(content, str):
-        return f'<div class="bv-sentence">{html.escape(content)}</div>'
+        return heading_html(Sheet(title)) + f'<div class="bv-sentence">{html.escape(content)}</div>'
     title = f"<b>{html.escape(content.title)}</b>"
     if isinstance(content, Sheet):
         return content.title and f'<div class="bv-title bv-line">{title}</div>'

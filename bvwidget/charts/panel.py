@@ -46,6 +46,8 @@ class Panel:
     spoils: bool = False
     #: What stands in its place then.
     cover: str = "Hidden until you press Reveal."
+    #: What heads it while a sentence stands in its place.
+    title: str = ""
 
     def content(self, view: View, stage: Stage = Stage.FINAL) -> Content:
         if self.spoils and view.guess:

@@ -8,12 +8,15 @@ import numpy as np
 
 from bvwidget.analysis.mistakes import worst_first
 from bvwidget.analysis.predictions import Predicted, at_places
+from bvwidget.charts.axes import shorten_apart
 from bvwidget.charts.plot import Axis, Key, Points, RowTips
 from bvwidget.charts.theme import GREY, HIGHLIGHT, INK, PAPER, TRAIN, VALIDATION, class_colours
 from bvwidget.charts.view import View
 from bvwidget.core.splitting.splits import Split
 
 MOST_TRAIN, MOST_VALIDATION, MOST_CHOSEN = 600, 150, 100
+#: The names of the classes share so many.
+LEGEND_CHARACTERS = 26
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,8 @@ class Shown:
             return sides
         classes = self.view.problem.target.classes
         colours = class_colours(np.arange(len(classes)))
-        keys = [Key("■", str(name), colour) for name, colour in zip(classes, colours, strict=True)]
+        names = shorten_apart([*map(str, classes)], max(11, LEGEND_CHARACTERS // len(classes)))
+        keys = [Key("■", name, colour) for name, colour in zip(names, colours, strict=True)]
         keys = [keys[code] for code in self.view.problem.target.order]
         return [*sides, *keys]
 

@@ -1,6 +1,6 @@
 """Words for what a classifier gives, so that only probabilities are called probabilities."""
 
-from bvwidget.charts.axes import shorten
+from bvwidget.charts.axes import shorten_apart
 from bvwidget.charts.view import View
 from bvwidget.core.model.family import Family
 
@@ -9,7 +9,8 @@ def positive_name(view: View) -> str:
     """Return the positive class, shortened and in quotes."""
     problem = view.problem
     assert problem.positive is not None
-    return f"“{shorten(str(problem.target.classes[problem.positive]), 14)}”"
+    names = shorten_apart([str(label) for label in problem.target.classes], 14)
+    return f"“{names[problem.positive]}”"
 
 
 def response_label(view: View) -> str:

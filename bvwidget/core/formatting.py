@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-_LARGE = (1e12, "T"), (1e9, "B"), (1e6, "M")
+_LARGE = (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")
 
 
-def number(value: float, digits: int = 3) -> str:
-    """A number to read: to a few significant digits, and from ten million up as 27.8M or 2.78B."""
-    if abs(value) >= 1e7 and abs(near := rounded(value, digits)) < 1e15:
+def number(value: float, digits: int = 3, suffix_from: float = 1e7) -> str:
+    """A number to read: to a few significant digits, and if it is large as 27.8M or 2.78B."""
+    if abs(value) >= suffix_from and abs(near := rounded(value, digits)) < 1e15:
         size, suffix = next(large for large in _LARGE if abs(near) >= large[0])
         return f"{near / size:g}{suffix}"
     return digits_of(value, digits)

@@ -47,8 +47,8 @@ class PanelBox(widgets.VBox):
         if guess and was_guessing and not self._is_guessing and self.content is not None:
             self.show("Computing…", False)  # it was drawn before Guess, and its tab was closed
         self._is_guessing = guess
-        if self._retired or (self.content is None and self._was_shown):
-            self.content, self._heading.value = None, heading_html("Computing…")
+        if self._retired or (self.content is None and (self._was_shown or panel.title)):
+            self.content, self._heading.value = None, heading_html("Computing…", panel.title)
             flag(self, "bv-failed", False)
         if self._panel.spoils and self._state.view.guess:  # at once, not when its turn comes
             self.show(self._panel.content(self._state.view))
@@ -82,7 +82,7 @@ class PanelBox(widgets.VBox):
             self._sheet.draw(content)
         elif self._sheet is not None:
             self._sheet.draw(Sheet())
-        self.content, self._heading.value = content, heading_html(content)
+        self.content, self._heading.value = content, heading_html(content, self._panel.title)
         flag(self, "bv-failed", isinstance(content, str))
         self.is_stale = self._retired = False
         self._is_final, self._was_shown = is_final, True
@@ -105,7 +105,7 @@ class PanelBox(widgets.VBox):
 
     def retire(self) -> None:
         """The present model has no such panel, but it may still be on show in another cell."""
-        self.show(f"There is no {self._panel.name} panel for the present settings.")
+        self.show("There is no such panel for the present settings.")
         self._retired = True
         flag(self, "bv-retired", True)
 

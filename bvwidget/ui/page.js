@@ -2,7 +2,7 @@
 
 const SLIDER = '[class*="bv-knob-"]';
 /** Pixels: a chart's least height, before the projector's scale. */
-const LOWEST = 200;
+const LOWEST = 160;
 
 /** Jupyter takes plain keys for its own shortcuts, even from a focused list. */
 function keepKeys(root, on) {
@@ -76,7 +76,7 @@ function fillHeight(root) {
   const pane = root.closest(".jp-WindowedPanel-outer, .jp-NotebookPanel-notebook");
   const room = Math.min(pane?.clientHeight || Infinity, innerHeight) - (pane ? 72 : 24); // less the cell's own line
   const rows = new Set(boxes.map((box) => Math.round(box.top))).size;
-  const lowest = LOWEST * (root.querySelector(".bv-one-row") ? 1.15 : scale);
+  const lowest = LOWEST * (root.querySelector(".bv-one-row") ? 1.45 : scale);
   const now = parseFloat(root.style.getPropertyValue("--bv-fill")) || 0;
   const wanted = (now || lowest) + (room - root.offsetHeight) / rows;
   const height = Math.floor(Math.max(lowest, Math.min(wanted, 0.85 * boxes[0].width)));

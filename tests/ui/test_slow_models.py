@@ -86,7 +86,7 @@ def test_a_panel_that_comes_back_is_not_said_to_be_missing(explore):
     explorer = explore(*wave(), model=Mean(), knobs=KNOBS, cv=2)
     box = explorer.panels["level"]
     explorer.update(model="tree")
-    assert explorer.wait(60) and "There is no level panel" in text(box)
+    assert explorer.wait(60) and "There is no such panel" in text(box)
     explorer.update(**slow)
     assert gate.reached.wait(60) and "Computing…" in text(box)
     gate.open.set()

@@ -7,6 +7,7 @@ import numpy as np
 from bvwidget.analysis.baselines import baselines
 from bvwidget.analysis.parts import floor, is_floor_ready
 from bvwidget.analysis.resampling import bayes_error
+from bvwidget.charts.curve.labels import level_label
 from bvwidget.charts.error_scale import ErrorScale
 from bvwidget.charts.plot import Axis, Layer, Line, Text
 from bvwidget.charts.theme import GREY, INK, TRUTH
@@ -40,26 +41,19 @@ def levels_of(view: View, with_floor: bool) -> dict[str, float]:
 
 
 def level_layers(
-    levels: dict[str, float], x: Axis, scale: ErrorScale, at_left: bool
+    levels: dict[str, float], x: Axis, scale: ErrorScale, at_left: bool, avoid: Text
 ) -> dict[str, Layer]:
+    """Return a line and a label for each level. No label covers another, or `avoid`."""
     layers: dict[str, Layer] = {}
-    pair = [name for name in ("floor", "noise") if name in levels]
-    lower = min(pair, key=levels.__getitem__) if len(pair) == 2 else None  # they lie close
-    for name, level in levels.items():
+    labels = [avoid]
+    for name, level in sorted(levels.items(), key=lambda item: -item[1]):  # the higher goes above
         colour, height = COLOURS[name], float(scale.place(np.array(level)))
         above = bool(scale.off_scale(np.array(level)))
         layers[name] = Line(
             [x.low, x.high], [np.nan if above else height] * 2, colour, "dotted", 1.5
         )
+        text = f"{name} {number(level)} ↑" if above else name
         on_left = at_left == (name not in ("noise", "last value"))
-        near_top = height > scale.top - 0.08 * (scale.top - scale.axis.low)
-        layers[f"{name} label"] = Text(
-            [x.low + (0.02 if on_left else 0.98) * (x.high - x.low)],
-            [height],
-            [f"{name} {number(level)} ↑" if above else name],
-            colour,
-            "start" if on_left else "end",
-            size=11,
-            lift=-11 if near_top or name == lower else 7,
-        )
+        labels.append(level_label(text, height, colour, on_left, x, scale.axis, labels))
+        layers[f"{name} label"] = labels[-1]
     return layers

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
+from bvwidget.analysis.baselines import without_rounding
 from bvwidget.analysis.curves import Curve
+from bvwidget.charts.curve.labels import Align
 from bvwidget.charts.curve.levels import level_layers, levels_of
 from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost
 from bvwidget.charts.error_scale import ErrorScale, error_scale
@@ -39,6 +40,9 @@ def error_plot(
     now = knob.position(view.params[knob.name])
     levels = levels_of(view, with_floor)
     best = None if view.final else best
+    curve = replace(
+        curve, numbers=without_rounding(view.problem, view.candidate.space, curve.numbers)
+    )
     if view.guess:
         curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
@@ -50,14 +54,16 @@ def error_plot(
     marked = np.array([status not in (OK, PENDING) for status in curve.statuses])
     heights = np.where(np.isnan(shown[:, 1]), (y.low + scale.top) / 2, shown[:, 1])
     here = np.isfinite(shown[now])
+    ring, label = _best(places, heights, best)
     layers: dict[str, Layer] = {
         "now": Line([places[now]] * 2, [y.low, y.high], GREY, width=1.5),
         **(forecast.layers(scale) if knob.name == "rows" else {}),
         **_bands(curve, places, ordered, scale),
         **(ghost.layers(scale) if ghost else {}),
         **_lines(places, shown, ordered),
-        **level_layers(levels, x, scale, at_left=knob.flexibility < 0 or knob.name == "rows"),
-        **_best(places, heights, best),
+        **level_layers(levels, x, scale, knob.flexibility < 0 or knob.name == "rows", label),
+        "best": ring,
+        "best label": label,
         "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
         "here": Points([places[now]] * here.sum(), shown[now, here], SIDES[here].tolist(), size=9),
         "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
@@ -125,16 +131,14 @@ def _lines(places: np.ndarray, shown: np.ndarray, ordered: np.ndarray) -> dict[s
     }
 
 
-def _best(places: np.ndarray, heights: np.ndarray, best: int | None) -> dict[str, Layer]:
+def _best(places: np.ndarray, heights: np.ndarray, best: int | None) -> tuple[Points, Text]:
     chosen = [] if best is None else [best]
-    align: Literal["start", "middle", "end"] = "middle"
+    align: Align = "middle"
     if best is not None and min(best, len(places) - 1 - best) < len(places) / 12:
         align = "end" if 2 * best > len(places) else "start"
     x, y = places[chosen], heights[chosen]
-    return {
-        "best": Points(x, y, PAPER, size=14, outline=INK),
-        "best label": Text(x, y, ["best"] * len(chosen), INK, align, lift=16),
-    }
+    label = Text(x, y, ["best"] * len(chosen), INK, align, lift=16)
+    return Points(x, y, PAPER, size=14, outline=INK), label
 
 
 def _tip(label: str, curve: Curve, i: int) -> str:

@@ -11,6 +11,7 @@ from bvwidget.core.formatting import count
 
 #: The axes end at the first of these that holds every bin: those of a rare class all lie near 0.
 TOPS = 0.01, 0.05, 0.2, 0.5, 1
+TITLE = "Calibration"
 
 
 def panels(view: View) -> list[Panel]:
@@ -18,7 +19,7 @@ def panels(view: View) -> list[Panel]:
     is_wanted = view.candidate.family.has_probabilities or "calibration" in (view.panels or ())
     if not (view.problem.target.has_classes and is_wanted):
         return []
-    return [Panel("calibration", plot, "Classes", spoils=True)]
+    return [Panel("calibration", plot, "Classes", spoils=True, title=TITLE)]
 
 
 def plot(view: View) -> Plot:
@@ -35,7 +36,7 @@ def plot(view: View) -> Plot:
     }
     size = f"{count(bins.rows, 'row')} in {count(len(bins.predicted), 'bin')}"
     return Plot(
-        "Calibration",
+        TITLE,
         rate_axis(across, top),
         rate_axis(up, top, grid=True),
         layers,

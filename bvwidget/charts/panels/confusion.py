@@ -6,23 +6,26 @@ from itertools import product
 import numpy as np
 
 from bvwidget.analysis import confusion
-from bvwidget.analysis.predictions import covering
+from bvwidget.analysis.curves import mean_errors
+from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.charts.axes import named, short, upright
 from bvwidget.charts.panel import MODEL, Panel
 from bvwidget.charts.plot import Cells, Key, Layer, Line, Plot, Raster, Text
 from bvwidget.charts.theme import INK, TRAIN, VALIDATION, shades
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import abridged, count, exact
+from bvwidget.core.metrics.metric import ERROR
 from bvwidget.core.model.decision import Threshold
 
 #: With more classes than these, cells are too small for shares, for counts, and for the pointer.
 MOST_SHARED, MOST_COUNTED, MOST_HOVERED = 5, 15, 30
+TITLE = "Confusion matrix"
 
 
 def panels(view: View) -> list[Panel]:
     if not view.problem.target.has_classes:
         return []
-    return [Panel("confusion", plot, MODEL, has_rough=True, spoils=True)]
+    return [Panel("confusion", plot, MODEL, has_rough=True, spoils=True, title=TITLE)]
 
 
 def plot(view: View) -> Plot:
@@ -60,27 +63,35 @@ def plot(view: View) -> Plot:
     if size <= MOST_HOVERED:
         tips = [
             f"true {names[i]}\npredicted {names[j]}\n"
-            f"{count(int(counts[i, j]), 'row')}, {share[i, j]:.0%} of the class"
+            f"{count(int(counts[i, j]), 'prediction')}, {share[i, j]:.0%} of the class"
             for i, j in np.ndindex(size, size)
         ]
         cells = Cells(
             size, tips, [{"cell": cell, "tab": "Errors"} for cell in product(order, repeat=2)]
         )
-    correct = int(np.trace(counts))
+    correct, total = int(np.trace(counts)), int(counts.sum())
     legend = [
         Key("■", f"{correct:,} right", TRAIN),
-        Key(
-            "■", f"{counts.sum() - correct:,} wrong ({1 - correct / counts.sum():.1%})", VALIDATION
-        ),
+        Key("■", f"{total - correct:,} wrong ({_error(view, 1 - correct / total)})", VALIDATION),
     ]
     if isinstance(decision := view.candidate.decision, Threshold):
         legend.append(Key("", f"threshold {exact(decision.threshold)}", INK))
     x, y = named("predicted class", names), upright("true class", names[::-1])
-    splits = view.problem.plan(view.candidate).splits
-    counted_splits = len(covering(splits))
-    scope = f"first {counted_splits} of {len(splits)} splits"
-    remark = scope if counted_splits < len(splits) else "validation"
-    return Plot("Confusion matrix", x, y, layers, legend, cells, [Key("", remark, INK)])
+    return Plot(TITLE, x, y, layers, legend, cells, [Key("", _scope(view, total), INK)])
+
+
+def _error(view: View, share_wrong: float) -> str:
+    """Return the error as the curves have it. They weigh splits of unequal sizes equally."""
+    mean = f"{mean_errors(view.problem, [view.candidate], ERROR)[1, 0]:.1%}"
+    return mean if mean == f"{share_wrong:.1%}" else f"split mean {mean}"
+
+
+def _scope(view: View, predictions: int) -> str:
+    """Return what is counted, as a row counts once for each split that validates it."""
+    times, rest = divmod(predictions, len(out_of_fold(view.problem, view.candidate).rows))
+    if rest:
+        return f"sum of {count(len(view.problem.plan(view.candidate).splits), 'split')}"
+    return "validation" if times == 1 else f"each row {times} times"
 
 
 def _percent(share: float) -> str:

@@ -11,9 +11,11 @@ from bvwidget.charts.theme import GREY, INK, TRAIN, VALIDATION
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import number, show
 
+TITLE = "Bias² and variance"
+
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("decomposition", plot, "Bias and variance", spoils=True)]
+    return [Panel("decomposition", plot, "Bias and variance", spoils=True, title=TITLE)]
 
 
 def plot(view: View) -> Plot:
@@ -51,7 +53,7 @@ def plot(view: View) -> Plot:
         for i, value in enumerate(knob.values)
     ]
     return Plot(
-        "Bias² and variance",
+        TITLE,
         knob_axis(knob, room=1.5),
         scale.axis,
         layers,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bvwidget.analysis.dependence import partial_dependence
-from bvwidget.charts.axes import around, dates, linear, shorten
+from bvwidget.charts.axes import around, dates, linear, shorten, shorten_apart
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Points
 from bvwidget.charts.scatter import Shown, jitter, shown_rows
@@ -20,6 +20,7 @@ from bvwidget.core.model.decision import Threshold
 MOST_LEVELS, CHARACTERS = 8, 56
 #: Half the width of a category, whose neighbours are 1 away.
 HALF = 0.36
+TITLE = "Prediction by column"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Effect:
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("effect", plot, "Columns", controls=("column",), spoils=True)]
+    return [Panel("effect", plot, "Columns", controls=("column",), spoils=True, title=TITLE)]
 
 
 def plot(view: View) -> Plot | str:
@@ -99,7 +100,7 @@ def _places(column: Column, cells: np.ndarray) -> tuple[np.ndarray, Axis]:
     common = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
     label += f" (the {MOST_LEVELS} commonest)" if len(codes) > MOST_LEVELS else ""
     places = np.where(np.isin(cells, common), np.searchsorted(common, cells), np.nan)
-    names = tuple(shorten(str(n), CHARACTERS // len(common)) for n in column.spellings[common])
+    names = tuple(shorten_apart([*map(str, column.spellings[common])], CHARACTERS // len(common)))
     return places, Axis(label, -0.5, len(names) - 0.5, tuple(range(len(names))), names)
 
 
@@ -122,7 +123,7 @@ def _over_residuals(effect: Effect) -> Plot:
         *shown.legend(),
         Key("", "(partial residuals)", INK),
     ]
-    return Plot("Prediction by column", effect.x, y, layers, legend)
+    return Plot(TITLE, effect.x, y, layers, legend)
 
 
 def _probabilities(effect: Effect) -> Plot:
@@ -139,4 +140,4 @@ def _probabilities(effect: Effect) -> Plot:
         layers["threshold"] = Line([x.low, x.high], [decision.threshold] * 2, GREY, width=1.5)
     layers |= {f"model {code}": effect.line(code, y, ink) for code, ink in colours.items()}
     legend = [Key("━", "mean prediction", INK), *shown.legend(by_class=True)]
-    return Plot("Prediction by column", x, y, layers, legend)
+    return Plot(TITLE, x, y, layers, legend)

@@ -1,9 +1,11 @@
 """Validation error over two knobs."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from bvwidget.analysis.baselines import without_rounding
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.search.best import lowest
 from bvwidget.charts.axes import knob_axis, short, upright
@@ -16,13 +18,16 @@ from bvwidget.core.formatting import number, show
 
 #: The shades run from the lowest error to at most this many times it.
 MOST_SHADED = 6
+TITLE = "Map of validation error"
 
 
 def panels(view: View) -> list[Panel]:
     if len(view.candidate.knobs) < 2:
         return []
     pending = partial(plot, fit=Fitting.NONE)
-    return [Panel("map", plot, "Bias and variance", pending, has_rough=True, spoils=True)]
+    return [
+        Panel("map", plot, "Bias and variance", pending, has_rough=True, spoils=True, title=TITLE)
+    ]
 
 
 def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
@@ -30,6 +35,9 @@ def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
     up, across = view.knob(view.focus if view.focus in firsts else firsts[0]), view.knob(last)
     curve = sweep(
         view.problem, view.candidate, {up.name: up.values, across.name: across.values}, fit
+    )
+    curve = replace(
+        curve, numbers=without_rounding(view.problem, view.candidate.space, curve.numbers)
     )
     errors = curve.validation.reshape(len(up.values), -1)
     known = errors[np.isfinite(errors)]
@@ -62,4 +70,4 @@ def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
     ]
     x, y = knob_axis(across, room=1.5), upright(up.label, [short(value) for value in up.values])
     cells = Cells(len(up.values), tips, changes)
-    return Plot("Map of validation error", x, y, layers, legend, cells)
+    return Plot(TITLE, x, y, layers, legend, cells)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bvwidget.analysis.importance import importance
-from bvwidget.charts.axes import around, shorten
+from bvwidget.charts.axes import around, shorten_apart
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Axis, Band, Cells, Key, Layer, Line, Plot
 from bvwidget.charts.theme import GREY, INK, VALIDATION
@@ -11,10 +11,11 @@ from bvwidget.charts.view import View
 from bvwidget.core.formatting import listing, number
 
 MOST_BARS = 10
+TITLE = "What the model uses"
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("importance", plot, "Columns", spoils=True)]
+    return [Panel("importance", plot, "Columns", spoils=True, title=TITLE)]
 
 
 def plot(view: View) -> Plot | str:
@@ -31,8 +32,10 @@ def plot(view: View) -> Plot | str:
         for name in names
     ]
     ticks = tuple(
-        f"{shorten(label, 16)} *" if others else shorten(label, 18)
-        for label, others in zip(labels, partners, strict=True)
+        f"{label} *" if others else label
+        for label, others in zip(
+            shorten_apart(labels, 16 if any(partners) else 18), partners, strict=True
+        )
     )[::-1]
     y = Axis("", -0.5, bars - 0.5, tuple(range(bars)), ticks)
     layers: dict[str, Layer] = {"zero": Line([0, 0], [y.low, y.high], GREY, width=1.5)}
@@ -55,4 +58,4 @@ def plot(view: View) -> Plot | str:
     remarks = cut if bars < len(found.columns) else []
     if any(partners):
         remarks.append(Key("", "* collinear, so shuffled together", INK))
-    return Plot("What the model uses", x, y, layers, legend, cells, remarks)
+    return Plot(TITLE, x, y, layers, legend, cells, remarks)

@@ -27,8 +27,9 @@ def panels(view: View) -> list[Panel]:
             has_rough=True,
             is_advice=not is_floor_ready(view.problem, view.candidate),
             draft=partial(plot, name),
+            title=_title(knob),
         )
-        for name in view.candidate.knobs
+        for name, knob in view.candidate.knobs.items()
     ]
 
 
@@ -36,11 +37,11 @@ def plot(name: str, view: View, fit: Fitting = Fitting.ALL, with_floor: bool = F
     knob = view.knob(name)
     curve = sweep(view.problem, view.candidate, {name: knob.values}, fit)
     places = np.arange(len(knob.values))
-    x = knob_axis(knob, room=3 / max(3, len(view.candidate.knobs) + 1))
-    title = f"Error against {knob.label}"
+    # The margins keep their width, so the axis shrinks faster than the panel.
+    x = knob_axis(knob, room=(3 / max(3, len(view.candidate.knobs) + 1)) ** 1.5)
     return error_plot(
         view,
-        title,
+        _title(knob),
         curve,
         x,
         places,
@@ -49,6 +50,10 @@ def plot(name: str, view: View, fit: Fitting = Fitting.ALL, with_floor: bool = F
         _ghost(view, knob, fit),
         with_floor,
     )
+
+
+def _title(knob: Knob) -> str:
+    return f"Error against {knob.label}"
 
 
 def _ghost(view: View, knob: Knob, fit: Fitting) -> Ghost | None:

@@ -19,12 +19,22 @@ from bvwidget.params import change
 
 COLUMNS = 40
 FACTORS = 2, 4
+TITLE = "Learning curve"
 
 
 def panels(view: View) -> list[Panel]:
     pending = partial(plot, with_forecast=False, fit=Fitting.NONE)
     return [
-        Panel("learning", plot, "Curves", pending, has_rough=True, is_advice=True, draft=_draft)
+        Panel(
+            "learning",
+            plot,
+            "Curves",
+            pending,
+            has_rough=True,
+            is_advice=True,
+            draft=_draft,
+            title=TITLE,
+        )
     ]
 
 
@@ -47,7 +57,7 @@ def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> 
     nearest = np.abs(centres[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
     return error_plot(
         view,
-        "Learning curve",
+        TITLE,
         curve,
         x,
         places,

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bvwidget.analysis import confusion
 from bvwidget.analysis.mistakes import ADDED, as_table, worst_first
 from bvwidget.charts.axes import shorten
 from bvwidget.charts.panel import Panel
@@ -13,11 +14,12 @@ from bvwidget.charts.view import View
 from bvwidget.core.formatting import as_given, count, number
 
 MOST_ROWS, MOST_COLUMNS = 100, 30
+TITLE = "Worst validation rows"
 
 
 def panels(view: View) -> list[Panel]:
     controls = ("cell",) if view.problem.target.has_classes else ()
-    return [Panel("mistakes", _sheet, "Errors", spoils=True, controls=controls)]
+    return [Panel("mistakes", _sheet, "Errors", spoils=True, controls=controls, title=TITLE)]
 
 
 def _sheet(view: View) -> Sheet:
@@ -30,10 +32,12 @@ def _sheet(view: View) -> Sheet:
     ]
     family = view.candidate.family
     is_ranked = family.has_scores or not problem.target.has_classes
-    title = "Worst validation rows" if is_ranked else "Validation rows, mistakes first"
+    title = TITLE if is_ranked else "Validation rows, mistakes first"
     if view.cell is not None:
         true, predicted = (problem.target.classes[code] for code in view.cell)
         title = f"{count(len(found.rows), 'row')} of “{true}” predicted as “{predicted}”"
+        if (times := confusion.counts(problem, view.candidate)[view.cell]) > len(found.rows):
+            title += f", {times:,} times in all"
     if len(found.rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS})"
     columns = [str(table.index.name or "row"), *map(str, table.columns)]

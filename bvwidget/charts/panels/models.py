@@ -18,14 +18,15 @@ from bvwidget.charts.theme import GREY, INK, TRAIN, VALIDATION
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import number
 
+CHART, TABLE = "Models, each tuned", "Against the model on screen"
 TUNING = "Tuning the models…"
 
 
 def panels(view: View) -> list[Panel]:
     panel = partial(Panel, place="Models", spoils=True, is_advice=True)
     return [
-        panel("models", plot, pending=partial(plot, fit=False)),
-        panel("model_table", sheet, pending=partial(sheet, fit=False)),
+        panel("models", plot, pending=partial(plot, fit=False), title=CHART),
+        panel("model_table", sheet, pending=partial(sheet, fit=False), title=TABLE),
     ]
 
 
@@ -68,7 +69,7 @@ def plot(view: View, fit: bool = True) -> Plot | str:
     tips, changes = tips + [TUNING] * len(waiting), changes + [{}] * len(waiting)
     cells = Cells(len(labels), tips, changes, is_undoable=True)
     remarks = [Key("", f"{len(waiting)} to come", INK)] if waiting else []
-    return Plot("Models, each tuned", x, y, layers, legend, cells, remarks)
+    return Plot(CHART, x, y, layers, legend, cells, remarks)
 
 
 def _reach(view: View, best: Entry, entry: Entry) -> float:
@@ -86,7 +87,7 @@ def sheet(view: View, fit: bool = True) -> Sheet:
         tip = change_text(view.candidate, candidate)
         buttons.append(Button("Apply", Apply(changes), tip) if usable else None)
     return Sheet(
-        "Against the model on screen",
+        TABLE,
         [OPTIMISM],
         ("model", "validation", "change in error"),
         rows,

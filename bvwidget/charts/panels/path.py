@@ -14,10 +14,20 @@ from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import number
 
+TITLE = "The path of Improve"
+
 
 def panels(view: View) -> list[Panel]:
     needs_fits = not all(step.measured for step in view.path)
-    panel = Panel("path", sheet, PATH, partial(sheet, fit=False), spoils=True, is_advice=needs_fits)
+    panel = Panel(
+        "path",
+        sheet,
+        PATH,
+        partial(sheet, fit=False),
+        spoils=True,
+        is_advice=needs_fits,
+        title=TITLE,
+    )
     return [panel] if view.path or view.improving else []
 
 
@@ -34,7 +44,7 @@ def sheet(view: View, fit: bool = True) -> Sheet:
     else:
         line = OPTIMISM if len(rows) > 1 else "No remedy was found that helps."
     return Sheet(
-        "The path of Improve" + (", stopped early" if view.is_cut_short else ""),
+        TITLE + (", stopped early" if view.is_cut_short else ""),
         [line] if view.improving or len(rows) > 1 or not view.is_cut_short else [],
         ("remedy", "change", view.problem.metric.label, "diagnosis"),
         rows,

@@ -13,10 +13,11 @@ from bvwidget.core.formatting import number
 from bvwidget.core.metrics.metric import class_scores
 
 COLUMNS = 40
+TITLE = "Precision–recall"
 
 
 def panels(view: View) -> list[Panel]:
-    panel = Panel("precision_recall", plot, "Classes", spoils=True)
+    panel = Panel("precision_recall", plot, "Classes", spoils=True, title=TITLE)
     return [panel] if has_curve(view, panel.name) else []
 
 
@@ -31,7 +32,7 @@ def plot(view: View) -> Plot:
     last = len(curve.x) - 1
     nearest = [last - int(np.abs(curve.x[::-1] - at).argmin()) for at in centres(x, COLUMNS)]
     return Plot(
-        f"Precision–recall of {positive_name(view)}",
+        f"{TITLE} of {positive_name(view)}",
         x,
         y,
         curve_layers(curve.x, curve.y, (common, common), (now["recall"], now["precision"])),

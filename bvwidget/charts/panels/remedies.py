@@ -7,11 +7,12 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
 
+TITLE = "Remedies, each tried on the same splits"
 WORDS = {Outcome.NOT_SHOWN: "no clear effect"}
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("remedies", _sheet, "Advice", spoils=True, is_advice=True)]
+    return [Panel("remedies", _sheet, "Advice", spoils=True, is_advice=True, title=TITLE)]
 
 
 def _sheet(view: View) -> Sheet:
@@ -21,7 +22,7 @@ def _sheet(view: View) -> Sheet:
         for r in found
     ]
     return Sheet(
-        "Remedies, each tried on the same splits",
+        TITLE,
         columns=("remedy", "change", "error", "outcome"),
         rows=rows,
         row_buttons=[apply(remedy) if remedy.params else None for remedy in found],

@@ -14,11 +14,17 @@ from bvwidget.charts.view import View
 from bvwidget.core.evaluation.status import Fitting
 from bvwidget.core.formatting import number, rounded
 
+TITLE = "Residuals"
+
 
 def panels(view: View) -> list[Panel]:
     if view.problem.target.has_classes:
         return []
-    return [Panel("residuals", plot, MODEL, partial(plot, fit=Fitting.NONE), has_rough=True)]
+    return [
+        Panel(
+            "residuals", plot, MODEL, partial(plot, fit=Fitting.NONE), has_rough=True, title=TITLE
+        )
+    ]
 
 
 def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
@@ -34,7 +40,7 @@ def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
         "zero": Line([x.low, x.high], [0, 0], GREY, width=1.5),
         **shown.layers(shown.predicted.values, residuals, (x, y)),
     }
-    return Plot("Residuals", x, y, layers, shown.legend(), remarks=_in_plain_units(view, fit))
+    return Plot(TITLE, x, y, layers, shown.legend(), remarks=_in_plain_units(view, fit))
 
 
 def _in_plain_units(view: View, fit: Fitting) -> list[Key]:

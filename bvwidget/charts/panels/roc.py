@@ -19,10 +19,13 @@ from bvwidget.charts.view import View
 
 #: Cells each way. Columns alone would not do: a good model's curve starts almost upright.
 SIDE = 20
+TITLE = "ROC curve"
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("roc", plot, "Classes", spoils=True)] if has_curve(view, "roc") else []
+    return (
+        [Panel("roc", plot, "Classes", spoils=True, title=TITLE)] if has_curve(view, "roc") else []
+    )
 
 
 def plot(view: View) -> Plot:
@@ -39,7 +42,7 @@ def plot(view: View) -> Plot:
     area, mean = f"{auc(*line):.3f}", f"{ranking.mean_auc(problem, candidate):.3f}"
     by_split = "" if mean in (area, "nan") else f" (split mean {mean})"
     return Plot(
-        "ROC curve",
+        TITLE,
         x,
         y,
         curve_layers(*line, (0, 1), (false, true)),

@@ -5,13 +5,15 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
 
+TITLE = "Scores by class (validation)"
+
 
 def panels(view: View) -> list[Panel]:
     if not view.problem.target.has_classes:
         return []
     of_two = ("threshold", "positive") if view.candidate.family.has_scores else ("positive",)
     controls = () if view.problem.positive is None else of_two
-    return [Panel("scores", _sheet, "Classes", spoils=True, controls=controls)]
+    return [Panel("scores", _sheet, "Classes", spoils=True, controls=controls, title=TITLE)]
 
 
 def _sheet(view: View) -> Sheet:
@@ -25,4 +27,4 @@ def _sheet(view: View) -> Sheet:
         for label, size, *scores in table.itertuples(name=None)
     ]
     columns = "class", "rows", "precision", "recall", "F1"
-    return Sheet("Scores by class (validation)", columns=columns, rows=rows)
+    return Sheet(TITLE, columns=columns, rows=rows)

@@ -1,5 +1,6 @@
 """The sealed test set, opened only on request."""
 
+from bvwidget.analysis.baselines import without_rounding
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.final_model import baselines_on_test, error_on_test, final_rows
 from bvwidget.charts.actions import Update
@@ -13,15 +14,15 @@ TITLE = "Test set"
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("test", _sheet, TITLE, spoils=True)]
+    return [Panel("test", _sheet, TITLE, spoils=True, title=TITLE)]
 
 
 def _sheet(view: View) -> Sheet:
     problem, looks = view.problem, view.times_looked
     if not len(problem.test_rows):
         return Sheet(TITLE, ["No rows are sealed. Give test_size above 0 to keep a test set."])
-    train, validation, train_se, validation_se = sweep(problem, view.candidate, {}).numbers[0]
-    rows = [("train", *_cells(train, train_se)), ("validation", *_cells(validation, validation_se))]
+    train, validation = sweep(problem, view.candidate, {}).numbers.reshape(2, 2).T
+    rows = [_row(view, "train", *train), _row(view, "validation", *validation)]
     rows += _revealed_rows(view) if view.revealed else [("test", "sealed", "")]
     lines = [
         f"{count(len(problem.test_rows), 'row')} took no part in any fit, chart or advice. "
@@ -49,8 +50,9 @@ def _revealed_rows(view: View) -> list[tuple[str, str, str]]:
     errors = {"test": error_on_test(view.problem, view.candidate)}
     for name, error in baselines_on_test(view.problem, view.candidate).items():
         errors[f"{name} on test"] = error
-    return [(name, *_cells(*error)) for name, error in errors.items()]
+    return [_row(view, name, *error) for name, error in errors.items()]
 
 
-def _cells(error: float, se: float) -> tuple[str, str]:
-    return number(error), "" if se != se else f"± {number(float(f'{se:.2g}'), 2)}"
+def _row(view: View, name: str, error: float, se: float) -> tuple[str, str, str]:
+    error, se = without_rounding(view.problem, view.candidate.space, [error, se])
+    return name, number(error), "" if se != se else f"± {number(float(f'{se:.2g}'), 2)}"

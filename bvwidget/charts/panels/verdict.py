@@ -9,15 +9,23 @@ from bvwidget.charts.panel import VERDICT, Panel
 from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
 
+WHY = "Why"
+
 
 def panels(view: View) -> list[Panel]:
     is_slow = not is_floor_ready(view.problem, view.candidate)
     return [
         Panel("verdict", _line, VERDICT, has_rough=is_slow, spoils=True, is_advice=True),
         Panel("remedy", _top_remedy, VERDICT, spoils=True, cover="", is_advice=True),
-        Panel("sum", error_sum.plot, "Advice", spoils=True, is_advice=True),
+        Panel("sum", error_sum.plot, "Advice", spoils=True, is_advice=True, title=error_sum.TITLE),
         Panel(
-            "diagnosis", _reasons, "Advice", spoils=True, is_advice=True, controls=("target_error",)
+            "diagnosis",
+            _reasons,
+            "Advice",
+            spoils=True,
+            is_advice=True,
+            controls=("target_error",),
+            title=WHY,
         ),
     ]
 
@@ -38,7 +46,7 @@ def _rough_line(view: View, rows: int) -> Sheet:
 
 def _reasons(view: View) -> Sheet:
     found = diagnose(view.problem, view.candidate)
-    return Sheet("Why", [found.explanation], badge=(found.name, found.verdict))
+    return Sheet(WHY, [found.explanation], badge=(found.name, found.verdict))
 
 
 def _top_remedy(view: View) -> Sheet:

@@ -9,7 +9,7 @@ import ipywidgets as widgets
 import numpy as np
 
 from bvwidget.charts.actions import Action, Apply, Update
-from bvwidget.charts.axes import tick_format, tick_names
+from bvwidget.charts.axes import tick_format, tick_names, tick_words
 from bvwidget.charts.plot import Axis, Cells, Plot, RowTips
 from bvwidget.charts.theme import GREY
 from bvwidget.ui.drawing.marks import Mark, marks_of
@@ -72,13 +72,15 @@ class Chart:
 
     def _draw_axes(self, x: Axis, y: Axis) -> None:
         longest = max(map(len, tick_names(y)), default=0)
-        left = round((29 + CHARACTER * max(longest, 4)) * self._scale)
+        room = 29 + CHARACTER * max(longest, 4) if y.label else 18 + CHARACTER * longest
+        left = round(room * self._scale)
         margin = {"top": 6, "right": 12, "bottom": 37}
         margin = {side: round(size * self._scale) for side, size in margin.items()}
         assign(self.widget, fig_margin={**margin, "left": left})
         assign(self._y, label_offset=f"{left - round(14 * self._scale)}px")
         for side, drawn, axis in ("x", self._x, x), ("y", self._y, y):
-            names = axis.names and dict(zip(map(int, axis.ticks), axis.names, strict=True))
+            texts = tick_words(axis)
+            names = texts and dict(zip(map(int, axis.ticks), texts, strict=True))
             words = {"tick_labels": names or None, "tick_format": tick_format(axis)}
             ticks = np.array(axis.ticks, dtype=float)
             # bqplot writes moved ticks a frame later, in the words that they had when they moved.

@@ -10,7 +10,7 @@ from bvwidget.charts.view import View
 
 
 def panels(view: View) -> list[Panel]:
-    return [Panel("fit", plot, MODEL, has_rough=True)]
+    return [Panel("fit", plot, MODEL, has_rough=True, title="Fitted model")]
 
 
 def plot(view: View) -> Plot:
