@@ -55,6 +55,7 @@ def test_what_rounding_leaves_of_an_error_is_shown_as_zero(explore):
     assert content(explorer, "sum").legend[0].text == "train 0"
     why = content(explorer, "diagnosis").lines[0]
     assert why.startswith("Validation 0 ") and "Train is 0." in why
+    assert content(explorer, "model_table").rows[0][1] == "0"
 
 
 def test_the_screen_names_the_slider_and_python_the_argument(explore):

@@ -1,9 +1,11 @@
 """Every model, tuned: as a chart, and as a table."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from bvwidget.analysis.baselines import without_rounding
 from bvwidget.analysis.changes import change_text, model_text, params_between
 from bvwidget.analysis.comparison import Entry, best_first, compare, entrants
 from bvwidget.analysis.improvement import OPTIMISM
@@ -35,7 +37,13 @@ def _entries(view: View, fit: bool) -> tuple[list[Entry], list[str]]:
     firsts = entrants(view.problem, view.candidate, own=view.own.family if view.own else None)
     found = compare(view.problem, view.candidate, firsts, fit)
     waiting = [first.family.label for first, entry in zip(firsts, found, strict=True) if not entry]
-    return best_first(found), waiting
+    return [_as_shown(view, entry) for entry in best_first(found)], waiting
+
+
+def _as_shown(view: View, entry: Entry) -> Entry:
+    errors = entry.train, entry.validation
+    train, validation = without_rounding(view.problem, view.candidate.space, errors).tolist()
+    return replace(entry, train=train, validation=validation)
 
 
 def plot(view: View, fit: bool = True) -> Plot | str:

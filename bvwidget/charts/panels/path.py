@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
+from bvwidget.analysis.baselines import without_rounding
 from bvwidget.analysis.improvement import OPTIMISM, Step, measured_step
 from bvwidget.charts.actions import Apply
 from bvwidget.charts.advice import undo
@@ -37,7 +38,7 @@ def sheet(view: View, fit: bool = True) -> Sheet:
         found = step.measured or (_measured_again(view, step) if fit else None)
         route = step.route(view)
         verdict = found.diagnosis.name if found and found.diagnosis else ""
-        rows.append((step.remedy, step.change, number(found.error) if found else "–", verdict))
+        rows.append((step.remedy, step.change, _error(view, found) if found else "–", verdict))
         buttons.append(Button("Show", Apply(route), step.change) if route else None)
     if view.improving:
         line = "Racing the models, and trying the remedies…"
@@ -51,6 +52,10 @@ def sheet(view: View, fit: bool = True) -> Sheet:
         buttons,
         undo(view),
     )
+
+
+def _error(view: View, step: Step) -> str:
+    return number(float(without_rounding(view.problem, view.candidate.space, step.error)))
 
 
 def _measured_again(view: View, step: PathStep) -> Step | None:

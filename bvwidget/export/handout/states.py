@@ -51,7 +51,7 @@ def drawn_states(
             [
                 states[-1][i]
                 if is_twin and panel.name != "fit"
-                else _stored(_content(panel, state), dials, pool)
+                else _stored(_content(panel, state), panel.title, dials, pool)
                 for i, panel in enumerate(panels)
             ]
         )
@@ -101,9 +101,9 @@ def _changed(view: View, dials: Sequence[Dial], values: Sequence[Any]) -> View |
         return str(error)
 
 
-def _stored(content: Content, dials: Sequence[Dial], pool: Pool) -> int:
+def _stored(content: Content, title: str, dials: Sequence[Dial], pool: Pool) -> int:
     """The pieces of its HTML and, for a chart, what its cells say and do."""
-    pieces, cells = [heading_html(content)], None
+    pieces, cells = [heading_html(content, title)], None
     if isinstance(content, Plot):
         pieces += svg.pieces(content)
         if grid := content.cells:
