@@ -61,7 +61,7 @@ def frame_rate(chromium, server, dataset):
         notebook.run(0)
         notebook.settle()
         notebook.page.evaluate(FRAMES)
-        notebook.press("Play")
+        notebook.press("Play epochs")
         notebook.page.wait_for_selector(".bv-knob-epochs .widget-readout:text-is('1,000')")
         frames = notebook.page.evaluate("frames_at")
     return dataset, f"{1000 * (len(frames) - 1) / (frames[-1] - frames[0]):.1f}"

@@ -170,8 +170,9 @@ def test_every_step_draws_and_the_question_has_its_answer(name):
         one(lesson, "bv-button-next").click()
     answer = lesson.lesson.answer.split("'")[0][:25]
     assert answer not in text(lesson)
-    assert one(lesson, "bv-button-next").description == "Show answer"
     one(lesson, "bv-button-next").click()
+    assert answer not in text(lesson)
+    one(lesson, "bv-button-show-answer").click()
     assert answer in text(lesson)
     lesson.close()
 

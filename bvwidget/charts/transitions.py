@@ -81,6 +81,10 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
         view = view.at(change(view.problem, view.candidate, params, HINTS))
     moved = [name for name in params if name in view.candidate.knobs or name == "rows"]
     view = replace(view, moved=moved[0] if len(moved) == 1 else view.moved)
+    if view.candidate.family.label != before.candidate.family.label:
+        view = replace(view, moved="")  # a knob of the same name is another model's
+    elif shown.get("playing") is False:
+        shown["is_paused"] = before.playing or before.is_paused
     view = _showing(view, shown)
     return replace(view, tool="") if view.tool and not view.is_editable else view
 
@@ -171,10 +175,10 @@ def _showing(view: View, shown: dict[str, Any]) -> View:
         shown["pinned"] = replace(pinned, pinned=None, origin=None) if pinned else None
     if shown.get("guess") and view.improving:  # it would move the sliders to the answer
         view = view.halted()
-    if "playing" in shown:
-        shown["is_paused"] = view.playing and not shown["playing"]
-    if shown.get("playing") and not (view.is_paused or view.playing):
-        view = changed(view, {view.focus: view.knob(view.focus).values[0]})
+    if shown.get("playing"):
+        shown["is_paused"] = False
+        if not (view.is_paused or view.playing):
+            view = changed(view, {view.focus: view.knob(view.focus).values[0]})
     if shown.get("tool", "") not in TOOLS:
         raise unknown("tool", shown["tool"], TOOLS)
     for name in "panels", "controls":

@@ -41,7 +41,7 @@ class View:
     #: What the pointer does to points: "", "drag", "remove" or "add", and what it adds.
     tool: str = ""
     pen: Any = None
-    #: The knob that was moved last.
+    #: The knob of this model that was moved last.
     moved: str = ""
     #: The chosen (true, predicted) cell of the confusion matrix.
     cell: tuple[int, int] | None = None

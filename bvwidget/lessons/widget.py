@@ -30,8 +30,11 @@ class LessonWidget(widgets.VBox):
         self._title, self._text, self._formula = widgets.HTML(), widgets.HTML(), widgets.HTMLMath()
         self._back = button("Back", "The step before.", self._go_back)
         self._next = button("Next", "", self._go_on)
+        # A button of its own, so that no click that was meant for Next can give the answer away.
+        self._answer = button("Show answer", "", self._show_answer)
         self._answered = False
-        bar = styled(widgets.HBox([self._title, self._back, self._next]), "bv-lesson-bar")
+        buttons = self._back, self._next, self._answer
+        bar = styled(widgets.HBox([self._title, *buttons]), "bv-lesson-bar")
         text = styled(widgets.HBox([self._text, self._formula]), "bv-lesson-text")
         super().__init__([bar, text, self.explorer])
         styled(self, "bv-lesson")
@@ -85,9 +88,10 @@ class LessonWidget(widgets.VBox):
     def _go_on(self) -> None:
         if self.step < self.pages:
             self.go(self.step + 1)
-        else:
-            self._answered = True
-            self._write()
+
+    def _show_answer(self) -> None:
+        self._answered = True
+        self._write()
 
     def _write(self) -> None:
         lesson, asking = self.lesson, self.step > len(self.lesson.steps)
@@ -104,7 +108,9 @@ class LessonWidget(widgets.VBox):
         latex = formula and f"<p>$${formula}$$</p>"
         self.explorer.snapshot.preface = f"<p>{self._title.value}</p>{text}{latex}"
         self.explorer.snapshot.schedule()
-        self._next.description = "Show answer" if asking else "Next"
+        flag(self._answer, "bv-hidden", not asking)
+        flag(self._next, "bv-hidden", asking)
         # Faded, not disabled: a disabled button would drop the keyboard's focus.
         flag(self._back, "bv-spent", self.step == 1)
-        flag(self._next, "bv-spent", self._answered if asking else self.step == self.pages)
+        flag(self._next, "bv-spent", self.step == self.pages)
+        flag(self._answer, "bv-spent", self._answered)

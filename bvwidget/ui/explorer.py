@@ -167,7 +167,7 @@ class BiasVarianceExplorer(widgets.VBox):
         )
         in_background = threads if background is None else background
         self._refresher: Refresher = Refresher(
-            self._state, self._board, in_background, self._set_busy
+            self._state, self._board, page, in_background, self._set_busy
         )
         self.snapshot = Snapshot(
             self._picture, self._tables, self._refresher.idle.wait, threads, page

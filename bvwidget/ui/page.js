@@ -1,15 +1,24 @@
-// What ipywidgets cannot do from Python: keys, double clicks, typed values, names, and height.
+// What ipywidgets cannot do from Python: keys, focus, clicks, typed values, names, and height.
 
 const SLIDER = '[class*="bv-knob-"]';
+const NUMBER = `${SLIDER} .widget-readout`;
+const HANDLE = `${SLIDER} :is(.noUi-handle, .ui-slider-handle)`;
+const SWITCH = '[class*="bv-switch-"], .bv-enlarge';
 /** Pixels: a chart's least height, before the projector's scale. */
 const LOWEST = 160;
+
+/** The name in an element's class `bv-<kind>-<name>`. */
+const nameOf = (element, kind) => element.className.match(`bv-${kind}-(\\S+)`)[1];
+const knobOf = (part) => nameOf(part.closest(SLIDER), "knob");
+const selectAll = (box) => getSelection().selectAllChildren(box);
 
 /** Jupyter takes plain keys for its own shortcuts, even from a focused list. */
 function keepKeys(root, on) {
   on(window, "keydown", (event) => {
     if (!root.contains(event.target)) return;
     const isJupyters = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
-    event.target.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
+    // Jupyter looks from the target upwards, and the root can have been an earlier target.
+    for (const part of [event.target, root]) part.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
   });
 }
 
@@ -19,46 +28,100 @@ function ignoreSecondClicks(root, on) {
   on(window, "click", (event) => {
     if (!root.contains(event.target)) return;
     const target = event.target.closest("button") ?? event.target;
-    const changes = target.closest(".bv-actions, .bv-row-actions, .bv-tool-remove .bv-chart");
+    const changes = target.closest(`${SWITCH}, .bv-actions, .bv-row-actions, .bv-tool-remove .bv-chart`);
     const isOther = target !== first && target.tagName === "BUTTON";
     if (event.detail < 2) first = target;
     else if (changes || isOther) event.stopImmediatePropagation();
   });
 }
 
+/** A click would only tell the kernel to toggle, and the kernel may be ahead of the page. */
+function sendSwitches(root, on, model) {
+  on(window, "click", (event) => {
+    const button = root.contains(event.target) && event.target.closest(SWITCH);
+    if (!button) return;
+    event.stopImmediatePropagation();
+    const panel = button.closest(".bv-panel");
+    const settings = button.matches(".bv-enlarge")
+      ? { enlarged: panel.matches(".bv-enlarged") ? "" : nameOf(panel, "panel") }
+      : { [nameOf(button, "switch")]: !button.matches(".mod-primary") };
+    const numbers = [...root.querySelectorAll(NUMBER)].map((box) => [knobOf(box), box.textContent]);
+    model.send({ settings, numbers: Object.fromEntries(numbers) });
+  });
+}
+
 /** A slider's number can be edited, but ipywidgets would read it as a place on the slider. */
-function sendTyped(root, on, model) {
-  let before = null;
-  const readout = ({ target }) =>
-    target instanceof Element && root.contains(target) && target.matches(`${SLIDER} .widget-readout`) ? target : null;
+function sendTyped(root, on, watch, model) {
+  /** What each number that is being edited said before. */
+  const edited = new WeakMap();
+  const isNumber = (target) => target instanceof Element && root.contains(target) && target.matches(NUMBER);
   const finish = (box, text) => {
-    const name = box.closest(SLIDER).className.match(/bv-knob-(\S+)/)[1];
-    if (before === null) return;
+    const before = edited.get(box);
+    if (!edited.delete(box)) return;
     box.textContent = before;
-    if (text && text !== before) model.send({ typed: text, name });
-    before = null;
+    if (text && text !== before) model.send({ typed: text, name: knobOf(box) });
   };
-  on(window, "beforeinput", (event) => {
-    if (readout(event)) before ??= event.target.textContent;
+  on(window, "beforeinput", ({ target }) => {
+    if (isNumber(target) && !edited.has(target)) edited.set(target, target.textContent);
   });
   on(window, "keydown", (event) => {
-    if (!readout(event) || !["Enter", "Escape"].includes(event.key)) return;
+    if (!isNumber(event.target) || !["Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     finish(event.target, event.key === "Enter" && event.target.textContent.trim());
   });
   for (const kind of ["blur", "focusout"]) {
     on(window, kind, (event) => {
-      if (!readout(event)) return;
+      if (!isNumber(event.target)) return;
       event.stopImmediatePropagation();
       finish(event.target, event.target.textContent.trim());
     });
   }
+  // To a browser, 1e-6 is two words.
+  on(window, "dblclick", ({ target }) => isNumber(target) && selectAll(target));
+  // Writing a number moves the caret to its start. The next one that is typed should replace it.
+  watch({ childList: true }, (changes) => {
+    const box = document.activeElement;
+    if (isNumber(box) && !edited.has(box) && changes.some(({ target }) => target === box)) selectAll(box);
+  });
+}
+
+/** A control that is rebuilt or hidden drops the focus, and keys would then go to Jupyter. */
+function keepFocus(root, on, watch) {
+  let last = null;
+  const isUsable = (control) => control?.checkVisibility({ visibilityProperty: true }) && !control.disabled;
+  const heirOf = (control) => {
+    const part = control.matches(NUMBER) ? NUMBER : HANDLE;
+    if (!control.closest(SLIDER)) return control.closest(".bv-lesson-bar") && control.nextElementSibling;
+    return [...root.querySelectorAll(part)].find((other) => knobOf(other) === knobOf(control));
+  };
+  const restore = () => {
+    if (!last || isUsable(last) || ![last, root, document.body].includes(document.activeElement)) return;
+    const heir = isUsable(heirOf(last)) ? heirOf(last) : root;
+    if (heir === root) root.tabIndex = -1;
+    heir.focus({ preventScroll: true });
+    if (heir.matches(NUMBER)) selectAll(heir);
+  };
+  root.style.outline = "none";
+  on(window, "focusin", ({ target }) => {
+    if (target === root) return;
+    root.removeAttribute("tabindex");
+    last = root.contains(target) ? target : null;
+  });
+  on(window, "mousedown", ({ target }) => {
+    if (!root.contains(target)) last = null;
+    // If the focus is outside the notebook when JupyterLab hears of this, it gives it to the cell.
+    else target.closest("[contenteditable], input")?.focus({ preventScroll: true });
+  });
+  watch({ childList: true, attributeFilter: ["class", "disabled"] }, () => {
+    if (last?.isConnected) requestAnimationFrame(restore);
+    else restore();
+  });
 }
 
 function nameSliders(root) {
   for (const slider of root.querySelectorAll(SLIDER)) {
-    const handle = slider.querySelector(".noUi-handle, .ui-slider-handle");
+    const handle = slider.querySelector(HANDLE);
     const words = { "aria-label": ".widget-label", "aria-valuetext": ".widget-readout" };
     for (const [name, part] of Object.entries(words)) {
       const text = slider.querySelector(part)?.textContent;
@@ -100,7 +163,10 @@ function keepPicture(model, { name, bundle }) {
 
 export default {
   initialize({ model }) {
-    model.on("msg:custom", (message) => keepPicture(model, message));
+    model.on("msg:custom", ({ picture, frame }) => {
+      if (picture) keepPicture(model, picture);
+      else requestAnimationFrame(() => setTimeout(() => model.send({ drawn: frame }))); // once it is painted
+    });
     setTimeout(() => model.send({ opened: true }));
   },
 
@@ -113,15 +179,21 @@ export default {
       if (!el.isConnected) return setTimeout(start, 30);
       const root = el.closest(".bv-lesson") ?? el.closest(".bv-explorer") ?? el.closest(".bv-panel");
       if (el.closest(".bv-explorer .bv-panel")) return; // the explorer's own copy does all this
+      const watch = (what, listener) => {
+        watchers.push(new MutationObserver(listener));
+        watchers.at(-1).observe(root, { subtree: true, ...what });
+      };
       keepKeys(root, on);
+      keepFocus(root, on, watch);
       ignoreSecondClicks(root, on);
-      sendTyped(root, on, model);
+      sendSwitches(root, on, model);
+      sendTyped(root, on, watch, model);
+      watch({ childList: true, attributeFilter: ["aria-valuetext"] }, () => nameSliders(root));
       const fill = () => requestAnimationFrame(() => fillHeight(root));
-      const [names, sizes] = [new MutationObserver(() => nameSliders(root)), new ResizeObserver(fill)];
-      names.observe(root, { subtree: true, childList: true, attributeFilter: ["aria-valuetext"] });
+      const sizes = new ResizeObserver(fill);
       sizes.observe(root);
       on(window, "resize", fill);
-      watchers.push(names, sizes);
+      watchers.push(sizes);
       nameSliders(root);
     };
     start();

@@ -16,6 +16,9 @@ import nbformat
 from playwright.sync_api import sync_playwright
 
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
+KERNEL_IS_READY = (
+    f"window.jupyterapp && {KERNEL}?.connectionStatus === 'connected' && {KERNEL}.status === 'idle'"
+)
 #: Errors that these front ends log with no widget at all.
 NOT_OURS = ("reading 'schema'", "shared module", "net::ERR_FAILED")
 _numbers = itertools.count()
@@ -93,6 +96,17 @@ class Server:
     def __exit__(self, *_):
         self.process.terminate()
         self.process.wait(30)
+
+    def new_notebook(self, cells):
+        """Write a notebook, and return its path and its address."""
+        path = self.folder / f"notebook{next(_numbers)}.ipynb"
+        kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec}), path
+        )
+        route = f"lab/workspaces/{path.stem}/tree" if self.app == "lab" else "notebooks"
+        return path, f"{self.url}/{route}/{path.name}?token={self.token}"
 
 
 class Page:
@@ -174,14 +188,8 @@ class Page:
 class Notebook(Page):
     def __init__(self, browser, server, cells, size=(1366, 768)):
         super().__init__(browser, server, size)
-        name = f"notebook{next(_numbers)}.ipynb"
-        kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
-        notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernelspec})
-        self.path = server.folder / name
-        nbformat.write(notebook, self.path)
-        route = f"lab/workspaces/{self.path.stem}/tree" if server.app == "lab" else "notebooks"
-        self.page.goto(f"{server.url}/{route}/{name}?token={server.token}")
+        self.path, url = server.new_notebook(cells)
+        self.page.goto(url)
         self.wait_for_kernel()
 
     def __exit__(self, *_):
@@ -189,10 +197,7 @@ class Notebook(Page):
         self.page.close()
 
     def wait_for_kernel(self):
-        self.page.wait_for_function(
-            f"window.jupyterapp && {KERNEL}?.connectionStatus === 'connected' "
-            f"&& {KERNEL}.status === 'idle'"
-        )
+        self.page.wait_for_function(KERNEL_IS_READY)
 
     def command(self, name, arguments=None):
         self.page.evaluate(

@@ -1,5 +1,7 @@
 """Typing, double clicks, reloads and small windows."""
 
+import re
+
 import nbformat
 import pytest
 from playwright.sync_api import expect
@@ -18,6 +20,18 @@ def opened(browser, lab, *cells, size=(1366, 768)):
     return notebook
 
 
+def twice(target, pause):
+    """A double click, with so many milliseconds after each click."""
+    page = target.page
+    target.hover(force=True)
+    box = target.bounding_box()
+    for count in 1, 2:
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_timeout(pause)
+
+
 def test_values_are_typed_and_keys_stay_in_the_explorer(browser, lab):
     with opened(browser, lab, "BiasVarianceExplorer()", "1") as notebook:
         page = notebook.page
@@ -34,6 +48,15 @@ def test_values_are_typed_and_keys_stay_in_the_explorer(browser, lab):
             expect(notebook.readout(knob)).to_have_text(value)
         handle = page.get_by_role("slider", name="λ")
         expect(handle).to_have_attribute("aria-valuetext", "0.037")
+        notebook.readout("lam").dblclick()
+        for value in "0.041", "1e-6":  # the first rebuilds the slider
+            with notebook.changing("fit"):
+                page.keyboard.type(value)
+                page.keyboard.press("Enter")
+            expect(notebook.readout("lam")).to_have_text(value)
+            expect(notebook.readout("lam")).to_be_focused()
+        notebook.readout("lam").dblclick()
+        assert page.evaluate("String(getSelection())") == "1e-6"
         notebook.readout("degree").dblclick()
         page.keyboard.type("many")
         page.keyboard.press("Enter")
@@ -57,19 +80,12 @@ def test_a_double_click_acts_once(browser, lab):
         "e.update(model='boosting', dataset_rows=9000)",
     ) as notebook:
         page = notebook.page
-
-        def twice(target, pause):
-            target.hover(force=True)
-            box = target.bounding_box()
-            for count in 1, 2:
-                page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-                page.mouse.down(click_count=count)
-                page.mouse.up(click_count=count)
-                page.wait_for_timeout(pause)
-
         twice(page.get_by_role("button", name="Apply").first, 250)
         notebook.settle()
         expect(notebook.readout("degree")).to_have_text("5")
+        twice(page.locator(".bv-button-pin"), 250)
+        expect(page.locator(".bv-button-pin")).to_have_text("Unpin")
+        notebook.press("Unpin")
         dots = page.locator(".bv-panel-fit .object_grp .dot")
         count = dots.count()
         notebook.pick("points", "add points")
@@ -90,15 +106,16 @@ def test_a_double_click_acts_once(browser, lab):
         twice(page.locator(".bv-stop"), 250)
         expect(page.locator(".bv-message")).to_contain_text("Stopped")
         expect(page.locator(".bv-details")).to_be_hidden()
+        expect(page.locator(".bv-explorer:focus-within")).to_have_count(1)
         assert notebook.errors == []
 
 
-def test_the_saved_picture_follows_a_lesson_after_a_reload(browser, lab):
+def test_a_lesson_is_reloaded_saved_and_clicked_through(browser, lab):
     def saved():
         notebook.command("docmanager:save")
         return nbformat.read(notebook.path, 4).cells[0].outputs[1].data["text/html"]
 
-    with opened(browser, lab, "lessons.load('remedies')") as notebook:
+    with opened(browser, lab, "lessons.load('remedies')", "1") as notebook:
         page, picture = notebook.page, notebook.page.locator(".bv-picture")
         expect(picture).to_contain_text("step 1 of 4", timeout=30_000)
         assert "mystery model" in saved()
@@ -110,6 +127,19 @@ def test_the_saved_picture_follows_a_lesson_after_a_reload(browser, lab):
         html = saved()
         assert "step 2 of 4" in html and "<td" in html and "was changed" not in html
         expect(picture).to_be_hidden()
+
+        text, answer = page.locator(".bv-lesson-text p"), page.locator(".bv-button-show-answer")
+        for _ in range(2):
+            notebook.page.get_by_role("button", name="Next").click()
+        for pause in 0, 400:  # the second click comes before the question does, or after it
+            expect(page.locator(".bv-lesson-bar")).to_contain_text("step 4 of 4")
+            twice(page.get_by_role("button", name="Next"), pause)
+            expect(answer).to_be_focused()
+            notebook.run(1)  # the kernel has now heard of both clicks
+            expect(text).to_have_count(1)
+            answer.click()
+            expect(text).to_have_count(2)
+            page.get_by_role("button", name="Back").click()
 
 
 @pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])
@@ -131,11 +161,50 @@ def test_a_panel_alone_has_its_styles(browser, lab):
         expect(notebook.page.locator(".bv-badge")).to_have_css("color", "rgb(255, 255, 255)")
 
 
-def test_play_runs_a_training_to_its_end(browser, lab):
-    with opened(browser, lab, "BiasVarianceExplorer(model='neural')") as notebook:
+def test_a_training_pauses_at_the_epoch_on_a_slow_screen_and_plays_to_its_end(browser, lab):
+    start = """import bvwidget.ui.page
+bvwidget.ui.page.SILENCE = 600
+e, sent = BiasVarianceExplorer(), []
+e._state.observe(lambda change: sent.append(change.new.params.get('epochs')), 'view')
+e"""
+    report = """e.wait(60)
+grid, now = list(e.evaluator.knobs['epochs']), e.params['epochs']
+furthest = max(sent[sent.index(grid[0]):])
+print(now, grid.index(furthest) - grid.index(now), 'ahead')"""
+    with opened(browser, lab, start, report) as notebook:
+        page, epochs = notebook.page, notebook.readout("epochs")
+        play = page.locator(".bv-button-play")
+        notebook.drag("lam", 0.5)
+        expect(play).to_have_text("Play λ")
+        with notebook.changing("fit"):
+            notebook.pick("model", "neural network")
+        expect(play).to_have_text("Play epochs")
+
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+        play.click()
+        # Pause is pressed twice while the page is too busy to hear the answer to the first.
+        seen = page.wait_for_function(
+            """() => {
+              const epoch = +document.querySelector('.bv-knob-epochs .widget-readout').textContent;
+              const pause = document.querySelector('.bv-button-play.mod-primary');
+              if (!pause || !(epoch >= 5 && epoch < 300)) return false;
+              for (const end = performance.now() + 1000; performance.now() < end; );
+              pause.click();
+              pause.click();
+              return epoch;
+            }"""
+        ).json_value()
+        devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+        expect(play).to_have_text("Play epochs", timeout=30_000)
+        notebook.run(1)
+        printed = page.locator(".jp-OutputArea-output").last
+        expect(printed).to_have_text(re.compile(rf"^{seen} [01] ahead"))
+        expect(epochs).to_have_text(str(seen))
+
         with notebook.changing("fit", "epochs"):
-            notebook.press("Play")
-        expect(notebook.readout("epochs")).to_have_text("1,000", timeout=30_000)
+            play.click()
+        expect(epochs).to_have_text("1,000", timeout=30_000)
         notebook.settle()
         expect(notebook.page.locator(".bv-stale")).to_have_count(0)
         assert notebook.errors == []

@@ -77,7 +77,10 @@ def test_stop_ends_play(explore):
     assert gate.reached.wait(60)
     one(explorer, "bv-stop").click()
     gate.open.set()
-    assert one(explorer, "bv-button-play").description == "Play" and explorer.params["level"] == 3
+    assert (
+        one(explorer, "bv-button-play").description == "Play level"
+        and explorer.params["level"] == 3
+    )
 
 
 def test_a_panel_that_comes_back_is_not_said_to_be_missing(explore):

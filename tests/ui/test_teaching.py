@@ -69,7 +69,14 @@ def test_play_sweeps_the_knob_that_was_moved_last(explore, monkeypatch, backgrou
     explorer.update(lam=2)
     one(explorer, "bv-knob-lam").observe(lambda change: seen.append(change["new"]), "label")
     press(explorer, "play")
-    assert seen == ["0", "1", "2", "3"] and one(explorer, "bv-button-play").description == "Play"
+    assert seen == ["0", "1", "2", "3"] and one(explorer, "bv-button-play").description == "Play λ"
+
+
+def test_play_trains_a_network_that_was_picked_after_a_knob_was_moved(explore):
+    explorer = explore(panels=[])
+    explorer.update(lam=2)
+    pick(explorer, "model", "neural network")
+    assert one(explorer, "bv-button-play").description == "Play epochs"
 
 
 def test_guessing_hides_every_validation_error_until_revealed(explore):

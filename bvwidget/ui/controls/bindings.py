@@ -152,17 +152,24 @@ class Press:
 
 
 class Switch:
-    """A button that turns a field of the view on and off."""
+    """A button that turns a field of the view on and off.
+
+    The page may be behind the view, so page.js answers a click with what the button showed.
+    """
 
     def __init__(self, state: State, name: str, label: str, label_when_on: str, tip: str) -> None:
         self.widget = button(
             label, tip, lambda: state.attempt({name: not getattr(state.view, name)})
         )
+        styled(self.widget, f"bv-switch-{name}")
         self._name, self._labels = name, (label, label_when_on)
 
     def follow(self, view: View) -> None:
         on = bool(getattr(view, self._name))
-        assign(self.widget, description=self._labels[on], button_style="primary" if on else "")
+        assign(self.widget, description=self.label(view, on), button_style="primary" if on else "")
+
+    def label(self, view: View, on: bool) -> str:
+        return self._labels[on]
 
 
 class Group:

@@ -5,7 +5,7 @@ import ipywidgets as widgets
 from bvwidget.charts.actions import Undo
 from bvwidget.charts.view import View
 from bvwidget.charts.wording import threshold_label
-from bvwidget.core.formatting import digits_of
+from bvwidget.core.formatting import abridged, digits_of
 from bvwidget.params import THRESHOLDS
 from bvwidget.ui.controls import choices
 from bvwidget.ui.controls.bindings import Group, Makers, NumberBox, Picker, Press, Steps, Switch
@@ -26,6 +26,16 @@ class ThresholdSlider(Steps):
     def follow(self, view: View) -> None:
         self.put(description=threshold_label(view.candidate.family))
         super().follow(view)
+
+
+class PlaySwitch(Switch):
+    """Its label names the knob that it sweeps."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "playing", "Play", "Pause", "Sweep the knob that was moved last.")
+
+    def label(self, view: View, on: bool) -> str:
+        return f"{super().label(view, on)} {abridged(view.knob(view.focus).label, 18)}"
 
 
 def data_tools(state: State) -> Group:
@@ -55,9 +65,7 @@ def chart_tools(state: State) -> Group:
             "Undo edit", "Take back the last edit.", lambda: state.dispatch(Undo())
         ),
         "many_fits": lambda: Switch(state, "many_fits", "Many fits", "One fit", many),
-        "play": lambda: Switch(
-            state, "playing", "Play", "Pause", "Sweep the knob that was moved last."
-        ),
+        "play": lambda: PlaySwitch(state),
         "pin": lambda: Switch(
             state, "pinned", "Pin", "Unpin", "Keep these curves, to compare with."
         ),

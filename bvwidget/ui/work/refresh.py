@@ -18,6 +18,7 @@ from bvwidget.core.evaluation.runner import present_backend
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.quiet import quietly
 from bvwidget.ui.board import Board
+from bvwidget.ui.page import Page
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import styled
 from bvwidget.ui.work.cells import stop_on_rerun
@@ -36,9 +37,14 @@ GO_ON = "Faded charts are out of date; move any control to go on."
 
 class Refresher:
     def __init__(
-        self, state: State, board: Board, background: bool, on_busy: Callable[[bool], None]
+        self,
+        state: State,
+        board: Board,
+        page: Page,
+        background: bool,
+        on_busy: Callable[[bool], None],
     ) -> None:
-        self._state, self._board, self._on_busy = state, board, on_busy
+        self._state, self._board, self._page, self._on_busy = state, board, page, on_busy
         self._worker = Worker(background)
         self._backend = present_backend()
         self._search: tuple[Candidate, Callable[[View], Candidate]] | None = None
@@ -158,6 +164,8 @@ class Refresher:
         with self._state.lock:
             ticket.check()
             self._on_busy(False)
+        if self._worker.background:  # inline, the kernel could not hear the answer
+            self._page.wait_until_drawn(ticket)
         ticket.sleep(due - time.monotonic())
         with self._state.lock:
             ticket.check()
