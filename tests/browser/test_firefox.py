@@ -66,7 +66,7 @@ def test_the_explorer_is_opened_dragged_typed_in_and_its_tab_changed(firefox, la
 
     # From outside the notebook. As shortcuts, a and b would each insert a cell.
     value("document.activeElement.blur()")
-    act().click_and_hold(find(number("degree"))).pause(0.1).release().pause(0.1).perform()
+    find(number("degree")).click()
     act().send_keys("ab").perform()
     assert "ab" in find(number("degree")).text
     act().send_keys(Keys.ESCAPE).perform()
