@@ -1,25 +1,16 @@
 """The explorer's main path in Firefox. Playwright cannot drive the system's, so Selenium does."""
 
-import shutil
-
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
+from tests.browser import engines
 from tests.browser.jupyter import KERNEL_IS_READY
 
 
 @pytest.fixture
 def firefox():
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not (path and (driver := shutil.which("geckodriver"))):
-        pytest.skip("Firefox and geckodriver are not both on PATH")
-    options = webdriver.FirefoxOptions()
-    options.binary_location = path
-    options.add_argument("-headless")
-    options.set_preference("network.dns.disabled", True)  # the server has no name to look up
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as launched:
+    with engines.firefox() as launched:
         launched.set_window_size(1366, 900)
         yield launched
 
