@@ -96,8 +96,10 @@ function keepFocus(root, on, watch) {
     return [...root.querySelectorAll(part)].find((other) => knobOf(other) === knobOf(control));
   };
   const restore = () => {
-    if (!last || isUsable(last) || ![last, root, document.body].includes(document.activeElement)) return;
-    const heir = isUsable(heirOf(last)) ? heirOf(last) : root;
+    const now = document.activeElement;
+    const isLost = now === root || ([last, document.body].includes(now) && !isUsable(last));
+    if (!last || !isLost) return;
+    const heir = [last, heirOf(last)].find(isUsable) ?? root; // it may have been hidden only for a moment
     if (heir === root) root.tabIndex = -1;
     heir.focus({ preventScroll: true });
     if (heir.matches(NUMBER)) selectAll(heir);

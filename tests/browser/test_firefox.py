@@ -65,6 +65,11 @@ def test_the_explorer_is_opened_dragged_typed_in_and_its_tab_changed(firefox, la
     assert find(number("degree")).text == "12"
     assert value("jupyterapp.shell.currentWidget.content.widgets.length") == 1
 
+    find(".bv-panel-fit .bv-enlarge").click()
+    find(".bv-enlarged .bv-enlarge:focus")
+    act().send_keys(Keys.ENTER).perform()
+    find(".bv-panel-fit:not(.bv-enlarged)")
+
     firefox.find_element("xpath", "//button[normalize-space() = 'Bias and variance']").click()
     assert find(".bv-panel-decomposition .bv-chart").is_displayed()
     value("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
