@@ -341,7 +341,8 @@ class Evaluator:
         True
         """
         candidate = self._candidate(params)
-        return curves.learning_curve(self.problem, candidate, sizes, repeats, shuffle).frame()
+        curve = curves.learning_curve(self.problem, candidate, sizes, repeats, shuffle)
+        return curve.from_first_fit(keep=len(curve.points) - 1 if sizes is None else 0).frame()
 
     def best(self, **params: Any) -> dict[str, Any]:
         """The knob values with the lowest validation error; of equals, the least flexible.

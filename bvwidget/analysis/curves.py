@@ -43,6 +43,11 @@ class Curve:
     def validation(self) -> np.ndarray:
         return self.numbers[:, 1]
 
+    def from_first_fit(self, keep: int) -> Curve:
+        """Return it without the points at its start that failed, but none from `keep` on."""
+        first = next((i for i, s in enumerate(self.statuses[:keep]) if not s.is_failed), keep)
+        return Curve(self.names, self.points[first:], self.numbers[first:], self.statuses[first:])
+
     def frame(self) -> pd.DataFrame:
         """The curve as a table, with the marked points in `attrs["marks"]`."""
         if len(self.names) > 1:

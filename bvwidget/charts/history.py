@@ -4,12 +4,13 @@ Settings mean the same under any metric or splits, and a file can hold them.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from bvwidget.analysis.changes import chosen
 from bvwidget.analysis.improvement import Step
 from bvwidget.core.model.candidate import Candidate
+from bvwidget.core.model.decision import mirrored
 from bvwidget.core.model.knob import freeze
 from bvwidget.core.serialization import encode
 from bvwidget.evaluator import Evaluator
@@ -64,6 +65,11 @@ class Change:
         back = {name: value for name, value in self.before.items() if name not in gone}
         return back | (self._columns_back(view.candidate) if "features" in gone else {})
 
+    def for_other_class(self) -> Change:
+        return replace(
+            self, before=_for_other_class(self.before), after=_for_other_class(self.after)
+        )
+
     def _columns_back(self, candidate: Candidate) -> dict[str, Any]:
         """Each column is a choice of its own, so ticking one does not settle the others."""
         now, usual = set(candidate.features), set(candidate.space.features)
@@ -95,6 +101,15 @@ class PathStep:
         wanted |= _defaults_beyond(view.candidate, wanted)
         now = _settings(view)
         return {n: v for n, v in wanted.items() if n not in now or freeze(now[n]) != freeze(v)}
+
+    def for_other_class(self) -> PathStep:
+        return replace(self, settings=_for_other_class(self.settings))
+
+
+def _for_other_class(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the settings that give the same classifier once the other class is positive."""
+    threshold = settings.get("threshold")
+    return settings if threshold is None else {**settings, "threshold": mirrored(threshold)}
 
 
 def _model(view: Setting) -> dict[str, Any]:

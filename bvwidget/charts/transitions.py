@@ -75,6 +75,9 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
             view = replace(view, cell=None, pinned=None, tool="", undo=(), path=())
         elif old.options.edits and not new.options.edits and "edits" not in options:
             view = _undoable(before, view)
+        if new.problem.positive != old.problem.positive:
+            undo = tuple(change.for_other_class() for change in view.undo)
+            view = replace(view, undo=undo, path=tuple(s.for_other_class() for s in view.path))
         if view.column not in new.problem.table.positions:
             view = replace(view, column=None)
     elif params:

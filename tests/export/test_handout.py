@@ -57,6 +57,8 @@ def test_too_many_states_or_a_wrong_name_are_refused_before_any_work(explore, tm
     ("latex", "reads"),
     [
         (r"\begin{aligned} a &= b \\[2pt] c &= d \nonumber \end{aligned}", "a=bc=d"),
+        (r"\text{a\,b\{c\}\ldots}", "ab{c}…"),
+        (r"\text{for\(x>0\)}", "forx>0"),
         (r"\begin{equation} a \label{one} \end{equation}", "a"),
         (r"\operatorname*{arg\,min}_w \big\| w \big\| + \arg\max", "argminw‖w‖+argmax"),
         (r"\text{if $x_{1}<0$, 5\%} \& \textcolor{red}{y}", "if x1<0, 5%&y"),

@@ -1,17 +1,21 @@
 """One history, through changes of metric and columns and through a settings file."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegressionCV, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from bvwidget.charts.actions import Apply, EditPoint, Improve, Undo
-from bvwidget.charts.panels import path
+from bvwidget.charts.history import PathStep
+from bvwidget.charts.panels import learning, path
 from bvwidget.charts.transitions import after, changed, next_improvement, opened, reset
 from bvwidget.core.formatting import number
 from bvwidget.export.settings import restore, save
-from tests.oracle import expected, wave
+from tests.oracle import bands, expected, wave
 from tests.ui.screen import one, pick, text
 
 
@@ -110,3 +114,25 @@ def test_added_points_take_their_share_of_each_subset():
         is_added = ~np.isin(train, before)
         assert is_added.sum() == 8 and 3 <= is_added[: len(train) // 2].sum() <= 5
         assert set(view.problem.target.values[train[:2]]) == {0, 1}
+
+
+def test_the_history_keeps_its_classifiers_when_the_positive_class_changes():
+    first = opened(*bands(), {"cv": 2, "threshold": 0.2, "positive": 1})
+    view = replace(
+        after(first, Apply({"model": "knn"})),
+        path=(PathStep.to(first, SimpleNamespace(remedy="", change="")),),
+    )
+    view = changed(view, {"positive": 0})
+    assert view.path[0].route(view)["threshold"] == pytest.approx(0.8)
+    assert after(view, Undo()).candidate.threshold == pytest.approx(0.8)
+
+
+def test_a_learning_curve_starts_at_the_first_size_that_can_be_fitted():
+    view = opened(*bands(80), {"cv": 3, "model": LogisticRegressionCV(Cs=1, cv=5, max_iter=5)})
+    sizes, curve = view.knob("rows").values, view.evaluator.learning_curve()
+    assert curve.index[0] > sizes[0] and np.isfinite(curve.validation).all()
+    plot = learning.plot(view, with_forecast=False)
+    assert "failed" not in [key.text for key in plot.remarks]
+    assert plot.legend[1].text == f"validation {number(curve.validation.iloc[-1])}"
+    fewest = learning.plot(changed(view, {"rows": sizes[0]}), with_forecast=False)
+    assert "failed" in [key.text for key in fewest.remarks]

@@ -37,7 +37,8 @@ def error_plot(
     `cell_points` says which point each equal column of the chart stands for.
     """
     knob = view.knob(curve.names[0])
-    now = knob.position(view.params[knob.name])
+    left_out = len(knob.values) - len(curve.points)  # from its start
+    now = knob.position(view.params[knob.name]) - left_out
     levels = levels_of(view, with_floor)
     best = None if view.final else best
     curve = replace(

@@ -46,8 +46,10 @@ def _draft(view: View) -> Plot:
 
 
 def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> Plot:
-    sizes = view.knob("rows").values
-    curve = learning_curve(view.problem, view.candidate, sizes, fit=fit)
+    knob = view.knob("rows")
+    curve = learning_curve(view.problem, view.candidate, knob.values, fit=fit)
+    curve = curve.from_first_fit(keep=knob.position(view.candidate.rows))
+    sizes = [size for (size,) in curve.points]
     x, places = _rows_axis(sizes[0], FACTORS[-1] * _all_rows(view)), _place(np.array(sizes))
     known = np.isfinite(curve.validation[-1]) and not view.guess
     ahead = (

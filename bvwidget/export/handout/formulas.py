@@ -26,7 +26,9 @@ _REWRITES = {
     r"\\operatorname\*?\s*\{(?![a-zA-Z ]+\})([^{}]*)\}": r"\\mathop{\\mathrm{\1}}",
     r"\\(arg|argmin|argmax)(?![a-zA-Z])": r"\\operatorname{\1}",
 }
-_TEXT = re.compile(r"(\\text(?!color|style)[a-z]*|\\[hm]box)\{((?:[^{}$]|\$[^$]*\$)*)\}")
+_TEXT = re.compile(r"(\\text(?!color|style)[a-z]*|\\[hm]box)\{((?:\\[{}$]|[^{}$]|\$[^$]*\$)*+)\}")
+#: Within text: maths between its marks, or a sign or space that only maths has.
+_MATHS = re.compile(r"(?<!\\)\$(.*?)\$|\\\((.*?)\\\)|(\\[,;:!{}]|\\(?:l?dots|q?quad)\b)")
 _ENVIRONMENT = re.compile(r"\\begin\{(?!([pbBvV]|small)?matrix|array|cases|split|align\*)")
 #: Fences and arrows that a font for text often lacks.
 _RARE_SIGNS = re.compile("[‖∥∣⌈-⌋⟦-⟩↔-⇿⟵-⟿]")
@@ -63,7 +65,9 @@ def _refusal(reason: str) -> InputError:
 
 def _maths_outside(text: re.Match[str]) -> str:
     r"""Return `\text{if $x$}` as `\text{if }{x}`."""
-    parts = enumerate(re.split(r"(?<!\\)\$(.*?)\$", text[2]))
+    parts = enumerate(
+        _MATHS.sub(lambda maths: "\0" + maths[maths.lastindex or 0] + "\0", text[2]).split("\0")
+    )
     return "".join(f"{'' if i % 2 else text[1]}{{{part}}}" for i, part in parts)
 
 
