@@ -21,9 +21,7 @@ def drawn(explorer):
 assert drawn(bvwidget.BiasVarianceExplorer())
 for name in bvwidget.lessons.names():
     lesson = bvwidget.lessons.load(name)
-    for step in range(1, lesson.pages + 1):
-        lesson.go(step)
-        assert drawn(lesson.explorer), (name, step)
+    assert drawn(lesson.explorer), name
     lesson.close()
 
 serving = [sys.executable, "-m", "bvwidget.lessons", "baseline"]

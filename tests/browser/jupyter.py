@@ -67,9 +67,11 @@ class Server:
             ]
             if not version("jupyterlab").startswith("3."):
                 command.append("--LabApp.extension_manager=readonly")
-            else:  # it ignores expose_app_in_browser
-                (config := folder / ".JUPYTER_CONFIG_DIR/labconfig").mkdir(parents=True)
-                (config / "page_config.json").write_text('{"exposeAppInBrowser": "true"}')
+            # Version 3 ignores expose_app_in_browser, and each build check starts Node.
+            (config := folder / ".JUPYTER_CONFIG_DIR/labconfig").mkdir(parents=True)
+            (config / "page_config.json").write_text(
+                '{"exposeAppInBrowser": "true", "buildCheck": false, "buildAvailable": false}'
+            )
         settings = folder / ".JUPYTERLAB_SETTINGS_DIR/@jupyterlab/apputils-extension"
         settings.mkdir(parents=True, exist_ok=True)
         (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')

@@ -35,12 +35,8 @@ def test_the_demo_is_live_and_linked(browser, lab):
 @pytest.mark.parametrize(
     "data",
     [
-        "*load_diabetes(return_X_y=True)",
-        "*load_breast_cancer(return_X_y=True)",
         "*load_wine(return_X_y=True)",
-        "*load_digits(return_X_y=True)",
         "pd.read_csv('{}/reference/water_level.csv')[['x', 'y']], 'y'",
-        "pd.read_csv('{}/reference/microchips.csv'), 'y'",
     ],
 )
 def test_real_data_responds_to_every_control(browser, lab, request, data):

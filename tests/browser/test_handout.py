@@ -143,7 +143,7 @@ def test_users_text_stays_text(browser, tmp_path):
     with opened(browser, tmp_path / "odd.html") as page:
         expect(page).to_have_title(odd)
         expect(page.locator(".bv-lesson-text p").first).to_have_text(odd)
-        expect(page.locator(".bv-panel-fit")).to_contain_text(odd)
+        expect(page.locator(".bv-panel-fit")).to_contain_text("x</script><img src=x")
         expect(page.locator("img")).to_have_count(0)
 
 

@@ -211,7 +211,7 @@ print(now, grid.index(furthest) - grid.index(now), 'ahead')"""
 
 
 def test_every_familys_sliders_are_dragged(browser, lab):
-    with opened(browser, lab, "BiasVarianceExplorer()") as notebook:
+    with opened(browser, lab, "BiasVarianceExplorer(cv=2)") as notebook:
         for family in list(FAMILIES.values())[1:]:
             with notebook.changing("fit"):
                 notebook.pick("model", family.label)

@@ -260,7 +260,7 @@ def test_an_ordered_target_keeps_its_order():
     np.testing.assert_array_equal(ev.confusion(), matrix)
     np.testing.assert_array_equal(ev.scores()["rows"], matrix.sum(axis=1))
     cells = explorer.panels["confusion"].content.cells
-    assert cells.tips[1].startswith(f"true low\npredicted mid\n{matrix[0, 1]} row")
+    assert cells.tips[1].startswith(f"true low\npredicted mid\n{matrix[0, 1]} prediction")
     assert [ev.problem.target.classes[code] for code in cells.changes[1]["cell"]] == order[:2]
 
 

@@ -48,10 +48,8 @@ def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
 
 def read_category(column: pd.Series, fold: Callable[[str], str] = str.casefold) -> np.ndarray:
     """Trimmed text, with "(missing)" for gaps. `fold=str` keeps the case."""
-    cells = column.astype(str).fillna("").str.normalize("NFKC").tolist()
-    texts = (" ".join(cell.split()) for cell in cells)
-    levels = np.array(["(missing)" if t.lower() in GAPS else fold(t) for t in texts], dtype=object)
-    return np.where(column.isna(), "(missing)", levels)
+    text = column.astype(str).fillna("").str.normalize("NFKC").map(lambda s: " ".join(s.split()))
+    return np.where(column.isna() | text.map(str.lower).isin(GAPS), "(missing)", text.map(fold))
 
 
 def read_numbered_category(
