@@ -12,7 +12,7 @@ import pandas as pd
 from bvwidget.analysis.changes import whole_params
 from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.paired import paired_comparison
-from bvwidget.analysis.search.results import champion
+from bvwidget.analysis.search.results import best_of_family
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.evaluation.status import UNDEFINED
@@ -102,7 +102,7 @@ def _entrant(problem: Problem, base: Candidate, model: Any) -> Candidate:
 @memoized()
 def _tuning(problem: Problem, first: Candidate) -> tuple[Candidate, float]:
     began = time.perf_counter()
-    return champion(problem, first, is_asked=True), time.perf_counter() - began
+    return best_of_family(problem, first, is_asked=True), time.perf_counter() - began
 
 
 @memoized()

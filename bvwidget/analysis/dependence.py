@@ -26,5 +26,5 @@ def partial_dependence(
     size = 1 if len(candidate.setup.columns) == 1 else min(max(room, FEWEST_ROWS), MOST_ROWS)
     others = np.random.default_rng(problem.data.seed).permutation(split.train)[:size]
     swaps = Swaps((column,), others, np.repeat(rows[first, None], len(others), axis=1))
-    (said,) = problem.engine.predict_swapped([split], candidate, [swaps])
-    return said.response[1:].mean(axis=1)[back]
+    (predicted,) = problem.engine.predict_swapped([split], candidate, [swaps])
+    return predicted.response[1:].mean(axis=1)[back]

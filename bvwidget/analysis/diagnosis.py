@@ -21,7 +21,7 @@ from bvwidget.core.model.prediction import of_classes
 from bvwidget.core.problem import Problem, memoized
 
 #: Bias or variance is the verdict from this many times the other.
-RULES = 1.25
+DOMINANCE = 1.25
 FEWEST_OF_A_CLASS = 5
 
 
@@ -71,21 +71,21 @@ def _reason(problem: Problem, candidate: Candidate, found: Parts) -> Reason:
 def _largest_part(problem: Problem, candidate: Candidate, found: Parts) -> Reason:
     if found.mismatch > max(found.bias, found.variance):
         return Reason.DRIFT if problem.splitting.in_time else Reason.MISMATCH
-    if found.variance > RULES * found.bias:
+    if found.variance > DOMINANCE * found.bias:
         return Reason.VARIANCE
-    if found.bias <= RULES * found.variance:
+    if found.bias <= DOMINANCE * found.variance:
         return Reason.BOTH
     moved = threshold_remedy(problem, candidate)
     gains = (remedy.gain * abs(found.validation) for remedy in moved if remedy.is_advised)
-    is_set_by_it = (
+    is_set_by_threshold = (
         problem.positive is not None
         and is_one_sided(problem.metric)
         and candidate.family.has_scores
     )
-    if is_set_by_it or any(gain > found.bias / 2 for gain in gains):
+    if is_set_by_threshold or any(gain > found.bias / 2 for gain in gains):
         return Reason.THRESHOLD
-    is_blurred = _gain_from_calibration(problem, candidate) > found.bias / 2
-    return Reason.MISCALIBRATED if is_blurred else Reason.BIAS
+    is_miscalibrated = _gain_from_calibration(problem, candidate) > found.bias / 2
+    return Reason.MISCALIBRATED if is_miscalibrated else Reason.BIAS
 
 
 def _gain_from_calibration(problem: Problem, candidate: Candidate) -> float:
@@ -93,13 +93,17 @@ def _gain_from_calibration(problem: Problem, candidate: Candidate) -> float:
     metric, classes = problem.metric, len(problem.target.classes)
     if Needs.PROBABILITIES not in metric.needs or candidate.family.is_ours:
         return 0
-    said = out_of_fold(problem, candidate)
-    if len(np.unique(said.y)) < 2:
+    predicted = out_of_fold(problem, candidate)
+    if len(np.unique(predicted.y)) < 2:
         return 0
-    logs = np.log(np.clip(said.prediction.shares[0], 1e-12, 1))
-    model = LogisticRegression().fit(logs, said.y)
-    scaled = of_classes(said.values[None], model.predict_proba(logs)[None], model.classes_, classes)
-    return float((metric.error(said.y, said.prediction) - metric.error(said.y, scaled))[0])
+    logs = np.log(np.clip(predicted.prediction.shares[0], 1e-12, 1))
+    model = LogisticRegression().fit(logs, predicted.y)
+    scaled = of_classes(
+        predicted.values[None], model.predict_proba(logs)[None], model.classes_, classes
+    )
+    return float(
+        (metric.error(predicted.y, predicted.prediction) - metric.error(predicted.y, scaled))[0]
+    )
 
 
 def _doubt(problem: Problem, candidate: Candidate, found: Parts, is_good: bool) -> Reason | None:

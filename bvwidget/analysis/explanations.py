@@ -9,7 +9,7 @@ from bvwidget.analysis.curves import mean_errors
 from bvwidget.analysis.mismatch import unlike_columns
 from bvwidget.analysis.paired import LEAST_GAIN
 from bvwidget.analysis.parts import Parts, as_shown, floor, highest_good_error, parts, searched
-from bvwidget.analysis.search.recipes import field
+from bvwidget.analysis.search.recipes import eligible
 from bvwidget.analysis.trials import simplest, trials
 from bvwidget.core.formatting import listing, number
 from bvwidget.core.model.candidate import Candidate
@@ -116,7 +116,7 @@ def _terms(found: Parts) -> str:
 def _about_floor(problem: Problem, candidate: Candidate) -> str:
     least, target = floor(problem, candidate), problem.scoring.target_error
     firsts = (
-        first for each in searched(problem, candidate) for first in field(problem, each, False)
+        first for each in searched(problem, candidate) for first in eligible(problem, each, False)
     )
     tried = ", ".join(dict.fromkeys(one.family.label for one in (candidate, *firsts)))
     if target is not None and target < least.error:

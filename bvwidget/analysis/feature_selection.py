@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 from scipy.sparse import csr_array
 
-from bvwidget.analysis.search.race import judge
+from bvwidget.analysis.search.race import tuning_metric
 from bvwidget.analysis.search.rounds import rounds
 from bvwidget.core.data.scores import Scorer, is_scored
 from bvwidget.core.data.table import Features
@@ -37,7 +37,7 @@ def likeliest_size(problem: Problem, candidate: Candidate, sizes: list[int]) -> 
     """By the last round of the search."""
     if not (last := rounds(problem)[-1:]):
         return sizes[0]
-    rows, metric = problem.plan(candidate).splits[-1].train, judge(problem, candidate)
+    rows, metric = problem.plan(candidate).splits[-1].train, tuning_metric(problem, candidate)
     chosen = [{"features": keep(problem, candidate.features, rows, size)} for size in sizes]
     fewer = [change(problem, candidate, features) for features in chosen]
     return sizes[int(last[0].errors(problem, fewer, metric).argmin())]
@@ -64,11 +64,11 @@ def _pooled(
     problem: Problem, candidate: Candidate, choosing: dict[Features, list[Split]]
 ) -> np.ndarray:
     splits = problem.plan(candidate).splits
-    said: dict[Hashable, Prediction | None] = {}
+    by_split: dict[Hashable, Prediction | None] = {}
     for features, agreed in choosing.items():
         (fits,) = problem.engine.fits(agreed, [change(problem, candidate, {"features": features})])
-        said |= {split.key: fit.validation for split, fit in zip(agreed, fits, strict=True)}
-    predictions = [said[split.key] for split in splits]
+        by_split |= {split.key: fit.validation for split, fit in zip(agreed, fits, strict=True)}
+    predictions = [by_split[split.key] for split in splits]
     return pooled_errors(problem.metric, splits, predictions, problem.target.values)
 
 

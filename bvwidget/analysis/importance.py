@@ -65,11 +65,11 @@ def importance(problem: Problem, candidate: Candidate) -> Importance:
     most = min(max(MOST_CALLS // len(swapped), FEWEST_SPLITS), MOST_SPLITS)
     splits = tuple(splits[j] for j in evenly(len(splits), most))
     swaps = _shuffles(problem, candidate, splits, swapped)
-    said = problem.engine.predict_swapped(splits, candidate, swaps)
+    predicted = problem.engine.predict_swapped(splits, candidate, swaps)
     if len(splits) == 1:
-        rise, se = _from_rows(problem, swaps[0], said[0])
+        rise, se = _from_rows(problem, swaps[0], predicted[0])
     else:
-        rise, se = _from_splits(problem, splits, swaps, said)
+        rise, se = _from_splits(problem, splits, swaps, predicted)
     alone, together = rise[: len(columns)].copy(), []
     for joint, (group, are_copies) in enumerate(collinear.items(), len(columns)):
         members = [columns.index(name) for name in group]
@@ -165,24 +165,31 @@ def _rises(errors: np.ndarray, columns: int) -> np.ndarray:
     return (errors[1:] - errors[0]).reshape(columns, -1, *errors.shape[1:]).mean(axis=1)
 
 
-def _from_rows(problem: Problem, swaps: Swaps, said: Prediction) -> tuple[np.ndarray, np.ndarray]:
+def _from_rows(
+    problem: Problem, swaps: Swaps, predicted: Prediction
+) -> tuple[np.ndarray, np.ndarray]:
     y = problem.target.values[swaps.rows]
 
     def rise(kept: np.ndarray) -> np.ndarray:
-        return _rises(problem.metric.error(y[kept], said[:, kept]), len(swaps.columns))
+        return _rises(problem.metric.error(y[kept], predicted[:, kept]), len(swaps.columns))
 
     return rise(np.ones(len(y), dtype=bool)), jackknife(rise, len(y))
 
 
 def _from_splits(
-    problem: Problem, splits: Sequence[Split], swaps: Sequence[Swaps], said: Sequence[Prediction]
+    problem: Problem,
+    splits: Sequence[Split],
+    swaps: Sequence[Swaps],
+    predicted: Sequence[Prediction],
 ) -> tuple[np.ndarray, np.ndarray]:
     metric, y = problem.metric, problem.target.values
     scored = [Split(split.train, s.rows, None) for split, s in zip(splits, swaps, strict=True)]
     if problem.engine.pools(scored, metric):
-        each = ([p[i : i + 1] for p in said] for i in range(len(said[0].values)))
+        each = ([p[i : i + 1] for p in predicted] for i in range(len(predicted[0].values)))
         errors = np.array([pooled_errors(metric, scored, one, y) for one in each])
     else:
-        errors = np.array([metric.error(y[s.rows], p) for s, p in zip(swaps, said, strict=True)]).T
+        errors = np.array(
+            [metric.error(y[s.rows], p) for s, p in zip(swaps, predicted, strict=True)]
+        ).T
     overlap = sum(len(s.validation) for s in splits) / sum(len(s.train) for s in splits)
     return mean_and_se(_rises(errors, len(swaps[0].columns)), overlap)

@@ -14,7 +14,7 @@ from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.diagnosis import Diagnosis, diagnose
 from bvwidget.analysis.remedies import MORE_FEATURES, ready_remedies, remedies
 from bvwidget.analysis.search.race import TIE
-from bvwidget.analysis.search.results import finalists, leaders, stands_for_curves
+from bvwidget.analysis.search.results import finalists, leaders, skips_curves
 from bvwidget.analysis.trials import Remedy, by_gain, recipe_remedy
 from bvwidget.core.evaluation.progress import watched
 from bvwidget.core.formatting import number
@@ -121,7 +121,7 @@ def _next_remedy(problem: Problem, path: Path) -> Remedy | None:
     better = _better_recipe(problem, remedy.result if remedy and remedy.result else here)
     if better and is_new(direct := recipe_remedy(problem, here, better)):
         return direct
-    return remedy or (None if stands_for_curves(problem, here) else top(remedies(problem, here)))
+    return remedy or (None if skips_curves(problem, here) else top(remedies(problem, here)))
 
 
 def _better_recipe(problem: Problem, candidate: Candidate) -> Candidate | None:

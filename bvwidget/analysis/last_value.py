@@ -11,7 +11,7 @@ from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import ranks_in_time
 
 #: A column is first tried as the name of a panel's series on so many rows.
-GLANCED_ROWS = 1_000
+SCREENED_ROWS = 1_000
 
 
 def has_last_value(problem: Problem) -> bool:
@@ -73,7 +73,7 @@ def _series(problem: Problem) -> np.ndarray | None:
     rows, table = problem.splitting.rows, problem.table
     rows = rows[_times(problem)[rows] > 0]
     times = _times(problem)[rows]
-    busiest, some = rows[times == np.bincount(times).argmax()], sampled(rows, GLANCED_ROWS)
+    busiest, some = rows[times == np.bincount(times).argmax()], sampled(rows, SCREENED_ROWS)
     for column in table.with_levels if len(busiest) > 1 else ():
         if column.left_out in (LeftOut.TARGET, LeftOut.LEAK):
             continue

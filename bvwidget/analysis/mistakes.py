@@ -44,10 +44,10 @@ def as_table(problem: Problem, predicted: Predicted) -> pd.DataFrame:
     table = given.frame.iloc[predicted.rows].copy()
     if given.y.name in list(getattr(given.X, "columns", ())) and given.y.name not in table:
         table[given.y.name] = given.y.iloc[predicted.rows].to_numpy()
-    actual, guess = predicted.y, predicted.values
+    actual, estimate = predicted.y, predicted.values
     if labels is not None:
-        actual, guess = labels[actual], labels[guess]
-    for name, values in zip(ADDED, (actual, guess, row_errors(predicted)), strict=True):
+        actual, estimate = labels[actual], labels[estimate]
+    for name, values in zip(ADDED, (actual, estimate, row_errors(predicted)), strict=True):
         while name in table:
             name += "_"
         table[name] = values

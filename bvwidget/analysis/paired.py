@@ -95,9 +95,9 @@ def paired_comparison(
         gain = 1 - np.nanmean(after) / constant if constant else 0
         return Gain(float(np.fmax(gain, LEAST_GAIN)), np.nan, Outcome.HELPS)
     before, after = before[both], after[both]
-    dust = 1e-12 * abs(constant_error(problem, candidate.space, metric))
-    if abs(before.mean()) <= dust:  # perfect already
-        harmless = after.mean() <= dust
+    tolerance = 1e-12 * abs(constant_error(problem, candidate.space, metric))
+    if abs(before.mean()) <= tolerance:  # perfect already
+        harmless = after.mean() <= tolerance
         return Gain(0, 0, Outcome.NOT_SHOWN) if harmless else Gain(-np.inf, np.nan, Outcome.HURTS)
     saved, se = mean_and_se(before - after, overlap(plans[0]))
     if plans[0].single:
@@ -142,6 +142,6 @@ def se_from_rows(
         at_places(problem, candidate, split, places[:0], places)
         for candidate, split in zip(pair, splits, strict=True)
     ]
-    y, prediction = both[0].y, join([said.prediction for said in both], axis=0)
+    y, prediction = both[0].y, join([predicted.prediction for predicted in both], axis=0)
     se = jackknife(lambda some: np.diff(metric.error(y[some], prediction[:, some])), len(y))
     return se[0] * np.sqrt(len(y) / len(splits[0].validation))

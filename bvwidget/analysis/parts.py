@@ -10,7 +10,7 @@ from bvwidget.analysis.baselines import constant_error, squared, without_roundin
 from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors, sweep
 from bvwidget.analysis.mismatch import error_on_like_rows
 from bvwidget.analysis.paired import plan_on, shared_splitting
-from bvwidget.analysis.search.results import champion, finalists_on
+from bvwidget.analysis.search.results import best_of_family, finalists_on
 from bvwidget.core.data.table import Features
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import number
@@ -173,7 +173,7 @@ def _own_settings(problem: Problem, first: Candidate) -> list[Candidate]:
     """Return our family's champion, or the best point on the first curves of a user's estimator."""
     if first.family.is_ours:
         with suppress(InputError):  # it fails at every setting
-            return [champion(problem, first, is_asked=False)]
+            return [best_of_family(problem, first, is_asked=False)]
     points = [first, *(point for knob in first.knobs.values() for point in first.along(knob))]
     errors = mean_and_se(complete_errors(problem, points, problem.metric)[1], 0)[0]
     return [points[np.nan_to_num(errors, nan=np.inf).argmin()]]

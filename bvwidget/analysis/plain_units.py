@@ -8,7 +8,7 @@ from bvwidget.core.model.candidate import Candidate, SearchSpace
 from bvwidget.core.problem import Problem, memoized
 
 
-def miss_and_r2(
+def rmse_and_r2(
     problem: Problem, candidate: Candidate, fit: Fitting = Fitting.ALL
 ) -> tuple[float, float]:
     """The root of the mean squared error, and the share of the variance that it leaves out.
@@ -17,9 +17,9 @@ def miss_and_r2(
     """
     squared = problem.engine.score(problem.plan(candidate), [candidate], MSE, fit).errors[1, 0]
     # Where RMSE is on screen, it is a mean over the splits, and the two must agree.
-    miss = np.sqrt(squared).mean() if problem.metric.name == "rmse" else np.sqrt(squared.mean())
+    rmse = np.sqrt(squared).mean() if problem.metric.name == "rmse" else np.sqrt(squared.mean())
     variance = _variance(problem, candidate.space)
-    return float(miss), float(1 - squared.mean() / variance) if variance else np.nan
+    return float(rmse), float(1 - squared.mean() / variance) if variance else np.nan
 
 
 @memoized(by_scoring=False)

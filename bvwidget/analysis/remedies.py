@@ -13,7 +13,7 @@ from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.forecast import Z80, forecast
 from bvwidget.analysis.paired import Outcome, paired_comparison
 from bvwidget.analysis.parts import floor, parts
-from bvwidget.analysis.search.results import stands_for_curves
+from bvwidget.analysis.search.results import skips_curves
 from bvwidget.analysis.trials import (
     Remedy,
     by_gain,
@@ -46,7 +46,7 @@ def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
 
 def ready_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
     """Those that the verdict has measured, in the same order."""
-    if stands_for_curves(problem, candidate):
+    if skips_curves(problem, candidate):
         return _ranked(problem, candidate, [], [], [])
     knobs = knob_remedies(problem, candidate) + log_remedy(problem, candidate)
     return _ranked(problem, candidate, knobs, [], calendar_remedy(problem, candidate))

@@ -61,13 +61,13 @@ def slices(problem: Problem, candidate: Candidate) -> list[Slice]:
     members = np.array([inside for *_, inside in found], dtype=np.float32)
     share = members.mean(axis=1)
     # The root keeps one wild row from making a slice of its neighbours.
-    tamed = (
+    damped = (
         np.sqrt(loss)
         if problem.target.has_classes
         else np.sqrt(np.minimum(loss, np.quantile(loss, 0.99)))
     )
-    tamed = ((tamed - tamed.mean()) / (tamed.std() or 1)).astype(np.float32)
-    orders = np.tile(tamed, (1 + SHUFFLES, 1))
+    damped = ((damped - damped.mean()) / (damped.std() or 1)).astype(np.float32)
+    orders = np.tile(damped, (1 + SHUFFLES, 1))
     rng.permuted(orders[1:], axis=1, out=orders[1:])
     scores = members @ orders.T / np.sqrt(share * (1 - share))[:, None]
     by_chance = np.quantile(scores[:, 1:].max(axis=0), 1 - FALSE_ALARMS) * (1 + 1e-4)

@@ -11,7 +11,7 @@ from bvwidget.analysis.changes import change_text, params_between
 from bvwidget.analysis.curves import complete_errors, mean_and_se, mean_errors
 from bvwidget.analysis.paired import Outcome, paired_comparison
 from bvwidget.analysis.search.race import is_cheap
-from bvwidget.analysis.search.results import champion, finalists, stands_for_curves
+from bvwidget.analysis.search.results import best_of_family, finalists, skips_curves
 from bvwidget.analysis.search.threshold import other_thresholds
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
@@ -76,7 +76,7 @@ def simplest(problem: Problem, remedies: Sequence[Remedy]) -> Remedy:
 def trials(problem: Problem, candidate: Candidate) -> list[Remedy]:
     """All that the verdict goes by, the simplest first. It waits for no slow curves of ours."""
     single = threshold_remedy(problem, candidate)
-    if not stands_for_curves(problem, candidate):
+    if not skips_curves(problem, candidate):
         single = [*calendar_remedy(problem, candidate), *single, *knob_remedies(problem, candidate)]
         single += log_remedy(problem, candidate)
     return [*by_gain(single), *searched_remedies(problem, candidate)]
@@ -89,10 +89,10 @@ def by_gain(remedies: Iterable[Remedy]) -> list[Remedy]:
 def recipes_to_beat(problem: Problem, candidate: Candidate) -> list[Candidate]:
     """The search's finalists, and the best of its own family where its curves are not read."""
     found = list(finalists(problem, candidate))
-    if stands_for_curves(problem, candidate):
+    if skips_curves(problem, candidate):
         with suppress(InputError):  # it fails at every setting
             found.append(
-                champion(problem, change(problem, candidate, {"rows": None}), is_asked=False)
+                best_of_family(problem, change(problem, candidate, {"rows": None}), is_asked=False)
             )
     return list(dict.fromkeys(found))
 

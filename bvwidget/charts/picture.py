@@ -28,7 +28,7 @@ WIDTH, HEIGHT, LEFT, RIGHT, BOTTOM, TOP, LINE = 3.8, 3.0, 0.7, 0.15, 0.5, 0.55, 
 POINTS_PER_PIXEL = 0.8
 
 
-class _Yielding(Axes):
+class _CancellableAxes(Axes):
     """Axes before which a watcher can cancel the drawing."""
 
     def draw(self, renderer: Any) -> None:
@@ -53,7 +53,9 @@ def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 1
             ((rows - 1 - row) * HEIGHT + BOTTOM) / height,
         )
         size = (width / columns - left - RIGHT) / width, (HEIGHT - BOTTOM - TOP) / height
-        _draw(figure.add_axes((*corner, *size), facecolor="white", axes_class=_Yielding), plot)
+        _draw(
+            figure.add_axes((*corner, *size), facecolor="white", axes_class=_CancellableAxes), plot
+        )
     texts = figure.findobj(matplotlib.text.Text)
     families, is_whole = families_for("".join(text.get_text() for text in texts))
     for text in texts if len(families) > 1 else ():

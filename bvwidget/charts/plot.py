@@ -69,8 +69,8 @@ class RowTips:
         actual, predicted = (self.classes[v] if self.classes else number(v, 4) for v in pair)
         side = "train" if self.is_train[i] else "validation"
         share = "" if self.probability is None else f" ({self.probability[i]:.0%})"
-        said = "?" if self.is_guessed and not self.is_train[i] else predicted + share
-        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {said}"
+        shown = "?" if self.is_guessed and not self.is_train[i] else predicted + share
+        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {shown}"
 
 
 @dataclass(frozen=True)

@@ -81,10 +81,10 @@ class Board:
     def by_name(self, refresh: Callable[[], None]) -> dict[str, PanelBox]:
         def hold(name: str) -> None:
             with self._state.lock:
-                asleep = self._box(name) not in [box for _, box in self.active()]
+                was_inactive = self._box(name) not in [box for _, box in self.active()]
                 self._held.add(name)
                 self._box(name).stand_alone(self._page)
-                if asleep:
+                if was_inactive:
                     refresh()
 
         with self._state.lock:

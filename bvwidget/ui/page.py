@@ -15,11 +15,11 @@ from bvwidget.charts.view import View
 from bvwidget.core.formatting import show
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import styled
-from bvwidget.ui.work.worker import Ticket
+from bvwidget.ui.work.worker import CancelToken
 
 STYLE = files("bvwidget.ui.drawing").joinpath("style.css").read_text(encoding="utf-8")
 #: Seconds after which a page that does not answer is taken to be closed.
-SILENCE = 5
+REPLY_TIMEOUT = 5
 
 
 class Script(anywidget.AnyWidget):
@@ -30,7 +30,7 @@ class Page:
     def __init__(self, state: State) -> None:
         self._state, self._script, self._openings = state, Script(), 0
         self._is_listening, self._drawn, self._asked = False, threading.Event(), 0
-        self._script.on_msg(self._hear)
+        self._script.on_msg(self._on_message)
         #: Called when the page has been loaded again.
         self.on_reload: Callable[[], None] = lambda: None
         self.widget = styled(
@@ -42,19 +42,19 @@ class Page:
         if self._openings > 1:
             self._script.send({"picture": {"name": name, "bundle": bundle}})
 
-    def wait_until_drawn(self, ticket: Ticket) -> None:
+    def wait_until_drawn(self, token: CancelToken) -> None:
         """Block until the page shows all that it has been sent. With no page, return at once."""
         if not self._is_listening:
             return
         self._asked += 1
         self._drawn.clear()
         self._script.send({"frame": self._asked})
-        end = time.monotonic() + SILENCE
+        end = time.monotonic() + REPLY_TIMEOUT
         while self._is_listening and not self._drawn.wait(0.05):
-            ticket.check()
+            token.check()
             self._is_listening = time.monotonic() < end
 
-    def _hear(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+    def _on_message(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         self._is_listening, view = True, self._state.view
         match message:
             case {"drawn": frame} if frame == self._asked:

@@ -35,7 +35,7 @@ def widget_bundle(widget: Any, text: str) -> dict[str, Any]:
 
 class Snapshot:
     #: When any explorer last began to work. Drawing would slow it down, and so gives way.
-    _disturbed = 0.0
+    _last_activity = 0.0
 
     def __init__(
         self,
@@ -86,7 +86,7 @@ class Snapshot:
             self._timer.start()
 
     def give_way(self) -> None:
-        Snapshot._disturbed = time.monotonic()
+        Snapshot._last_activity = time.monotonic()
         self.cancel()
         if old := self._current:
             self._current = ""
@@ -99,7 +99,7 @@ class Snapshot:
 
     def _update_if_quiet(self) -> None:
         def watch(_: float | None) -> None:
-            if time.monotonic() < Snapshot._disturbed + QUIET:
+            if time.monotonic() < Snapshot._last_activity + QUIET:
                 raise Cancelled
 
         try:

@@ -163,7 +163,7 @@ def test_a_panel_alone_has_its_styles(browser, lab):
 
 def test_a_training_pauses_at_the_epoch_on_a_slow_screen_and_plays_to_its_end(browser, lab):
     start = """import bvwidget.ui.page
-bvwidget.ui.page.SILENCE = 600
+bvwidget.ui.page.REPLY_TIMEOUT = 600
 e, sent = BiasVarianceExplorer(), []
 e._state.observe(lambda change: sent.append(change.new.params.get('epochs')), 'view')
 e"""

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from bvwidget.analysis.curves import Curve, sweep
-from bvwidget.analysis.search.race import standing
-from bvwidget.analysis.search.recipes import in_heats
-from bvwidget.analysis.search.results import champion, stands_for_curves
+from bvwidget.analysis.search.race import survivors
+from bvwidget.analysis.search.recipes import in_batches
+from bvwidget.analysis.search.results import best_of_family, skips_curves
 from bvwidget.analysis.search.rounds import rounds
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
@@ -23,9 +23,9 @@ def best(problem: Problem, start: Candidate) -> Candidate:
     knobs = list(start.knobs.values())
     if problem.is_quick(start) or len(knobs) == 1:
         return _best_over(problem, start, knobs)
-    if stands_for_curves(problem, start):
+    if skips_curves(problem, start):
         with suppress(InputError):
-            tuned = champion(problem, start, is_asked=True).params
+            tuned = best_of_family(problem, start, is_asked=True).params
             values = tuple(tuned[knob.name] for knob in knobs)
             if all(value in knob.values for knob, value in zip(knobs, values, strict=True)):
                 start = start.vary(list(start.knobs), [values])[0]
@@ -53,9 +53,9 @@ def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
 
 def _narrowed(problem: Problem, start: Candidate, knob: Knob) -> Knob:
     """Return the knob with its present value, and those that a race leaves in the running."""
-    heats = in_heats(problem, start.along(knob))
-    left = standing(problem, heats, len(rounds(problem))) if len(heats) > 1 else ()
-    values = [setting.params[knob.name] for entrant in left for setting in entrant.heat]
+    batches = in_batches(problem, start.along(knob))
+    left = survivors(problem, batches, len(rounds(problem))) if len(batches) > 1 else ()
+    values = [setting.params[knob.name] for entrant in left for setting in entrant.batch]
     return knob.over([start.params[knob.name], *(values or knob.values)])
 
 

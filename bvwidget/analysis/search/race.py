@@ -16,7 +16,7 @@ from bvwidget.core.model.knob import is_number
 from bvwidget.core.problem import Problem, memoized
 
 #: Settings that are fitted together, the simplest first.
-Heat = tuple[Candidate, ...]
+Batch = tuple[Candidate, ...]
 
 #: Errors within this share of each other are equal, and the simpler setting is taken.
 TIE = 0.002
@@ -35,16 +35,16 @@ CHEAP_ROWS = 10_000
 
 @dataclass(frozen=True)
 class Entrant:
-    heat: Heat
+    batch: Batch
     #: Its best setting in the last round, and that one's error.
     best: Candidate
     error: float = np.inf
     #: The error that it is heading for, on all the rows.
-    outlook: float = np.inf
+    projected_error: float = np.inf
     reach: float = REACH
 
     @property
-    def settings(self) -> Heat:
+    def settings(self) -> Batch:
         """Those within reach of its best one; all of them before it has run."""
         params, is_slow = self.best.params, self.best.family.is_slow
         knobs = [n for n, knob in self.best.knobs.items() if knob.flexibility > 0 or is_slow]
@@ -52,7 +52,7 @@ class Entrant:
         best = {n: params[n] for n in ran if is_number(params[n]) and params[n] >= 0}
         return tuple(
             setting
-            for setting in self.heat
+            for setting in self.batch
             if all(
                 not is_number(value := setting.params[n]) or v / 2 <= value <= self.reach * v
                 for n, v in best.items()
@@ -69,7 +69,7 @@ def grows(candidate: Candidate) -> bool:
     return any(knob.growth for knob in candidate.knobs.values())
 
 
-def judge(problem: Problem, candidate: Candidate, is_final: bool = False) -> Metric:
+def tuning_metric(problem: Problem, candidate: Candidate, is_final: bool = False) -> Metric:
     """Return the metric that chooses among the settings of one model.
 
     Counts of mistakes are too coarse for that, and better probabilities make fewer. A metric that
@@ -85,19 +85,23 @@ def judge(problem: Problem, candidate: Candidate, is_final: bool = False) -> Met
 
 
 @memoized()
-def standing(problem: Problem, heats: tuple[Heat, ...], done: int) -> tuple[Entrant, ...]:
+def survivors(problem: Problem, batches: tuple[Batch, ...], done: int) -> tuple[Entrant, ...]:
     """Return the heats of one model that are left after so many rounds, the leader first."""
     if not done:
-        return tuple(Entrant(heat, heat[0]) for heat in heats)
-    round, metric = rounds(problem)[done - 1], judge(problem, heats[0][0])
-    ran = [_run(problem, entrant, round, metric) for entrant in standing(problem, heats, done - 1)]
+        return tuple(Entrant(batch, batch[0]) for batch in batches)
+    round, metric = rounds(problem)[done - 1], tuning_metric(problem, batches[0][0])
+    ran = [
+        _run(problem, entrant, round, metric) for entrant in survivors(problem, batches, done - 1)
+    ]
     if not round.growths_left:
         most = ceil(sqrt(len(ran)))
-    elif grows(heats[0][0]) or problem.is_quick(heats[0][0]):  # what it needs shows on more rows
+    elif grows(batches[0][0]) or problem.is_quick(
+        batches[0][0]
+    ):  # what it needs shows on more rows
         most = 3 if done == 1 else 2
     else:
         most = 1
-    most = min(most, places(problem, done))
+    most = min(most, capacity(problem, done))
     return tuple(contenders(problem, ran, round, metric, most))
 
 
@@ -107,17 +111,19 @@ def _run(problem: Problem, entrant: Entrant, round: Round, metric: Metric) -> En
     best, error = settings[errors.argmin()], float(errors.min())
     growths = round.growths(best)
     reach = REACH if growths else SAME_ROWS_REACH
-    return Entrant(entrant.heat, best, error, outlook(entrant.error, error, growths), reach)
+    return Entrant(
+        entrant.batch, best, error, projected_error(entrant.error, error, growths), reach
+    )
 
 
-def outlook(before: float, now: float, growths: float) -> float:
+def projected_error(before: float, now: float, growths: float) -> float:
     """Return the error on all the rows, if each growth gains half of what the last one did."""
     if not np.isfinite(before + now):
         return now
     return now - float(np.clip(before - now, 0, abs(now) / 4)) * (1 - 0.5**growths)
 
 
-def places(problem: Problem, done: int) -> int:
+def capacity(problem: Problem, done: int) -> int:
     """Return how many entrants the round after so many has the work for."""
     splitting, later = problem.splitting.unrepeated, rounds(problem)[done:]
     rows = later[0].rows if later else splitting.most
@@ -129,7 +135,7 @@ def contenders(
     problem: Problem, entrants: Sequence[Entrant], round: Round, metric: Metric, most: int
 ) -> list[Entrant]:
     """Return the leader, and then those of the next best that are not surely behind it."""
-    leader, *others = sorted(entrants, key=lambda entrant: entrant.outlook)
+    leader, *others = sorted(entrants, key=lambda entrant: entrant.projected_error)
     if leader.error == np.inf:  # this round tells nothing
         return [leader, *others]
     slack = SLACK * abs(leader.error)
@@ -137,28 +143,28 @@ def contenders(
         other
         for other in others[: most - 1]
         if other.error < np.inf
-        and other.outlook - leader.outlook
+        and other.projected_error - leader.projected_error
         <= slack * round.growths(other.best)
         + BEHIND * round.standard_error(problem, [leader.best, other.best], metric)
     ]
 
 
 @memoized()
-def winner(problem: Problem, heats: tuple[Heat, ...]) -> Candidate:
+def winner(problem: Problem, batches: tuple[Batch, ...]) -> Candidate:
     """Return the best setting of one model, as scored on all of its rows and splits."""
-    if len(heats) == len(heats[0]) == 1 or is_cheap(problem, heats[0][0]):
-        finalists = list(heats)
+    if len(batches) == len(batches[0]) == 1 or is_cheap(problem, batches[0][0]):
+        finalists = list(batches)
     else:
         left = sorted(
-            standing(problem, heats, len(rounds(problem))), key=lambda e: heats.index(e.heat)
+            survivors(problem, batches, len(rounds(problem))), key=lambda e: batches.index(e.batch)
         )
         finalists = [entrant.settings for entrant in left]
-    settings = [setting for heat in finalists for setting in heat]
-    metric = judge(problem, settings[0], is_final=True)
+    settings = [setting for batch in finalists for setting in batch]
+    metric = tuning_metric(problem, settings[0], is_final=True)
     by_split = complete_errors(problem, settings, metric)[1]
     # One that is undefined on more splits was scored on the others alone, perhaps the easy ones.
-    gaps = np.isnan(by_split).sum(axis=1)
-    errors = np.where(gaps == gaps.min(), mean_and_se(by_split, 0)[0], np.nan)
+    missing = np.isnan(by_split).sum(axis=1)
+    errors = np.where(missing == missing.min(), mean_and_se(by_split, 0)[0], np.nan)
     if np.isnan(errors).all():
         statuses = problem.score(settings[:1]).statuses.values()
         raise InputError(max(statuses, key=lambda status: status.code).message)

@@ -8,7 +8,7 @@ from typing import Any
 
 from scipy.stats import skew
 
-from bvwidget.analysis.search.race import Heat, grows, is_cheap, standing
+from bvwidget.analysis.search.race import Batch, grows, is_cheap, survivors
 from bvwidget.analysis.search.rounds import rounds
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.candidate import Candidate
@@ -23,7 +23,7 @@ MANY_SPLITS, MANY_SPLITS_ROWS = 25, 2_000_000
 
 
 @memoized()
-def field(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate, ...]:
+def eligible(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate, ...]:
     """Return each family that is worth racing on these columns, at its start, the simplest first.
 
     The first screen waits for its advice, so unlikely families wait until they are asked for.
@@ -47,7 +47,7 @@ def is_small(problem: Problem, candidate: Candidate) -> bool:
 
 
 @memoized()
-def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Heat, ...]:
+def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Batch, ...]:
     """Return a family's shortlist, plain and in each other form. An estimator stays as given.
 
     Unasked, a slow family has only its brief list, in one form.
@@ -62,30 +62,30 @@ def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Heat, .
     listed = first.family.brief_list if is_brief else first.family.shortlist
     for grid in listed(first.knobs, inputs, first.rows):
         settings += first.vary(list(grid), product(*grid.values()))
-    plain = in_heats(problem, settings) or ((first,),)
+    plain = in_batches(problem, settings) or ((first,),)
     if is_brief:
         return plain
     if rounds(problem) and first.family.is_slow and not grows(first):  # a qualifying round
-        plain = tuple(entrant.settings for entrant in standing(problem, plain, 1)[:2])
+        plain = tuple(entrant.settings for entrant in survivors(problem, plain, 1)[:2])
     others = []
-    for form, heat in product(_forms(problem, first), plain):
+    for form, batch in product(_forms(problem, first), plain):
         with suppress(InputError):  # the calendar takes it past a limit
-            changed = change(problem, heat[0], form)
-            names = list(heat[0].params)
-            others += changed.vary(names, (tuple(setting.params.values()) for setting in heat))
-    return plain + in_heats(problem, others)
+            changed = change(problem, batch[0], form)
+            names = list(batch[0].params)
+            others += changed.vary(names, (tuple(setting.params.values()) for setting in batch))
+    return plain + in_batches(problem, others)
 
 
-def in_heats(problem: Problem, settings: Iterable[Candidate]) -> tuple[Heat, ...]:
+def in_batches(problem: Problem, settings: Iterable[Candidate]) -> tuple[Batch, ...]:
     """Group the settings by the fits that they share. Those past a limit are left out."""
-    heats: dict[Hashable, list[Candidate]] = defaultdict(list)
+    batches: dict[Hashable, list[Candidate]] = defaultdict(list)
     for setting in settings:
         with suppress(InputError):
             solver = problem.solver(setting)
             solver.check([setting.params], setting.rows)
             shared = None if is_cheap(problem, setting) else solver.batch_key(setting.params)
-            heats[setting.setup, shared].append(setting)
-    return tuple(map(tuple, heats.values()))
+            batches[setting.setup, shared].append(setting)
+    return tuple(map(tuple, batches.values()))
 
 
 def _forms(problem: Problem, first: Candidate) -> list[dict[str, Any]]:

@@ -18,7 +18,7 @@ from bvwidget.analysis.curves import mean_errors
 from bvwidget.analysis.paired import Outcome, paired_comparison
 from bvwidget.analysis.search import race
 from bvwidget.analysis.search.race import Entrant, is_cheap
-from bvwidget.analysis.search.recipes import field, is_small, recipes
+from bvwidget.analysis.search.recipes import eligible, is_small, recipes
 from bvwidget.analysis.search.rounds import Round, rounds
 from bvwidget.analysis.search.threshold import other_thresholds
 from bvwidget.core.data.table import Features
@@ -28,26 +28,26 @@ from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change, columns_for_others, start
 
-Field = tuple[Candidate, ...]
+Candidates = tuple[Candidate, ...]
 
 
 class Race(NamedTuple):
     """The families that enter, and whether the user has asked for it, so that it is thorough."""
 
-    firsts: Field
+    firsts: Candidates
     is_asked: bool
 
 
-def champion(problem: Problem, candidate: Candidate, is_asked: bool) -> Candidate:
+def best_of_family(problem: Problem, candidate: Candidate, is_asked: bool) -> Candidate:
     """Return the best recipe of its family, on its columns and rows."""
     if not candidate.family.is_ours:
         return race.winner(problem, recipes(problem, candidate, is_asked))
     kept = {name: chosen(candidate)[name] for name in ("features", "rows")}
-    return _champion(problem, start(problem, problem.space(candidate.family), kept), is_asked)
+    return _best_of_family(problem, start(problem, problem.space(candidate.family), kept), is_asked)
 
 
 @memoized()
-def _champion(problem: Problem, first: Candidate, is_asked: bool) -> Candidate:
+def _best_of_family(problem: Problem, first: Candidate, is_asked: bool) -> Candidate:
     found = race.winner(problem, recipes(problem, first, is_asked))
     for threshold in other_thresholds(problem, found):
         moved = change(problem, found, {"threshold": threshold})
@@ -56,85 +56,91 @@ def _champion(problem: Problem, first: Candidate, is_asked: bool) -> Candidate:
     return found
 
 
-def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) -> Field:
+def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) -> Candidates:
     """Return the champions of the families that got to the final on its columns, simplest first."""
     return finalists_on(problem, columns_for_others(problem, candidate), is_asked)
 
 
-def finalists_on(problem: Problem, features: Features | None, is_asked: bool = False) -> Field:
-    return _finalists(problem, Race(field(problem, features, is_asked), is_asked))
+def finalists_on(problem: Problem, features: Features | None, is_asked: bool = False) -> Candidates:
+    return _finalists(problem, Race(eligible(problem, features, is_asked), is_asked))
 
 
-def stands_for_curves(problem: Problem, candidate: Candidate) -> bool:
+def skips_curves(problem: Problem, candidate: Candidate) -> bool:
     """Whether the candidate's curves are slow, so that the advice reads its family's race."""
     is_one_curve = len(candidate.knobs) == 1 and candidate.rows <= race.CHEAP_ROWS
     is_slow = not (is_one_curve or is_cheap(problem, candidate) or is_small(problem, candidate))
-    firsts = field(problem, columns_for_others(problem, candidate), True) if is_slow else ()
+    firsts = eligible(problem, columns_for_others(problem, candidate), True) if is_slow else ()
     return any(first.family is candidate.family for first in firsts)
 
 
 def leaders(problem: Problem, candidate: Candidate) -> Iterator[tuple[Round, Candidate]]:
     """Run the rounds, and after each yield its leading recipe, if that beats the candidate."""
-    firsts = field(problem, columns_for_others(problem, candidate), True)
+    firsts = eligible(problem, columns_for_others(problem, candidate), True)
     for done, round in enumerate(rounds(problem) if firsts else (), 1):
-        ran = _ran(problem, Race(firsts, True), done).values()
+        ran = _results(problem, Race(firsts, True), done).values()
         leader = min(ran, key=lambda entrant: entrant.error)
-        if leader.error < round.errors(problem, [candidate], _judge(problem))[0]:
+        if leader.error < round.errors(problem, [candidate], _race_metric(problem))[0]:
             yield round, leader.best
 
 
 @memoized()
-def _ran(problem: Problem, entered: Race, done: int) -> dict[Candidate, Entrant]:
+def _results(problem: Problem, entered: Race, done: int) -> dict[Candidate, Entrant]:
     """Return the leader of each family that was in a round, judged so that they can be compared."""
     round, found = rounds(problem)[done - 1], {}
-    for first in _left(problem, entered, done - 1):
-        entrant = race.standing(problem, recipes(problem, first, entered.is_asked), done)[0]
-        error = float(round.errors(problem, [entrant.best], _judge(problem))[0])
-        before = _ran(problem, entered, done - 1)[first].error if done > 1 else np.inf
+    for first in _remaining(problem, entered, done - 1):
+        entrant = race.survivors(problem, recipes(problem, first, entered.is_asked), done)[0]
+        error = float(round.errors(problem, [entrant.best], _race_metric(problem))[0])
+        before = _results(problem, entered, done - 1)[first].error if done > 1 else np.inf
         found[first] = replace(
-            entrant, error=error, outlook=race.outlook(before, error, round.growths(first))
+            entrant,
+            error=error,
+            projected_error=race.projected_error(before, error, round.growths(first)),
         )
     return found
 
 
 @memoized()
-def _left(problem: Problem, entered: Race, done: int) -> Field:
+def _remaining(problem: Problem, entered: Race, done: int) -> Candidates:
     """Return the families that go on after so many rounds. The first round drops none."""
     if done < 2:
         return entered.firsts
-    ran, round = _ran(problem, entered, done), rounds(problem)[done - 1]
+    ran, round = _results(problem, entered, done), rounds(problem)[done - 1]
     close = race.contenders(
-        problem, list(ran.values()), round, _judge(problem), len(ran) if entered.is_asked else 1
+        problem,
+        list(ran.values()),
+        round,
+        _race_metric(problem),
+        len(ran) if entered.is_asked else 1,
     )
     spared = close if done == len(rounds(problem)) else ran.values()
-    going_on = close[: race.places(problem, done)] + [e for e in spared if race.grows(e.best)]
+    going_on = close[: race.capacity(problem, done)] + [e for e in spared if race.grows(e.best)]
     return tuple(first for first in ran if ran[first] in going_on or is_cheap(problem, first))
 
 
 @memoized()
-def _finalists(problem: Problem, entered: Race) -> Field:
+def _finalists(problem: Problem, entered: Race) -> Candidates:
     firsts, is_asked = entered
     done = 0 if all(is_cheap(problem, first) for first in firsts) else len(rounds(problem))
-    left = _left(problem, entered, done)
-    found = _champions(problem, left, is_asked)
+    left = _remaining(problem, entered, done)
+    found = _best_of_each(problem, left, is_asked)
     # The rounds may have been lucky for the leaders: one wild row can ruin them on another split.
-    last = _ran(problem, entered, done) if done else {}
+    last = _results(problem, entered, done) if done else {}
     dropped = sorted((first for first in last if first not in left), key=lambda f: last[f].error)
-    errors = [mean_errors(problem, [each], _judge(problem))[1, 0] for each in found.values()]
+    errors = [mean_errors(problem, [each], _race_metric(problem))[1, 0] for each in found.values()]
     if dropped and not any(error <= last[dropped[0]].error for error in errors):
-        found |= _champions(problem, (dropped[0],), is_asked)
+        found |= _best_of_each(problem, (dropped[0],), is_asked)
     return tuple(found[first] for first in firsts if first in found)
 
 
-def _champions(problem: Problem, firsts: Field, is_asked: bool) -> dict[Any, Candidate]:
+def _best_of_each(problem: Problem, firsts: Candidates, is_asked: bool) -> dict[Any, Candidate]:
     found = {}
     for first in firsts:
         with suppress(InputError):  # it failed on some split at every setting
-            found[first] = _champion(problem, first, is_asked)
+            found[first] = _best_of_family(problem, first, is_asked)
     return found
 
 
-def _judge(problem: Problem) -> Metric:
+def _race_metric(problem: Problem) -> Metric:
     """Return the metric on screen, unless it needs all the splits or a threshold yet to be set."""
     metric, is_balanced = problem.metric, problem.scoring.is_balanced
     waits = problem.positive is not None and metric.decides and not (metric == ERROR or is_balanced)

@@ -17,9 +17,9 @@ from bvwidget.core.splitting.splitting import Plan
 #: Each round has so many times the training rows of the one before, and the first at least FEWEST.
 GROWTH, FEWEST_ROWS = 4, 100
 #: A split with fewer validation rows than this is joined by another.
-FEWEST_JUDGES = 200
+FEWEST_VALIDATED = 200
 #: A round on part of the training rows is validated on at most this many.
-MOST_JUDGES = 5_000
+MOST_VALIDATED = 5_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def rounds(problem: Problem) -> tuple[Round, ...]:
     """Those before the final, which is on all the rows and splits."""
     splitting = problem.splitting.unrepeated
     rows, count = splitting.most, len(splitting.splits)
-    first = min(count, 1 if len(splitting.splits[-1].validation) >= FEWEST_JUDGES else 2)
+    first = min(count, 1 if len(splitting.splits[-1].validation) >= FEWEST_VALIDATED else 2)
     last = tuple(range(count - first, count))
     growths = [n for n in range(12, 0, -1) if rows // GROWTH**n >= FEWEST_ROWS]
     found = [Round(rows // GROWTH**n, last, n) for n in growths]
@@ -82,8 +82,8 @@ def rounds(problem: Problem) -> tuple[Round, ...]:
 def _plan(problem: Problem, round: Round, rows: int) -> Plan:
     whole = problem.splitting.unrepeated.plan([rows]).splits
     splits = [whole[place] for place in round.places]
-    if len(splits[0].validation) > MOST_JUDGES and round.growths_left:
+    if len(splits[0].validation) > MOST_VALIDATED and round.growths_left:
         splits = [
-            Split(s.train, sampled(s.validation, MOST_JUDGES), (s.key, "race")) for s in splits
+            Split(s.train, sampled(s.validation, MOST_VALIDATED), (s.key, "race")) for s in splits
         ]
     return Plan(tuple(splits), single=False)

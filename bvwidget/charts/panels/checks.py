@@ -12,7 +12,7 @@ from bvwidget.charts.view import View
 from bvwidget.core.data.finding import Finding, Kind
 from bvwidget.core.splitting.schemes import scheme_of
 
-RESEALS = "This seals other test rows."
+NEW_TEST_ROWS = "This seals other test rows."
 
 
 def panels(view: View) -> list[Panel]:
@@ -62,7 +62,7 @@ def _of_rows(view: View, finding: Finding) -> tuple[Button | None, Button]:
     name, options = finding.columns[0], view.evaluator.options
     ours: dict[str, Any] = {} if scheme_of(options.cv).is_ours else {"cv": None}
     if finding.acted:
-        return None, Button("Shuffle anyway", Update(_undoing(view, finding) | ours), RESEALS)
+        return None, Button("Shuffle anyway", Update(_undoing(view, finding) | ours), NEW_TEST_ROWS)
     option = "time" if finding.kind is Kind.TIME else "groups"
     label, value = {
         Kind.TIME: ("go forward in time", finding.columns),
@@ -72,7 +72,9 @@ def _of_rows(view: View, finding: Finding) -> tuple[Button | None, Button]:
     settings = {"groups": None, "time": None, option: value, **ours}
     settings |= {} if options.test is not None else {"test_rows": None}
     label = f"Yes, {label}" if finding.is_doubt else label[0].upper() + label[1:]
-    return Button(label, Update(settings), RESEALS), Button("No", Update(_declining(view, finding)))
+    return Button(label, Update(settings), NEW_TEST_ROWS), Button(
+        "No", Update(_declining(view, finding))
+    )
 
 
 def _declining(view: View, finding: Finding) -> dict[str, Any]:

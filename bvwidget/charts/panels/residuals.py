@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from bvwidget.analysis.plain_units import miss_and_r2
+from bvwidget.analysis.plain_units import rmse_and_r2
 from bvwidget.charts.axes import around, linear, round_step, shorten
 from bvwidget.charts.panel import MODEL, Panel
 from bvwidget.charts.plot import Key, Layer, Line, Plot
@@ -46,10 +46,10 @@ def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
 def _in_plain_units(view: View, fit: Fitting) -> list[Key]:
     if view.guess:
         return []
-    miss, r2 = miss_and_r2(view.problem, view.candidate, fit)
-    if not np.isfinite(miss):
+    rmse, r2 = rmse_and_r2(view.problem, view.candidate, fit)
+    if not np.isfinite(rmse):
         return []
-    words = f"typical miss {number(rounded(miss))}"
+    words = f"typical miss {number(rounded(rmse))}"
     if np.isfinite(r2):
         words += f" · R² {r2:z.2f}" if r2 > -10 else " · R² below −10"
     return [Key("◆", words.replace(" -", " −"), VALIDATION)]

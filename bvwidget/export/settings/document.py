@@ -79,7 +79,7 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
         pinned = document["pinned"] and _restored(
             document["pinned"], document["version"], X, y, given, settings
         )
-    except _Unheld as error:
+    except _MissingSetting as error:
         raise InputError(str(error)) from None
     except (LookupError, TypeError, AttributeError, ValueError, zlib.error) as error:
         raise _damaged(path, reason(error)) from None
@@ -111,7 +111,7 @@ def _identity(model: Any) -> list[Any]:
     return [serialization.encode(model), serialization.digest(model)]
 
 
-class _Unheld(Exception):
+class _MissingSetting(Exception):
     """A setting that no file can hold was not given again."""
 
 
@@ -139,7 +139,9 @@ def _digest(columns: Iterable[tuple[Hashable, pd.Series]]) -> str:
             digest.update(np.where(np.isnan(numbers), np.inf, numbers + 0).astype("<f8").tobytes())
         else:
             cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-            digest.update(json.dumps([None if gap else str(cell) for cell, gap in cells]).encode())
+            digest.update(
+                json.dumps([None if missing else str(cell) for cell, missing in cells]).encode()
+            )
     return digest.hexdigest()
 
 
@@ -186,7 +188,7 @@ def _written(view: View) -> dict[str, Any]:
         for name in options["knobs"]
     }
     features = [problem.table.positions[name] for name in view.candidate.features]
-    sealed = np.isin(np.arange(len(problem.target.values)), problem.test_rows)
+    test_mask = np.isin(np.arange(len(problem.target.values)), problem.test_rows)
     return {
         "dataset": dataset and recipe(dataset),
         "options": {name: serialization.encode(value) for name, value in options.items()},
@@ -205,7 +207,7 @@ def _written(view: View) -> dict[str, Any]:
         "moved": view.moved,
         "cell": view.cell,
         "held_back": view.held_back,
-        "test_rows": base64.b64encode(zlib.compress(np.packbits(sealed).tobytes())).decode(),
+        "test_rows": base64.b64encode(zlib.compress(np.packbits(test_mask).tobytes())).decode(),
         "resealed": view.was_resealed,
         "shown": {name: getattr(view, name) for name in SAVED_FIELDS},
     }
@@ -249,18 +251,18 @@ def _restored(
             options[name] = serialization.decode(value)
         elif name in settings:
             if name == "model" and not _is_saved_model(make_family(settings[name]).model, saved):
-                raise _Unheld(
+                raise _MissingSetting(
                     f"The file was saved for another model: {serialization.withheld(value)}."
                 )
             options[name] = settings[name]
         else:
-            raise _Unheld(read_value(value).request(name))
+            raise _MissingSetting(read_value(value).request(name))
     data = saved["dataset"] or {}
     X, y = (None, None) if data else (X, y)
     options = {**data, **_with_schema(options, saved, version, given)}
     view = opened(X, y, options)
-    sealed = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
-    test_rows = np.flatnonzero(np.unpackbits(sealed))
+    test_mask = np.frombuffer(zlib.decompress(base64.b64decode(saved["test_rows"])), dtype=np.uint8)
+    test_rows = np.flatnonzero(np.unpackbits(test_mask))
     if not np.array_equal(test_rows, view.problem.test_rows):
         if version == 2 and not data and view.problem.splitting.in_time:
             options["saved"] = replace(options["saved"], clock=version_2.clock_for(view, test_rows))
@@ -297,4 +299,6 @@ def _param(view: View, name: str, value: Any, settings: Mapping[str, Any]) -> An
     for known in *knob.values, knob.default, settings.get(name):
         if serialization.encode(known) == value:
             return known
-    raise _Unheld(f"The file cannot hold the value of {name}. Pass {name}= again, beside state=.")
+    raise _MissingSetting(
+        f"The file cannot hold the value of {name}. Pass {name}= again, beside state=."
+    )

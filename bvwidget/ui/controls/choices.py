@@ -57,12 +57,12 @@ def metrics(first: View, view: View) -> tuple[Choices, str]:
 
 def splits(first: View, view: View) -> tuple[Choices, str]:
     problem, options = view.problem, view.evaluator.options
-    sealed, rows = len(problem.test_rows), len(problem.target.rows)
+    n_test, rows = len(problem.test_rows), len(problem.target.rows)
     now = problem.splitting_of(view.candidate)
     by = "" if problem.groups.codes is None else f" by {problem.groups.name}"
     ways: dict[str, Any] = {f"{cv}{by}": cv for cv in (Folds(5, 3), Folds(5), Folds(10))}
-    shares = HOLDOUT, 0.3 * (1 - sealed / rows)
-    ways |= {share_name(share, sealed, rows) + by: share for share in shares}
+    shares = HOLDOUT, 0.3 * (1 - n_test / rows)
+    ways |= {share_name(share, n_test, rows) + by: share for share in shares}
     if now.in_time:  # the others train on the future
         clock = now.description.partition(" in ")[2]
         is_ours, clock = scheme_of(options.cv).is_ours, clock and f" in {clock}"

@@ -12,7 +12,7 @@ from bvwidget.charts.plot import Plot
 from bvwidget.ui.widget_tree import assign
 
 #: Seconds within which the same place is the same click.
-RESENT = 2
+DUPLICATE_SECONDS = 2
 
 
 class Pointer:
@@ -21,7 +21,7 @@ class Pointer:
         self._rows: dict[Any, Sequence[int]] = {}
         self._tool = ""
         #: The browser sends a place again if it clicks before our emptying has reached it.
-        self._added_lately: TTLCache = TTLCache(1_000, RESENT)
+        self._added_lately: TTLCache = TTLCache(1_000, DUPLICATE_SECONDS)
         # Clicks on the background carry no position, but a Scatter can turn them into points.
         self.mark = bq.Scatter(x=[], y=[], scales=scales, opacities=[0], default_size=1)
         self.mark.observe(self._added, "x")

@@ -10,7 +10,7 @@ from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
 from bvwidget.core.evaluation.progress import Cancelled, watched
-from bvwidget.ui.work.worker import Ticket
+from bvwidget.ui.work.worker import CancelToken
 
 #: The most seconds to spend after one change. Then the explorer rests.
 BUDGET = 0.4
@@ -18,15 +18,17 @@ BUDGET = 0.4
 PAUSE = 0.02
 
 
-def look_ahead(before: View | None, view: View, panels: Sequence[Panel], ticket: Ticket) -> None:
+def look_ahead(
+    before: View | None, view: View, panels: Sequence[Panel], token: CancelToken
+) -> None:
     """Compute, and draw nothing. Any request cancels it between two fits."""
     if not view.problem.is_quick(view.candidate):
         return
-    ticket.sleep(PAUSE)
+    token.sleep(PAUSE)
     end = time.monotonic() + BUDGET
 
     def watch(_: float | None) -> None:
-        ticket.check()
+        token.check()
         if time.monotonic() > end:
             raise Cancelled
 

@@ -13,7 +13,7 @@ from bvwidget.charts.view import View
 from bvwidget.core.errors import explain
 from bvwidget.core.evaluation.progress import watched
 from bvwidget.ui.box import PanelBox
-from bvwidget.ui.work.worker import Ticket
+from bvwidget.ui.work.worker import CancelToken
 
 #: Seconds between two drawings of a panel that is filling in.
 INTERVAL = 0.2
@@ -27,62 +27,62 @@ class Painter:
     def __init__(
         self,
         view: View,
-        ticket: Ticket,
+        token: CancelToken,
         lock: AbstractContextManager,
         progress: widgets.FloatProgress,
     ) -> None:
-        self._view, self._ticket, self._lock, self._progress = view, ticket, lock, progress
+        self._view, self._token, self._lock, self._progress = view, token, lock, progress
         self._due = time.monotonic() + HELD_BACK
         self._held: dict[PanelBox, Content] = {}
-        self._sketched: set[PanelBox] = set()
+        self._has_rough: set[PanelBox] = set()
 
     def paint(self, slots: Slots) -> None:
         """Draw the charts roughly, where that saves time, then in full, and then the advice."""
         charts = [(panel, box) for panel, box in slots if panel.draft or not panel.is_advice]
         rough, done = rough_view(self._view), 0
         if rough is not None and is_sampled(rough):
-            self._sketch([slot for slot in slots if slot[0].has_rough], rough)
+            self._draw_rough([slot for slot in slots if slot[0].has_rough], rough)
         elif rough is not None:  # only the curves have a part that is quicker than the whole
             done = 1
             self.finish(charts[:done], Stage.DRAFT)
-            self._sketch([c for c in charts[done:] if c[0].has_rough and c[0].pending], rough)
+            self._draw_rough([c for c in charts[done:] if c[0].has_rough and c[0].pending], rough)
         self.finish(charts[done:], Stage.DRAFT)
         self.finish([slot for slot in slots if slot[0].is_advice], Stage.FINAL)
 
     def finish(self, slots: Slots, stage: Stage) -> None:
         for panel, box in slots:
             fill_in = partial(self._fill_in, panel, box, self._view)
-            with self.watching(None if box in self._sketched else fill_in):
+            with self.watching(None if box in self._has_rough else fill_in):
                 content = panel.content(self._view, stage)
             self._held.pop(box, None)
             self._show(content, box, is_final=True)
 
     def watching(self, fill_in: Callable[[], None] | None = None) -> AbstractContextManager:
         """Between two fits: stop if the work is no longer wanted, and else show its progress."""
-        self._ticket.check()
+        self._token.check()
         due, shown = time.monotonic() + INTERVAL, 0.0
 
         def watch(share_done: float | None) -> None:
             nonlocal due, shown
-            self._ticket.check()
+            self._token.check()
             self._release()
             if share_done and share_done != shown and time.monotonic() > due:
                 if fill_in:
                     fill_in()
                 with self._lock:
-                    self._ticket.check()
+                    self._token.check()
                     self._progress.value = share_done
                 due, shown = time.monotonic() + INTERVAL, share_done
 
         return watched(watch)
 
-    def _sketch(self, slots: Slots, rough: View) -> None:
+    def _draw_rough(self, slots: Slots, rough: View) -> None:
         for panel, box in slots:
             with self.watching(partial(self._fill_in, panel, box, rough)):
                 content = rough_content(panel, rough, Stage.DRAFT)
             if content is not None:
                 self._held[box] = content
-                self._sketched.add(box)
+                self._has_rough.add(box)
             self._release()
 
     def _fill_in(self, panel: Panel, box: PanelBox, view: View) -> None:
@@ -98,7 +98,7 @@ class Painter:
 
     def _show(self, content: Content, box: PanelBox, is_final: bool) -> None:
         with self._lock:
-            self._ticket.check()
+            self._token.check()
             try:
                 box.show(content, is_final)
             except Exception as error:

@@ -24,7 +24,7 @@ from bvwidget.ui.widget_tree import styled
 from bvwidget.ui.work.cells import stop_on_rerun
 from bvwidget.ui.work.lookahead import look_ahead
 from bvwidget.ui.work.painter import Painter
-from bvwidget.ui.work.worker import PATIENCE, Job, Ticket, Worker
+from bvwidget.ui.work.worker import PATIENCE, CancelToken, Job, Worker
 
 #: Seconds that Play stays on each value, at least; and on each frame of a training.
 FRAME, FILM_FRAME = 0.5, 1 / 14
@@ -87,19 +87,19 @@ class Refresher:
         elif is_film:
             active = [(p, box) for p, box in active if p.name == view.focus or p.name in FILMED]
 
-        def job(ticket: Ticket) -> None:
+        def job(token: CancelToken) -> None:
             due = time.monotonic() + (FILM_FRAME if is_film else FRAME)
-            painter = Painter(view, ticket, self._state.lock, self._progress)
+            painter = Painter(view, token, self._state.lock, self._progress)
             if is_film:  # its curve comes first, as those fits hold every frame
                 painter.finish(sorted(active, key=lambda c: c[0].name != view.focus), Stage.DRAFT)
             else:
                 painter.paint(active)
             if view.improving:
-                self._go_to(next_improvement, view, ticket)
+                self._go_to(next_improvement, view, token)
             elif (search := self._search) is not None:
-                self._go_to(lambda view: view.at(search[1](view)), view, ticket)
+                self._go_to(lambda view: view.at(search[1](view)), view, token)
             elif view.playing:
-                self._play_on(view, ticket, due)
+                self._play_on(view, token, due)
 
         before, self._last = self._last, view
         self._submit(job, partial(look_ahead, before, view, [panel for panel, _ in active]))
@@ -110,11 +110,11 @@ class Refresher:
             self._search, self._state.message = (self._state.view.candidate, find), ""
             self._state.show(self._state.view.halted())
 
-    def _go_to(self, find: Callable[[View], View], view: View, ticket: Ticket) -> None:
-        with Painter(view, ticket, self._state.lock, self._progress).watching():
+    def _go_to(self, find: Callable[[View], View], view: View, token: CancelToken) -> None:
+        with Painter(view, token, self._state.lock, self._progress).watching():
             found = find(view)
         with self._state.lock:
-            ticket.check()
+            token.check()
             self._search = None
             self._state.show(found)
 
@@ -160,37 +160,37 @@ class Refresher:
             self._fading.cancel()
         self._fading = None
 
-    def _play_on(self, view: View, ticket: Ticket, due: float) -> None:
+    def _play_on(self, view: View, token: CancelToken, due: float) -> None:
         with self._state.lock:
-            ticket.check()
+            token.check()
             self._on_busy(False)
         if self._worker.background:  # inline, the kernel could not hear the answer
-            self._page.wait_until_drawn(ticket)
-        ticket.sleep(due - time.monotonic())
+            self._page.wait_until_drawn(token)
+        token.sleep(due - time.monotonic())
         with self._state.lock:
-            ticket.check()
+            token.check()
             self._state.show(next_frame(view))
 
     def _submit(self, job: Job, while_idle: Job) -> None:
         backend = present_backend() or self._backend or nullcontext
         config = partial(config_context, **get_config())  # scikit-learn keeps it for each thread
 
-        def run(ticket: Ticket) -> None:
+        def run(token: CancelToken) -> None:
             try:
                 with backend(), config(), quietly():
-                    job(ticket)
+                    job(token)
             except Cancelled:
                 raise
             except BaseException as error:  # an interrupt, or a model that exits
                 with self._state.lock:
-                    ticket.check()
+                    token.check()
                     self.stop(_why_stopped(error))
             with self._state.lock:
-                ticket.check()
+                token.check()
                 self._set_busy(False)
             if self._worker.background:
                 with backend(), config(), quietly():
-                    while_idle(ticket)
+                    while_idle(token)
 
         with self._state.lock:
             self._set_busy(True)

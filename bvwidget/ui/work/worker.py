@@ -12,7 +12,7 @@ from bvwidget.core.evaluation.progress import Cancelled
 PATIENCE = 0.25
 
 
-class Ticket:
+class CancelToken:
     """A job's way to learn that a newer one has replaced it."""
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class Ticket:
         self.check()
 
 
-Job = Callable[[Ticket], None]
+Job = Callable[[CancelToken], None]
 
 
 class Worker:
@@ -36,8 +36,8 @@ class Worker:
     def __init__(self, background: bool) -> None:
         self.background = background
         self._lock = threading.Lock()
-        self._ticket = Ticket()
-        self._waiting: tuple[Job, Ticket] | None = None
+        self._token = CancelToken()
+        self._waiting: tuple[Job, CancelToken] | None = None
         self._thread: threading.Thread | None = None
         self._timer: threading.Timer | None = None
         self._abandoned: list[threading.Thread] = []
@@ -46,10 +46,10 @@ class Worker:
     def submit(self, job: Job) -> None:
         """Cancel the present job, and run this one as soon as it has stopped."""
         with self._lock:
-            self._ticket.cancelled.set()
-            self._ticket = ticket = Ticket()
+            self._token.cancelled.set()
+            self._token = token = CancelToken()
             if self.background:
-                self._waiting = job, ticket
+                self._waiting = job, token
                 if self._thread is None:
                     self._start()
                 elif self._timer is None:
@@ -62,11 +62,11 @@ class Worker:
                     self._timer.start()
                 return
         with suppress(Cancelled):
-            job(ticket)
+            job(token)
 
     def cancel(self) -> None:
         with self._lock:
-            self._ticket.cancelled.set()
+            self._token.cancelled.set()
             self._take()
 
     def join(self, seconds: float = 4 * PATIENCE) -> None:
@@ -79,7 +79,7 @@ class Worker:
         self._thread = threading.Thread(target=self._run, name="bvwidget", daemon=True)
         self._thread.start()
 
-    def _take(self) -> tuple[Job, Ticket] | None:
+    def _take(self) -> tuple[Job, CancelToken] | None:
         if self._timer is not None:
             self._timer.cancel()
         waiting, self._waiting, self._timer = self._waiting, None, None
