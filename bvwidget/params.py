@@ -258,13 +258,13 @@ def _calendar(problem: Problem, features: Features) -> Calendar:
 
 @memoized(by_scoring=False)
 def _parts(problem: Problem, name: Hashable) -> Calendar:
-    return parts_of(problem.table, name, problem.unsealed)
+    return parts_of(problem.table, name, problem.non_test_rows)
 
 
 @memoized(by_scoring=False)
 def _lowest_target(problem: Problem) -> float:
     """Outside the test set."""
-    return float(problem.target.values[problem.unsealed].min())
+    return float(problem.target.values[problem.non_test_rows].min())
 
 
 def _threshold(problem: Problem, base: Candidate, threshold: Any) -> float | None:

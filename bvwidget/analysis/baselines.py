@@ -50,7 +50,8 @@ def baselines(problem: Problem, space: SearchSpace) -> dict[str, float]:
     """
     errors = {"constant": constant_error(problem, space, problem.metric)}
     if has_last_value(problem):
-        splits, values = problem.splitting_for(space).splits, last_values(problem, problem.unsealed)
+        splits = problem.splitting_for(space).splits
+        values = last_values(problem, problem.non_test_rows)
         sides = _as_scored(problem, splits, problem.metric)
         predictions = (as_prediction(problem, values[side.validation]) for side in sides)
         errors["last value"] = _mean_error(problem, problem.metric, sides, predictions)

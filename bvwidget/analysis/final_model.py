@@ -57,7 +57,7 @@ def baselines_on_test(problem: Problem, candidate: Candidate) -> dict[str, tuple
     (constant,) = best_constants(problem.target, [final_rows(problem, candidate)], problem.metric)
     predictions = {"constant": repeated(constant, len(test))}
     if has_last_value(problem):
-        values = last_values(problem, np.union1d(problem.unsealed, test))
+        values = last_values(problem, np.union1d(problem.non_test_rows, test))
         predictions["last value"] = as_prediction(problem, values[test])
     return {name: _scored_on_test(problem, each) for name, each in predictions.items()}
 
@@ -69,11 +69,11 @@ def _scored_on_test(problem: Problem, prediction: Prediction) -> tuple[float, fl
 
 def how_tested(problem: Problem, candidate: Candidate) -> list[str]:
     """What someone who runs the exported code must know, to get the same numbers."""
-    rows, unsealed = len(final_rows(problem, candidate)), len(problem.unsealed)
+    rows, available = len(final_rows(problem, candidate)), len(problem.non_test_rows)
     test = f"{len(problem.test_rows):,} test rows" if len(problem.test_rows) else "no test set"
     lines = [f"How the rows were split: {problem.splitting_of(candidate).description}; {test}."]
-    if rows < unsealed:
-        lines.append(f"Its test error is of a fit to {rows:,} of the {unsealed:,} other rows.")
+    if rows < available:
+        lines.append(f"Its test error is of a fit to {rows:,} of the {available:,} other rows.")
     if problem.options.edits:
         lines.append("The points that were edited by hand are not part of this program.")
     return lines

@@ -70,7 +70,7 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
         candidate = start(new.problem, new.space, kept | model | params, HINTS)
         view = replace(view.halted(), evaluator=new, candidate=candidate, revealed=False)
         view = _keeping_own(view if _is_comparable(old, new) else _unmeasured(view))
-        view = replace(view, was_resealed=view.was_resealed or new.problem.is_resealed)
+        view = replace(view, is_test_seen=view.is_test_seen or new.problem.is_test_seen)
         if not same_target:
             view = replace(view, cell=None, pinned=None, tool="", undo=(), path=())
         elif old.options.edits and not new.options.edits and "edits" not in options:
@@ -100,7 +100,7 @@ def reset(view: View, first: View) -> View:
         guess=view.guess,
         looks=view.looks,
         revealed=False,
-        was_resealed=view.was_resealed,
+        is_test_seen=view.is_test_seen,
     )
 
 

@@ -61,7 +61,7 @@ class View:
     own: OwnChoice | None = None
     revealed: bool = False
     #: Whether any split that was on screen had other test rows. Reset cannot take that back.
-    was_resealed: bool = False
+    is_test_seen: bool = False
     #: The (data, model) pairs whose test error has been shown.
     looks: frozenset[tuple[str, str]] = frozenset()
     #: The view that this one is a rough look at, if it is one.

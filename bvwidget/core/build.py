@@ -28,9 +28,9 @@ from bvwidget.core.splitting.splitting import Splitting
 from bvwidget.core.splitting.structure import codes_of, count_exposed
 
 #: Options that change no fit.
-SCORING = {"metric", "positive", "target_error", "model", "knobs"}
+SCORING_OPTIONS = {"metric", "positive", "target_error", "model", "knobs"}
 #: Options that choose the test rows. While they stand, so does the test set.
-SEALING = {"test_size", "test_rows", "test", "groups", "time", "random_state"}
+TEST_SET_OPTIONS = {"test_size", "test_rows", "test", "groups", "time", "random_state"}
 
 
 def build_problem(
@@ -46,7 +46,7 @@ def build_problem(
         known = options.saved or Schema()
     else:
         changed |= set() if before.target.field.suits(hint) else {"task"}
-        if changed <= SCORING:
+        if changed <= SCORING_OPTIONS:
             scoring = choose_scoring(before.target, before.test_rows, options)
             return replace(before, scoring=scoring, options=options)
         known = _still_known(before, options, changed)
@@ -54,15 +54,15 @@ def build_problem(
     found = [f for f in schema.structure or () if not _is_overruled(f, table)]
     followed = [finding for finding in found if partition.follows(finding, table)]
     pool, target = respecting(followed, partition.pool, table), partition.target
-    if before is None or _reseals(before, changed, partition, pool, followed):
-        test = partition.seal(followed, table)
+    if before is None or _needs_new_test_set(before, changed, partition, pool, followed):
+        test = partition.test_set(followed, table)
     else:
         test = before.test_rows
     pool, test_copies = _without_test_copies(schema, partition, pool, table, test)
-    unsealed = without(target.rows, test)
-    require_variety(target, unsealed)
+    non_test_rows = without(target.rows, test)
+    require_variety(target, non_test_rows)
     splitting = partition.split(pool, test)
-    table = _for_models(table, schema, followed).seen_on(unsealed, target.rows)
+    table = _without_groups_and_leaks(table, schema, followed).seen_on(non_test_rows, target.rows)
     data = Data(
         table.row_major(), target, options.scaling, options.random_state, pool.groups.ranks()
     )
@@ -75,9 +75,9 @@ def build_problem(
         choose_scoring(target, test, options),
         options,
         schema,
-        (*_as_split(found, partition, table, splitting, test), *test_copies),
+        (*_checked_against_splits(found, partition, table, splitting, test), *test_copies),
         families_sample=is_auto(options.max_rows) and partition.scheme(pool).may_be_sampled,
-        is_resealed=before is not None and (before.is_resealed or _were_seen(test, before)),
+        is_test_seen=before is not None and (before.is_test_seen or _were_seen(test, before)),
     )
 
 
@@ -117,19 +117,19 @@ def _is_overruled(finding: Finding, table: Table) -> bool:
     return finding.kind is Kind.GROUPS and is_no_label
 
 
-def _reseals(
+def _needs_new_test_set(
     before: Problem,
     changed: frozenset[str],
     partition: Partition,
     pool: Pool,
     followed: list[Finding],
 ) -> bool:
-    has_say = partition.scheme(pool).chooses_test_set or not len(before.test_rows)
+    cv_decides = partition.scheme(pool).chooses_test_set or not len(before.test_rows)
     # Where the splits respected a finding and the test set did not, it must move too.
     acted = {f.kind for f in before.structure if f.acted}
     acted -= {f.kind for f in before.structure if f.test_rows}
     newly = {f.kind for f in followed} - acted
-    return bool(newly or changed & SEALING) or ("cv" in changed and has_say)
+    return bool(newly or changed & TEST_SET_OPTIONS) or ("cv" in changed and cv_decides)
 
 
 def _were_seen(test: np.ndarray, before: Problem) -> bool:
@@ -157,7 +157,7 @@ def _without_test_copies(
     return replace(pool, rows=without(pool.rows, copied)), [finding]
 
 
-def _for_models(table: Table, schema: Schema, followed: list[Finding]) -> Table:
+def _without_groups_and_leaks(table: Table, schema: Schema, followed: list[Finding]) -> Table:
     """The table without the groups, and without the leaks that the user has given no type."""
     groups = [finding.columns[0] for finding in followed if finding.kind is Kind.GROUPS]
     groups += [] if table.given.groups is None else [table.given.groups.name]
@@ -169,7 +169,7 @@ def _for_models(table: Table, schema: Schema, followed: list[Finding]) -> Table:
     return table.leaving_out(leaks, LeftOut.LEAK) if set(table.features) - set(leaks) else table
 
 
-def _as_split(
+def _checked_against_splits(
     findings: Sequence[Finding],
     partition: Partition,
     table: Table,

@@ -13,7 +13,7 @@ from bvwidget.core.model.decision import Threshold
 from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.splitting import Splitting
 
-RESEALED = (
+SEEN_TEST_ROWS = (
     "The split was changed, so these test rows have been seen in earlier fits and charts. "
     "Their error may be optimistic."
 )
@@ -63,14 +63,14 @@ def on_predictions(target: Target, candidate: Candidate) -> list[str]:
     return notes
 
 
-def on_rows(groups: Groups, sample: int | None, unsealed: int, edits: int) -> list[str]:
+def on_rows(groups: Groups, sample: int | None, n_rows: int, edits: int) -> list[str]:
     notes = []
     if groups.codes is not None:
         kept = count(len(np.unique(groups.codes)), "group")
         notes.append(f"Each of {kept} stays on one side of a split.")
     if sample:
         notes.append(
-            f"Using a seeded sample of {sample:,} of the {unsealed:,} rows outside the "
+            f"Using a seeded sample of {sample:,} of the {n_rows:,} rows outside the "
             "test set for the curves and the advice; max_rows=None uses them all."
         )
     if edits:
@@ -78,8 +78,8 @@ def on_rows(groups: Groups, sample: int | None, unsealed: int, edits: int) -> li
     return notes
 
 
-def on_splits(splitting: Splitting, is_resealed: bool) -> list[str]:
-    notes = [RESEALED] if is_resealed else []
+def on_splits(splitting: Splitting, is_test_seen: bool) -> list[str]:
+    notes = [SEEN_TEST_ROWS] if is_test_seen else []
     if splitting.in_time:
         notes.append("Nothing is trained on later rows than it is scored on; the test set is last.")
     return notes

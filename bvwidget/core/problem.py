@@ -65,7 +65,7 @@ class Problem:
     #: Whether each family chooses how many of the rows it is validated on.
     families_sample: bool
     #: Whether test rows were outside the test set under earlier options.
-    is_resealed: bool
+    is_test_seen: bool
     #: What tells a rough problem from the others that share its engine.
     scope: Hashable = None
     #: The training rows of a rough problem, if they are only a sample of its split's.
@@ -96,7 +96,7 @@ class Problem:
         return self.scoring.positive
 
     @property
-    def unsealed(self) -> np.ndarray:
+    def non_test_rows(self) -> np.ndarray:
         return without(self.target.rows, self.test_rows)
 
     @property
@@ -174,7 +174,7 @@ class Problem:
 
     def notes(self, candidate: Candidate) -> list[str]:
         """What is done to the data for this candidate, in sentences."""
-        inputs, unsealed = self.solver(candidate).inputs, self.unsealed
+        inputs, non_test_rows = self.solver(candidate).inputs, self.non_test_rows
         sample = self.splitting_of(candidate).sample
         return [
             *self.schema.notes,
@@ -183,10 +183,10 @@ class Problem:
             *notes.on_calendar(candidate.setup.calendar),
             *inputs.notes(),
             *candidate.family.notes(candidate.params, inputs),
-            *notes.on_rows(self.groups, sample, len(unsealed), len(self.options.edits)),
-            *notes.on_splits(self.splitting, self.is_resealed),
+            *notes.on_rows(self.groups, sample, len(non_test_rows), len(self.options.edits)),
+            *notes.on_splits(self.splitting, self.is_test_seen),
             *notes.on_repeats(self.splitting, self.splitting_of(candidate)),
-            *notes.rare_classes(self.target, unsealed),
+            *notes.rare_classes(self.target, non_test_rows),
             *self.scoring.notes,
             *pooling.notes(self.metric, self.splitting_of(candidate).splits, self.target),
             *notes.on_predictions(self.target, candidate),

@@ -23,7 +23,7 @@ from bvwidget.core.splitting.splits import Split
 #: With fewer rows than this, more threads only slow a fit down.
 THREADED_ROWS = 10_000
 #: The learning rate. On a table of more rows than HURRIED_ROWS it is doubled, to halve the rounds.
-RATE, HURRIED_ROWS = 0.08, 150_000
+RATE, DOUBLE_RATE_ROWS = 0.08, 150_000
 #: By the most training rows that they are for: the leaves of the search's small and large trees,
 #: and its most rounds. The slider ends at half as many, as every step draws that curve again.
 SIZES = {
@@ -35,7 +35,7 @@ SIZES = {
 }
 ROUNDS = 2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700
 #: The most rounds that are tried unasked, for two classes or a number.
-BRIEF_ROUNDS = 100
+QUICK_ROUNDS = 100
 #: Up to so many training rows, a short fit of small trees is often the best.
 FEW_ROWS = 10_000
 #: The best number of leaves, and of rounds, grows about as this power of the rows.
@@ -96,7 +96,7 @@ class Boosting(Family):
         model = (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
             max_leaf_nodes=params["leaves"],
             max_iter=params["rounds"],
-            learning_rate=RATE if len(inputs.data.target.rows) <= HURRIED_ROWS else 2 * RATE,
+            learning_rate=RATE if len(inputs.data.target.rows) <= DOUBLE_RATE_ROWS else 2 * RATE,
             max_features=0.5,
             # The default, 20, would allow no split at all on small data.
             min_samples_leaf=min(20, max(2, len(inputs.table.sample) // 100)),
@@ -122,16 +122,16 @@ class Boosting(Family):
         rounds = [n for n in _rounds(inputs.data, most_rounds) if n <= most]
         return [{"leaves": tuple(dict.fromkeys(leaves)), "rounds": rounds}]
 
-    def brief_list(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+    def quick_shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         small, large, _ = _sizes(rows)
-        most = max(BRIEF_ROUNDS // math.sqrt(_trees_a_round(inputs.data)), 5)
+        most = max(QUICK_ROUNDS // math.sqrt(_trees_a_round(inputs.data)), 5)
         rounds = [n for n in knobs["rounds"].values if n <= most]
         leaves = min(2 * small, large, 32)
         usual = {"leaves": (leaves,), "rounds": rounds}
         for_noise = {"leaves": (small,), "rounds": [n for n in rounds if n <= most / 2]}
         return [for_noise, usual] if small < leaves and rows <= FEW_ROWS else [usual]
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         return not is_small
 
     def is_affordable(self, inputs: Inputs) -> bool:

@@ -12,7 +12,7 @@ from bvwidget.core.model.prediction import Prediction, of_classes
 from bvwidget.core.model.solver import Models, Settings, Solver
 from bvwidget.core.splitting.splits import Split
 from bvwidget.families.boosting import can_boost
-from bvwidget.families.tree import as_grown, unchecked
+from bvwidget.families.tree import as_float32, skip_validation
 
 #: The search's forest. The slider starts at half as many trees.
 TREES, LEAF = 60, 2
@@ -71,7 +71,7 @@ class Forest(Family):
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"leaf": (LEAF,), "trees": (TREES,)}]
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         is_few = len(inputs.data.target.rows) <= FEW_ROWS
         return not is_small and (is_few or not can_boost(inputs.data, inputs.features))
 
@@ -84,19 +84,19 @@ class GrowingSolver(Solver):
     def fit(self, split: Split, settings: Settings) -> Models:
         sizes, classes = [params["trees"] for params in settings], len(self.target.classes)
         forest = self.steps(max(settings, key=lambda params: params["trees"]))[-1][1]
-        X, y = as_grown(self.inputs.encoded(split, "train")), self.y[split.train]
+        X, y = as_float32(self.inputs.encoded(split, "train")), self.y[split.train]
         # As the forest would grow them, less its checks, which cost more than small trees do.
         kind, rng = type(forest.estimator), np.random.RandomState(forest.random_state)
         own = {name: getattr(forest, name) for name in ("min_samples_leaf", "max_features")}
         seeds = [rng.randint(np.iinfo(np.int32).max) for _ in range(forest.n_estimators)]
         trees = []
-        with unchecked():
+        with skip_validation():
             for seed in seeds:
                 rng.seed(seed)  # a new generator costs as much as a small tree
                 trees.append(kind(**own, random_state=rng).fit(X, y, check_input=False))
 
         def predict(X: np.ndarray) -> Prediction:
-            X, total, means = as_grown(X), 0.0, {}
+            X, total, means = as_float32(X), 0.0, {}
             for size, tree in enumerate(trees, 1):
                 total += (tree.predict_proba if classes else tree.predict)(X, check_input=False)
                 if size in sizes:

@@ -41,7 +41,7 @@ class Neighbours(Family):
     def fewest_rows(self, params: Params) -> int:
         return params["k"]
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         target = inputs.data.target
         return 2 <= inputs.width <= 5 and target.has_classes and len(target.rows) <= 10_000
 

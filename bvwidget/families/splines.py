@@ -66,7 +66,7 @@ class Splines(Family):
             return [{"knots": (5,), "lam": (100.0, 20.0, 5.0, 1.0, 0.2, 0.05)}]
         return [{"knots": (4, 7, 15), "lam": (10.0, 2.0, 0.5, 0.1, 0.02, 0.002)}]
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         return True
 
     def is_affordable(self, inputs: Inputs) -> bool:

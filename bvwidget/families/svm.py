@@ -68,7 +68,7 @@ class SupportVectors(Family):
         sigmas = steps_around(knobs["sigma"].default, 1)[::-1]
         return [{"sigma": sigmas, "C": (1.0, 3.0, 10.0, 30.0)}]
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         """It follows a smooth surface across a few columns, as no additive model can."""
         target = inputs.data.target
         return 2 <= inputs.width <= 5 and not target.has_classes and len(target.rows) <= 2_000

@@ -39,7 +39,7 @@ class Tree(Family):
         return [{"depth": [d for d in knobs["depth"].values if d < 6 or d % 2 == 0]}]
 
 
-def as_grown(X: np.ndarray) -> np.ndarray:
+def as_float32(X: np.ndarray) -> np.ndarray:
     """Rows as a tree takes them without checking."""
     with np.errstate(over="ignore"):
         X = np.ascontiguousarray(X, dtype=np.float32)
@@ -48,8 +48,8 @@ def as_grown(X: np.ndarray) -> np.ndarray:
     return X
 
 
-def unchecked() -> AbstractContextManager:
-    """Our knobs have checked the values, and `as_grown` the rows."""
+def skip_validation() -> AbstractContextManager:
+    """Our knobs have checked the values, and `as_float32` the rows."""
     return config_context(skip_parameter_validation=True, assume_finite=True)
 
 
@@ -60,15 +60,15 @@ class TreeSolver(Solver):
     shares = ("depth",)
 
     def fit(self, split: Split, settings: Settings) -> Models:
-        X, y = as_grown(self.inputs.encoded(split, "train")), self.y[split.train]
+        X, y = as_float32(self.inputs.encoded(split, "train")), self.y[split.train]
         trees, classes = [], len(self.target.classes)
-        with unchecked():
+        with skip_validation():
             for params in settings:
                 checkpoint()
                 trees.append(self.steps(params)[-1][1].fit(X, y, check_input=False))
 
         def predict(X: np.ndarray) -> Prediction:
-            X = as_grown(X)
+            X = as_float32(X)
             if not classes:
                 return Prediction(np.array([tree.predict(X, check_input=False) for tree in trees]))
             shares = np.array([tree.predict_proba(X, check_input=False) for tree in trees])

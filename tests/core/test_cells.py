@@ -175,14 +175,14 @@ def test_bands_and_codes_are_categories(levels):
     ],
 )
 def test_real_spikes_stay(values):
-    assert not Evaluator(table_of(values), "y").problem.table.gaps.any()
+    assert not Evaluator(table_of(values), "y").problem.table.any_missing.any()
     assert len(Evaluator(X, values).problem.target.rows) == ROWS
 
 
 def test_sentinels_are_judged_without_the_test_rows_and_leave_the_array_alone():
     values = np.c_[np.where(np.arange(ROWS) < 9, -999, X), NOISE]
     y = X + NOISE[::-1]
-    assert not Evaluator(values, y, test_rows=range(9)).problem.table.gaps.any()
+    assert not Evaluator(values, y, test_rows=range(9)).problem.table.any_missing.any()
     ev = Evaluator(values, y, test_size=0)
     assert noted(ev, "-999", "gaps") and (ev.given.X[:9, 0] == -999).all()
     np.testing.assert_allclose(got(ev), expected(ev, values, y))

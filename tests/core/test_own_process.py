@@ -41,7 +41,7 @@ def pools():
             pool._startups[0].result(120)
         yield fresh
         for pool in fresh.values():
-            pool._dismiss()
+            pool._shut_down()
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_sharing_fits_changes_no_number_and_writes_no_file(pools, monkeypatch, m
     assert not any(pool.submit.called for pool in pools.values())
     np.testing.assert_allclose(helped.learning_curve(), same, 1e-9)
     assert [name for name, pool in pools.items() if pool.submit.called] == [used]
-    assert all(helped.problem.engine._runner._is_shared.values())
+    assert all(helped.problem.engine._runner._uses_workers.values())
 
 
 def test_a_class_of_the_users_is_fitted_in_the_kernel(pools, tmp_path):

@@ -34,7 +34,7 @@ def eligible(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate
             first = start(problem, problem.space(family), {"features": features})
             inputs, splits = problem.solver(first).inputs, len(problem.splitting_of(first).splits)
             is_quick = problem.is_quick(first) and splits * first.rows <= MANY_SPLITS_ROWS
-            is_due = is_asked or family.is_likely(inputs, is_small(problem, first))
+            is_due = is_asked or family.is_promising(inputs, is_small(problem, first))
             if is_due and family.is_affordable(inputs) and (splits <= MANY_SPLITS or is_quick):
                 firsts.append(first)
     return tuple(firsts)
@@ -59,7 +59,7 @@ def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Batch, 
     if is_brief and grows(first) and can_use_calendar(problem, first):  # it ignores what is no use
         with suppress(InputError):
             first = change(problem, first, {"calendar": True})
-    listed = first.family.brief_list if is_brief else first.family.shortlist
+    listed = first.family.quick_shortlist if is_brief else first.family.shortlist
     for grid in listed(first.knobs, inputs, first.rows):
         settings += first.vary(list(grid), product(*grid.values()))
     plain = in_batches(problem, settings) or ((first,),)
@@ -101,4 +101,6 @@ def _forms(problem: Problem, first: Candidate) -> list[dict[str, Any]]:
 
 @memoized(by_scoring=False)
 def _is_skewed(problem: Problem) -> bool:
-    return bool(log_transform(problem) and skew(problem.target.values[problem.unsealed]) > SKEWED)
+    return bool(
+        log_transform(problem) and skew(problem.target.values[problem.non_test_rows]) > SKEWED
+    )

@@ -8,7 +8,7 @@ from bvwidget.charts.panel import Panel
 from bvwidget.charts.sheet import Button, Sheet
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import count, number
-from bvwidget.core.notes import RESEALED
+from bvwidget.core.notes import SEEN_TEST_ROWS
 
 TITLE = "Test set"
 
@@ -28,8 +28,8 @@ def _sheet(view: View) -> Sheet:
         f"{count(len(problem.test_rows), 'row')} took no part in any fit, chart or advice. "
         "Look once, when you have chosen the model."
     ]
-    if view.was_resealed:
-        lines = [RESEALED]
+    if view.is_test_seen:
+        lines = [SEEN_TEST_ROWS]
     if view.sample:
         fitted = len(final_rows(problem, view.candidate))
         lines.append(f"For the test, the model is fitted on {count(fitted, 'row')}.")

@@ -59,11 +59,11 @@ def amount_reading(cells: Cells) -> Reading | None:
             return MIXED
         worth = {unit: 1} if unit else {}
     used = {unit: worth[unit] for unit in sorted(set(units) & set(worth))}
-    remark = _remark(cells.text[is_number], marks, used, cells.gap_words)
+    remark = _remark(cells.text[is_number], marks, used, cells.missing_words)
     return cells.accept(extended(how, "units", worth), remark) or MIXED
 
 
-def _remark(text: pd.Series, marks: str, units: dict[str, int], gaps: tuple[str, ...]) -> str:
+def _remark(text: pd.Series, marks: str, units: dict[str, int], missing: tuple[str, ...]) -> str:
     """Return a note of what reading these cells as numbers does to them, and of nothing else."""
     signs = text.str.extract(f"({MONEY}|%)")[0].dropna().unique()
     dropped = [repr(sign) for sign in (*signs, *(unit for unit in units if units[unit] == 1))]
@@ -76,7 +76,7 @@ def _remark(text: pd.Series, marks: str, units: dict[str, int], gaps: tuple[str,
         marks,
         *(f"with {unit!r} as {worth:,}" for unit, worth in units.items() if worth > 1),
         *(clause for pattern, clause in _CONVENTIONS.items() if text.str.match(pattern).any()),
-        f"with a gap for {listing(gaps, 5)}" if gaps else "",
+        f"with a gap for {listing(missing, 5)}" if missing else "",
     ]
     return ", ".join(filter(None, clauses)) + ": {}."
 

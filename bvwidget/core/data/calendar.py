@@ -48,7 +48,7 @@ class Part:
             levels=levels,
             occurs=occurs,
             spellings=levels,
-            has_gaps=bool(occurs[0]),
+            has_missing=bool(occurs[0]),
         )
 
 
@@ -105,6 +105,6 @@ def with_calendar(table: Table, calendar: Calendar) -> Table:
             given=replace(table.given, X=X),
             values=np.column_stack([values, *codes]),
             columns=(*table.columns, *(part.column() for part in calendar)),
-            gaps=np.append(table.gaps, [False] * len(calendar)),
+            any_missing=np.append(table.any_missing, [False] * len(calendar)),
         )
     return known[calendar]

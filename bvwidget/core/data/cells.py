@@ -40,7 +40,7 @@ class Cells:
     text: pd.Series
     counts: np.ndarray
     #: The column's words for a gap, as they are written.
-    gap_words: tuple[str, ...] = ()
+    missing_words: tuple[str, ...] = ()
 
     @property
     def are_few(self) -> bool:

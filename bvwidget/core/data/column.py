@@ -93,7 +93,7 @@ class Column(Field):
     occurs: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=bool))
     #: For categories and text: each code as the user first wrote it.
     spellings: np.ndarray | None = None
-    has_gaps: bool = False
+    has_missing: bool = False
     #: Whether some cells that are written differently have one code.
     has_merged: bool = False
 

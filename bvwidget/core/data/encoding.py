@@ -36,13 +36,13 @@ class Encoding:
     def of(
         cls,
         fill: np.ndarray,
-        has_gaps: Sequence[bool],
+        has_missing: Sequence[bool],
         occurring: Sequence[np.ndarray],
         scores: Sequence[np.ndarray] = (),
         is_ordinal: bool = False,
     ) -> Encoding:
         """`occurring` is nonzero, for each one-hot column, at the codes that the rows hold."""
-        marked = np.flatnonzero(has_gaps)
+        marked = np.flatnonzero(has_missing)
         slots, width = [np.empty(0, dtype=int)], len(fill) + len(marked)
         for occurs in occurring:
             own = np.flatnonzero(occurs)

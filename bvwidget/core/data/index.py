@@ -6,7 +6,7 @@ import pandas as pd
 
 from bvwidget.core.data.reading import choose_reading
 
-GLANCED_ROWS = 50
+SCREENED_ROWS = 50
 
 
 def index_levels(frame: pd.DataFrame) -> pd.DataFrame | None:
@@ -17,7 +17,7 @@ def index_levels(frame: pd.DataFrame) -> pd.DataFrame | None:
         if name in frame.columns and name is not None:
             if frame[name].array.equals(level.array):
                 continue
-        elif not _may_tell(level):
+        elif not _may_be_time_or_subject(level):
             continue
         if name is None:
             name = f"level_{i}" if index.nlevels > 1 else "index"
@@ -27,11 +27,11 @@ def index_levels(frame: pd.DataFrame) -> pd.DataFrame | None:
     return pd.DataFrame(levels) if levels else None
 
 
-def _may_tell(level: pd.Index) -> bool:
+def _may_be_time_or_subject(level: pd.Index) -> bool:
     """Unnamed numbers only count the rows, and text that never repeats names them, or is times."""
     if level.dtype.kind in "biufc":
         return level.name is not None and level.dtype.kind in "iuf"
-    head = pd.Series(level[:GLANCED_ROWS])
+    head = pd.Series(level[:SCREENED_ROWS])
     if level.dtype.kind in "mM" or choose_reading(head).how.startswith("date"):
         return True
     is_period = level.name is not None and head.astype(str).str.match(r"\d{4}\D").all()

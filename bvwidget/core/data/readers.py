@@ -14,7 +14,7 @@ import pandas as pd
 Reader = Callable[[pd.Series], np.ndarray]
 
 #: What people and programs write in a cell that has no value.
-GAPS = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>")
+MISSING = ("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>")
 UNIT = r"[A-Za-zμ°][A-Za-z/]{0,7}"
 MONEY = r"(?:\b(?:US|R|A|C|NZ|HK))?[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|INR|Rs|kr)(?![a-z])\.?"
 #: A unit after a number, such as m2, km/h or sq. ft., but not the exponent of 1e2.
@@ -49,7 +49,7 @@ def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
 def read_category(column: pd.Series, fold: Callable[[str], str] = str.casefold) -> np.ndarray:
     """Trimmed text, with "(missing)" for gaps. `fold=str` keeps the case."""
     text = column.astype(str).fillna("").str.normalize("NFKC").map(lambda s: " ".join(s.split()))
-    return np.where(column.isna() | text.map(str.lower).isin(GAPS), "(missing)", text.map(fold))
+    return np.where(column.isna() | text.map(str.lower).isin(MISSING), "(missing)", text.map(fold))
 
 
 def read_numbered_category(
@@ -74,9 +74,9 @@ def read_text(column: pd.Series) -> pd.Series:
 
 def read_number(column: pd.Series) -> np.ndarray:
     """Plain numbers and gaps. Anything else is refused."""
-    gaps = column.isna() if column.dtype.kind in "biuf" else read_category(column) == "(missing)"
+    missing = column.isna() if column.dtype.kind in "biuf" else read_category(column) == "(missing)"
     try:
-        return np.where(gaps, np.nan, column).astype(float)
+        return np.where(missing, np.nan, column).astype(float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Column {column.name!r} must hold numbers or gaps: {error}") from None
 

@@ -13,10 +13,10 @@ from bvwidget.core.data.amounts import amount_reading, are_codes
 from bvwidget.core.data.cells import FEW_VALUES, Cells, Reading
 from bvwidget.core.data.cleaning import distinct_cells, extended, read_column, reader
 from bvwidget.core.data.dates import AS_DAYS, date_reading, time_reading
-from bvwidget.core.data.readers import GAPS, find_signs, read_category, read_code, read_text
+from bvwidget.core.data.readers import MISSING, find_signs, read_category, read_code, read_text
 
 #: Among many different numbers, these are gaps too. Elsewhere they can be real categories.
-NUMBER_GAPS = (*GAPS, "none", "missing", "unknown", "-", "--", "—", ".", "..", "n.a.", "#div/0!")
+_NO_NUMBER = "none", "missing", "unknown", "-", "--", "—", ".", "..", "n.a.", "#div/0!"
 #: This many distinct cells are enough to judge a column by.
 JUDGED = 2_000
 _DIGIT = re.compile(r"\d")
@@ -50,8 +50,8 @@ def choose_reading(column: pd.Series, rule: Rule = unless_codes) -> Reading:
     judged = np.linspace(0, len(distinct) - 1, min(len(distinct), JUDGED)).round().astype(int)
     text = read_text(distinct.iloc[judged])
     counts = np.bincount(codes % len(distinct), minlength=len(distinct))[judged]
-    gaps = NUMBER_GAPS if len(text) > FEW_VALUES else (*GAPS, ".")
-    filled = ~text.str.lower().isin(gaps).to_numpy() & (counts > 0)
+    missing_words = MISSING + (_NO_NUMBER if len(text) > FEW_VALUES else (".",))
+    filled = ~text.str.lower().isin(missing_words).to_numpy() & (counts > 0)
     if not any(map(_DIGIT.search, text[filled])):
         return category_reading(text)
     words = set(read_code(distinct.iloc[judged[~filled & (counts > 0)]])) - {"", "(missing)"}

@@ -25,7 +25,7 @@ _word_counts: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary(
 
 def is_scored(column: Column) -> bool:
     """Whether a model receives scores that are learned from the target in the column's place."""
-    return column.is_text or column.distinct - column.has_gaps > MOST_ONE_HOT
+    return column.is_text or column.distinct - column.has_missing > MOST_ONE_HOT
 
 
 def count_scores(data: Data) -> int:

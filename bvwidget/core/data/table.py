@@ -26,7 +26,7 @@ class Table:
     values: np.ndarray
     columns: tuple[Column, ...]
     #: Whether each column has a gap in any row, even a test row.
-    gaps: np.ndarray
+    any_missing: np.ndarray
     #: A few thousand rows from outside the test set, spread evenly.
     sample: np.ndarray
     #: The levels of the index, read as columns are.
@@ -89,17 +89,19 @@ class Table:
 
     def seen_on(self, rows: np.ndarray, known: np.ndarray) -> Table:
         """With the gaps and categories that `rows` show. `known` are all that have a target."""
-        columns, gaps = list(self.columns), _gaps(self.values, known, list(self.positions))
+        columns = list(self.columns)
+        any_missing = _any_missing(self.values, known, list(self.positions))
         for i, column in enumerate(columns):
             if (levels := column.levels) is not None:
                 occurs = (
                     np.bincount(self.values[rows, i].astype(np.intp), minlength=len(levels)) > 0
                 )
-                has_gaps = "(missing)" in levels[occurs]
-                columns[i] = replace(column, occurs=occurs, has_gaps=has_gaps)
-            elif gaps[i] or column.has_gaps:
-                columns[i] = replace(column, has_gaps=bool(np.isnan(self.values[rows, i]).any()))
-        return replace(self, columns=tuple(columns), gaps=gaps, sample=thinned(rows, SAMPLE_ROWS))
+                has_missing = "(missing)" in levels[occurs]
+                columns[i] = replace(column, occurs=occurs, has_missing=has_missing)
+            elif any_missing[i] or column.has_missing:
+                columns[i] = replace(column, has_missing=bool(np.isnan(self.values[rows, i]).any()))
+        sample = thinned(rows, SAMPLE_ROWS)
+        return replace(self, columns=tuple(columns), any_missing=any_missing, sample=sample)
 
     def row_major(self) -> Table:
         """Return the table with each row's values side by side in memory, as fits take them."""
@@ -155,15 +157,14 @@ def _read(field: Field, cells: pd.Series) -> tuple[Column, np.ndarray]:
     levels, first, order = np.unique(read, return_index=True, return_inverse=True)
     written = np.where(levels == "(missing)", "missing", read_code(distinct.iloc[first]))
     has_merged = len(levels) < len(distinct)
-    return Column(**vars(field), levels=levels, spellings=written, has_merged=has_merged), order[
-        codes
-    ]
+    column = Column(**vars(field), levels=levels, spellings=written, has_merged=has_merged)
+    return column, order[codes]
 
 
-def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.ndarray:
+def _any_missing(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.ndarray:
     with np.errstate(all="ignore"):
         suspects = np.flatnonzero(~np.isfinite(np.ones(len(values)) @ values))
-    gaps = np.zeros(len(names), dtype=bool)
+    any_missing = np.zeros(len(names), dtype=bool)
     for i in suspects.tolist():
         column = values[rows, i]
         if np.isinf(column).any():
@@ -171,5 +172,5 @@ def _gaps(values: np.ndarray, rows: np.ndarray, names: list[Hashable]) -> np.nda
                 f"Column {names[i]!r} is infinite in row {rows[np.isinf(column).argmax()]}. "
                 "Replace such values with NaN, and they are filled in like any gap."
             )
-        gaps[i] = np.isnan(column).any()
-    return gaps
+        any_missing[i] = np.isnan(column).any()
+    return any_missing

@@ -91,10 +91,10 @@ def read_target(y: pd.Series, field: TargetField, ranking: tuple[str, ...] = ())
         rows = rows[rows != total]
         notes.append(f"Left out the row at position {total}, which is the total of the others.")
     if numbers is not None and field.sentinels:
-        gaps, far = np.isin(numbers[rows], field.sentinels), map(as_given, field.sentinels)
-        numbers[rows[gaps]], rows = np.nan, rows[~gaps]
+        is_sentinel, far = np.isin(numbers[rows], field.sentinels), map(as_given, field.sentinels)
+        numbers[rows[is_sentinel]], rows = np.nan, rows[~is_sentinel]
         notes.append(
-            f"Left out {count(int(gaps.sum()), 'row')} where {name!r} is {', '.join(far)}, "
+            f"Left out {count(int(is_sentinel.sum()), 'row')} where {name!r} is {', '.join(far)}, "
             "which is far from the rest and counts as a gap."
         )
     if field.task == CLASSIFICATION or numbers is None:

@@ -272,8 +272,8 @@ class Engine:
         for i in wanted:
             checkpoint()
             errors[i][1] = pooled_errors(metric, splits, [held[i, j].validation for j in places], y)
-            gaps = np.isnan(errors[i]).any(axis=0).tolist()
-            found[i] = errors[i], [_status(held[i, j], gaps[j]) for j in places]
+            undefined = np.isnan(errors[i]).any(axis=0).tolist()
+            found[i] = errors[i], [_status(held[i, j], undefined[j]) for j in places]
         return found
 
     def _cells(self, plan: Plan, j: int, fits: list[Fit], metric: Metric) -> list[tuple]:
@@ -288,8 +288,8 @@ class Engine:
                 numbers[2 + side, good] = metric.standard_error(y, prediction)
         undefined = np.isnan(numbers[:2]).any(axis=0)
         return [
-            (*cell, _status(fit, gap))
-            for cell, fit, gap in zip(numbers.T.tolist(), fits, undefined, strict=True)
+            (*cell, _status(fit, is_undefined))
+            for cell, fit, is_undefined in zip(numbers.T.tolist(), fits, undefined, strict=True)
         ]
 
     def _fit(
@@ -302,14 +302,14 @@ class Engine:
         kept: dict[int, dict[int, Fit]] = defaultdict(dict)
         missing: dict[int, list[int]] = defaultdict(list)
         for i, j in wanted:
-            fit = self._kept(splits[j], candidates[i])
+            fit = self._cached_fit(splits[j], candidates[i])
             if fit is None:
                 missing[i].append(j)
             else:
                 kept[j][i] = fit
         for j, found in kept.items():
             yield j, list(found), list(found.values())
-        rounds = _rounds(splits) if missing else []
+        parents = _parent_positions(splits) if missing else []
         for setup, members in _by_setup(candidates, missing).items():
             solver = self.solver(setup)
             # By work that is shared and split, and then by fit: several thresholds need only one.
@@ -324,7 +324,7 @@ class Engine:
                 twins, step = list(batch.values()), max(1, most // self._size(splits[j]))
                 jobs += [(j, twins[start : start + step]) for start in range(0, len(twins), step)]
             # Split by split, while its encoding is at hand.
-            jobs.sort(key=lambda job: rounds[job[0]])
+            jobs.sort(key=lambda job: parents[job[0]])
             calls = [(splits[j], ([candidates[t[0]].params for t in twins],)) for j, twins in jobs]
             _prepare(solver, [(split, arguments[0]) for split, arguments in calls])
             for done, fits in self._runner.run(fit_batch, setup, solver, calls):
@@ -337,11 +337,11 @@ class Engine:
                         self.arrays.put(key, fit, 10 * cells + 1_500)
                 yield j, [i for same in twins for i in same], [f for same, f in pairs for _ in same]
 
-    def _kept(self, split: Split, candidate: Candidate) -> Fit | None:
+    def _cached_fit(self, split: Split, candidate: Candidate) -> Fit | None:
         fit, whole = self.arrays.get((split.key, candidate.fit_key)), split.within
         if fit is not None or whole is None:
             return fit
-        fit = self._kept(whole, candidate)
+        fit = self._cached_fit(whole, candidate)
         if fit is None or fit.validation is None:
             return fit
         order = np.argsort(whole.validation)
@@ -360,7 +360,7 @@ def _prepare(solver: Solver, jobs: list[tuple[Split, Settings]]) -> None:
             solver.prepare(jobs)
 
 
-def _rounds(splits: Sequence[Split]) -> list[int]:
+def _parent_positions(splits: Sequence[Split]) -> list[int]:
     """The place of each one's whole split among them."""
     places: dict[Hashable, int] = {}
     wholes = (split.key if split.whole is None else split.whole for split in splits)

@@ -53,7 +53,7 @@ class Runner:
         self._on_cluster: dict[Hashable, Any] = {}
         self._pickled: bytes | None = None
         #: Whether a family's fits have proved slow; False if a worker has failed at them.
-        self._is_shared: dict[Hashable, bool] = {}
+        self._uses_workers: dict[Hashable, bool] = {}
 
     def run(
         self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job]
@@ -65,11 +65,11 @@ class Runner:
             return
         is_local = solver.is_local(max(len(split.train) for split, _ in jobs))
         if is_local or (client is None and (n_jobs in (None, 1) or len(jobs) == 1)):
-            helped = not is_local and n_jobs is None
+            use_workers = not is_local and n_jobs is None
             # Fits on several threads can leave one another's warning filters behind.
-            restoring = warnings.catch_warnings() if helped and not is_quiet() else nullcontext()
-            with solver.running(), restoring:
-                yield from self._here(work, setup, solver, jobs, helped)
+            restores = use_workers and not is_quiet()
+            with solver.running(), warnings.catch_warnings() if restores else nullcontext():
+                yield from self._run_locally(work, setup, solver, jobs, use_workers)
             return
 
         checkpoint()
@@ -87,16 +87,16 @@ class Runner:
         self._on_cluster.clear()
         self._pickled = None
 
-    def _here(
-        self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job], helped: bool
+    def _run_locally(
+        self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job], use_workers: bool
     ) -> Iterator[tuple[int, Any]]:
         """On this thread and, while the fits are slow, on whichever workers are ready."""
         family, is_small = setup.family, self._data.table.values.size <= SMALL_CELLS
         pool = PROCESSES if family.is_ours and is_small else THREADS
         slow = SLOW_FIT if pool.in_processes else SLOW_THREADED_FIT
-        helped &= family.is_thread_safe
+        use_workers &= family.is_thread_safe
         waiting, sent = deque(range(len(jobs))), dict[Future, int]()
-        ready = pool.n_ready(0) if helped and self._is_shared.get(family) else 0
+        ready = pool.n_ready(0) if use_workers and self._uses_workers.get(family) else 0
         try:
             while waiting or sent:
                 checkpoint(1 - (len(waiting) + len(sent)) / len(jobs))
@@ -110,16 +110,16 @@ class Runner:
                         result = work(setup, solver, jobs[i][0], *jobs[i][1])
                     seconds, used = time.perf_counter() - began, time.process_time() - used
                     # A model that waits, or that has threads of its own, gains nothing.
-                    if helped and slow <= used < 1.5 * seconds:
+                    if use_workers and slow <= used < 1.5 * seconds:
                         ready = (
-                            pool.n_ready(used) if self._is_shared.setdefault(family, True) else 0
+                            pool.n_ready(used) if self._uses_workers.setdefault(family, True) else 0
                         )
                     yield i, result
                 for future in wait(sent, 0 if waiting else 0.1, FIRST_COMPLETED).done:
                     if future.exception() is None:
                         yield sent.pop(future), future.result()
                     else:  # the fault may be the worker's, so it is met here or not at all
-                        self._is_shared[family], ready = False, 0
+                        self._uses_workers[family], ready = False, 0
                         waiting.append(sent.pop(future))
         finally:
             pool.cancel(sent)

@@ -44,7 +44,7 @@ class WorkerPool:
         """Return how many workers are free, now that the caller has spent so long on a slow fit."""
         with self._lock:
             if self._executor is not None and time.monotonic() - self._last_used > 0.9 * IDLE:
-                self._dismiss()
+                self._shut_down()
             self._seconds_alone += seconds
             is_due = self._seconds_alone >= WORTH_STARTING * self.in_processes
             if self._executor is None and is_due and not self._is_broken:
@@ -59,7 +59,7 @@ class WorkerPool:
             try:
                 return self._executor.submit(function, *arguments)
             except Exception as error:  # a worker has died
-                self._dismiss()
+                self._shut_down()
                 failed: Future = Future()
                 failed.set_exception(error)
                 return failed
@@ -82,7 +82,7 @@ class WorkerPool:
                 self._startups = [self._executor.submit(os.getpid) for _ in range(size)]
                 self._is_broken = False
 
-    def _dismiss(self) -> None:
+    def _shut_down(self) -> None:
         if self._executor is not None:
             self._executor.shutdown(wait=False)
         self._executor, self._seconds_alone = None, 0.0

@@ -168,8 +168,10 @@ class OfCounts:
     def standard_error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
         """Return what `jackknife` would, counting each row once instead of once for each group."""
         groups, classes = min(len(y), JACKKNIFE_GROUPS), prediction.shares.shape[2]
-        said, whole = prediction.values, confusion_counts(y, prediction.values, classes)
-        parts = (confusion_counts(y[i::groups], said[:, i::groups], classes) for i in range(groups))
+        predicted, whole = prediction.values, confusion_counts(y, prediction.values, classes)
+        parts = (
+            confusion_counts(y[i::groups], predicted[:, i::groups], classes) for i in range(groups)
+        )
         return _spread([self._error(whole - part) for part in parts])
 
     def _error(self, counts: np.ndarray) -> np.ndarray:

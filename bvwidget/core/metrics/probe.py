@@ -47,13 +47,14 @@ def make_probe(target: Target, rows: np.ndarray) -> Probe:
     y = np.tile(values, COPIES)
     some = np.arange(len(y)) < len(y) // 2
     wrong = np.tile(np.roll(values, len(values) // 2), COPIES)
-    said = np.array([y, wrong, np.where(some, y.min(), y), np.where(some, y.max(), y)])
+    predicted = np.array([y, wrong, np.where(some, y.min(), y), np.where(some, y.max(), y)])
     if not target.has_classes:
-        said[1:] = y + (said[1:] - y) / np.sqrt(2)  # fractions, which no metric of classes takes
+        # Fractions, which no metric of classes takes.
+        predicted[1:] = y + (predicted[1:] - y) / np.sqrt(2)
         if y.min() == 0 < y.max():  # a deviance takes a count of 0, but no prediction of 0
-            said[1:] = np.maximum(said[1:], y[y > 0].min() / 100)
-        return Probe(y, Prediction(said))
-    shares = np.zeros((*said.shape, len(target.classes)))
-    shares[..., values] = np.random.default_rng(0).uniform(0.05, 0.95, (*said.shape, len(values)))
-    shares += said[..., None] == np.arange(len(target.classes))
-    return Probe(y, Prediction(said, shares / shares.sum(axis=2, keepdims=True)))
+            predicted[1:] = np.maximum(predicted[1:], y[y > 0].min() / 100)
+        return Probe(y, Prediction(predicted))
+    rng, shares = np.random.default_rng(0), np.zeros((*predicted.shape, len(target.classes)))
+    shares[..., values] = rng.uniform(0.05, 0.95, (*predicted.shape, len(values)))
+    shares += predicted[..., None] == np.arange(len(target.classes))
+    return Probe(y, Prediction(predicted, shares / shares.sum(axis=2, keepdims=True)))

@@ -123,11 +123,11 @@ class Family(ABC):
         """Whether the search can try it on so many columns and classes."""
         return True
 
-    def brief_list(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+    def quick_shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         """What the search tries of a slow family unasked."""
         return self.shortlist(knobs, inputs, rows)
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         """Whether it is so likely to win, for its time, that the advice tries it unasked."""
         return False
 

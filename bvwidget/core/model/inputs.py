@@ -63,10 +63,10 @@ class Inputs:
         self._positions = [table.positions[column.name] for column in self._columns]
         self._all = self._positions == list(range(len(table.columns)))
         #: Whether any row has a gap to fill, be it a test row; and the columns where others do.
-        self._fills = fill and bool(table.gaps[self._positions].any())
+        self._fills = fill and bool(table.any_missing[self._positions].any())
         #: Whether `steps` fill gaps: new rows can have them, though the table has none.
         self._imputes = fill
-        self.filled = [column for column in self.numbers if column.has_gaps and fill]
+        self.filled = [column for column in self.numbers if column.has_missing and fill]
         #: Whether the training and validation rows reach the model's own steps as they are.
         self.plain = not (self.categories or self.filled)
         #: The layout of rows that need encoding. By column, "F", is quicker to work on.
@@ -153,7 +153,7 @@ class Inputs:
                 c for c in self.scored if c.is_text
             ],
             "A gap is a category of its own in {}.": [
-                c for c in self.categories if c.has_gaps and not c.is_text
+                c for c in self.categories if c.has_missing and not c.is_text
             ],
         }
         return self.reading_notes(self._columns, sentences)
@@ -200,18 +200,18 @@ class Inputs:
 
         def learn() -> Encoding:
             self.check()
-            fill, has_gaps = np.full(len(self.numbers), np.nan), [False] * len(self.numbers)
+            fill, has_missing = np.full(len(self.numbers), np.nan), [False] * len(self.numbers)
             counts = []
             for i, column in enumerate((*self.numbers, *self.one_hot)):
                 position = self._positions[i]
                 if column.levels is not None:
                     codes = self.table.values[split.train, position].astype(np.intp)
                     counts.append(np.bincount(codes, minlength=len(column.levels)))
-                elif self._fills and self.table.gaps[position]:
+                elif self._fills and self.table.any_missing[position]:
                     values = self.table.values[split.train, position]
-                    fill[i], has_gaps[i] = median(values), np.isnan(values).any()
+                    fill[i], has_missing[i] = median(values), np.isnan(values).any()
             scores = [self._scorer(split).by_level(column) for column in self.scored]
-            return Encoding.of(fill, has_gaps, counts, scores, self.is_ordinal)
+            return Encoding.of(fill, has_missing, counts, scores, self.is_ordinal)
 
         return self.cache.remember(("encoding", split.key), learn)
 

@@ -13,9 +13,9 @@ from bvwidget.core.schema.counters import FIRST_YEAR, LAST_YEAR
 from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import NEVER, as_times, ranks_in_time
 
-FEWEST_TIMES, GLANCED_ROWS, MOST_COLUMNS = 15, 300, 60
+FEWEST_TIMES, SCREENED_ROWS, MOST_COLUMNS = 15, 300, 60
 #: A clock may lack this share of its times, and is taken before others if it lacks only that.
-MOST_GAPS, FEW_GAPS = 0.5, 0.05
+MOST_MISSING, FEW_MISSING = 0.5, 0.05
 #: In a series, the commonest step between times, or the commonest number of rows at one, has
 #: this share; or sorted times have no more rows than this.
 REGULAR, FEW_ROWS = 0.7, 2
@@ -41,7 +41,7 @@ class Clock:
 
 def clocks(table: Table, rows: np.ndarray) -> list[Clock]:
     """Dates, years, and plain numbers that tick as a series does; the likeliest first."""
-    some, found = sampled(rows, GLANCED_ROWS), []
+    some, found = sampled(rows, SCREENED_ROWS), []
     ranges = _ranges_of_whole_numbers(table, some)
     for place, column in enumerate(table.with_levels):
         if column.left_out in _UNUSABLE or column.is_text:
@@ -56,7 +56,7 @@ def clocks(table: Table, rows: np.ndarray) -> list[Clock]:
             found.append(_clock(table, rows, (column.name,), is_dated=True))
         elif np.fmin.reduce(head) >= FIRST_YEAR and np.fmax.reduce(head) <= LAST_YEAR:
             found.append(_of_years(table, rows, column, ranges))
-        elif is_sorted(head) or (not np.isnan(head).all() and _may_tick(head)):
+        elif is_sorted(head) or (not np.isnan(head).all() and _is_evenly_spread(head)):
             clock = _clock(table, rows, (column.name,), is_dated=False)
             found.append(clock if clock and clock.is_series else None)
     return sorted((c for c in (*found, _of_one_year(table, rows, ranges)) if c), reverse=True)
@@ -75,7 +75,7 @@ def _clock(
     known = rows[~np.isnan(times[rows])]
     times = (times if len(names) == 1 else 1.0 * ranks_in_time(table, names))[known]
     levels, sizes = np.unique(times, return_counts=True)
-    if len(known) < (1 - MOST_GAPS) * len(rows) or len(levels) < 3:
+    if len(known) < (1 - MOST_MISSING) * len(rows) or len(levels) < 3:
         return None
     steps = np.diff(levels)
     is_regular = np.mean(abs(steps / np.median(steps) - 1) < 0.15) >= REGULAR
@@ -83,11 +83,11 @@ def _clock(
     is_series = (is_equal and is_regular) or (
         is_sorted(times) and (is_equal or sizes.mean() <= FEW_ROWS)
     )
-    is_complete = len(known) >= (1 - FEW_GAPS) * len(rows)
+    is_complete = len(known) >= (1 - FEW_MISSING) * len(rows)
     return Clock(is_dated, is_complete, bool(is_series), len(levels), names)
 
 
-def _may_tick(values: np.ndarray) -> bool:
+def _is_evenly_spread(values: np.ndarray) -> bool:
     """Whether a sample is spread as evenly as the steps of a counter are."""
     values = np.sort(values[~np.isnan(values)])
     even = np.linspace(values[0], values[-1], len(values))

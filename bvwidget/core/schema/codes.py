@@ -48,5 +48,5 @@ def find_codes(
 def _is_code(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> bool:
     """Whether whole numbers validate better as categories, beside the other columns."""
     found = skill(values, signals, units)
-    is_useful = found.tells(USEFUL, SURE)
+    is_useful = found.is_predictive(USEFUL, SURE)
     return bool(is_useful[len(is_useful) // 2 :].any() and not found.is_smooth[is_useful].any())

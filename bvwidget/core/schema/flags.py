@@ -8,7 +8,7 @@ from bvwidget.core.data.table import Table
 from bvwidget.core.data.target import Target
 from bvwidget.core.splitting.splits import mixed
 
-GLANCED_ROWS, FEWEST_ROWS = 100, 5
+SCREENED_ROWS, FEWEST_ROWS = 100, 5
 #: A column that only one class has is a leak if this share of that class has it; and from the
 #: second share, a question.
 NEARLY_ALL, MOST = 0.95, 0.5
@@ -23,7 +23,7 @@ def find_flags(
     where, between them, they tell every class.
     """
     y, leaks, suspects, flags = target.values[rows], list[Hashable](), list[Hashable](), {}
-    for i in _at_a_glance(table, target, rows):
+    for i in _screen_columns(table, target, rows):
         column = table.columns[i]
         x = table.cells(column.name, rows)
         if (share := _share_of_one_class(~np.isnan(x), y)) >= MOST:
@@ -39,9 +39,9 @@ def find_flags(
     return ([*leaks, *flags], suspects) if tell_all else (leaks, [*suspects, *flags])
 
 
-def _at_a_glance(table: Table, target: Target, rows: np.ndarray) -> list[int]:
+def _screen_columns(table: Table, target: Target, rows: np.ndarray) -> list[int]:
     """The positions of the columns in use that hold one value, or none, in some whole class."""
-    some = mixed(rows, target, np.random.default_rng(0))[:GLANCED_ROWS]
+    some = mixed(rows, target, np.random.default_rng(0))[:SCREENED_ROWS]
     X, y = np.nan_to_num(table.values[some], nan=np.inf), target.values[some]
     parts = (X[y == code] for code in np.unique(y))
     is_level = np.any([(part == part[0]).all(axis=0) for part in parts], axis=0)

@@ -58,7 +58,7 @@ def infer_schema(
     groups = Groups.of(given.groups, known.merges_group_spellings)
     partition = Partition.of(options, read_target(given.y, field, ranking_of(y)), groups, len(y))
     target = partition.target
-    rows = without(target.rows, partition.seal() if before is None else before.test_rows)
+    rows = without(target.rows, partition.test_set() if before is None else before.test_rows)
     require_variety(target, rows)
     table = _read(given, options, known, rows, before).seen_on(rows, target.rows)
 
@@ -113,7 +113,7 @@ def _judged(
     ignored = [column.name for column in table.columns if column.left_out is LeftOut.DECLARED]
     whole = table.leaving_out(ignored, None)
     suspects = Suspects.of(whole, target.rows, compared, found) if structure is None else None
-    rows = _never_sealed(
+    rows = _never_in_test_set(
         rows, suspects.as_findings() if suspects else list(structure or ()), table, partition
     )
     if len(rows) < FEWEST_ROWS:
@@ -131,7 +131,7 @@ def _judged(
     spared = {name for f in structure if f.kind is not Kind.COPIES for name in f.columns}
     leaks = tuple(leak for leak in leaks if leak.is_clear or not spared & set(leak.columns))
     if known.test_copies is None:
-        test = rows[:0] if partition.test_rows is None else partition.seal()
+        test = rows[:0] if partition.test_rows is None else partition.test_set()
         has_copies = any(finding.kind is Kind.COPIES for finding in structure)
         known = replace(
             known, test_copies=find_test_copies(table, compared, target, test, has_copies)
@@ -140,7 +140,7 @@ def _judged(
     return replace(known, structure=structure, leaks=leaks), table
 
 
-def _never_sealed(
+def _never_in_test_set(
     rows: np.ndarray, findings: list[Finding], table: Table, partition: Partition
 ) -> np.ndarray:
     """Those of the rows that are no test rows, whichever of the findings are followed."""
@@ -148,4 +148,4 @@ def _never_sealed(
     ways = [[], *([finding] for finding in followed)]
     if len(grouped := [f for f in followed if f.kind is not Kind.TIME]) > 1:
         ways.append(grouped)
-    return without(rows, np.concatenate([partition.seal(each, table) for each in ways]))
+    return without(rows, np.concatenate([partition.test_set(each, table) for each in ways]))

@@ -15,7 +15,7 @@ from bvwidget.core.schema.linear import residuals_of, terms_of
 from bvwidget.core.splitting.splits import mixed, thinned
 
 #: Every column gets a glance at a few rows, and only a suspect a look at many.
-GLANCED_ROWS, JUDGED_ROWS, FEWEST_ROWS = 100, 5_000, 12
+SCREENED_ROWS, JUDGED_ROWS, FEWEST_ROWS = 100, 5_000, 12
 #: A column is suspicious if it leaves under this share of the constant prediction's error: of the
 #: variance of the target's ranks, or of the rows misclassified.
 SUSPICIOUS = {False: 0.02, True: 0.04}
@@ -47,7 +47,7 @@ def find_leaks(
     rows = thinned(rows, JUDGED_ROWS)
     clear, suspects = find_flags(table, target, rows) if target.has_classes else ([], [])
     y, forms = target.values[rows], {}
-    for i in _at_a_glance(table, target, rows, used):
+    for i in _screen_columns(table, target, rows, used):
         column, x = table.columns[i], table.values[rows, i]
         judge = _against_classes if target.has_classes else _against_numbers
         is_form, unexplained, log_chance = judge(x, y, column.is_number)
@@ -114,8 +114,8 @@ def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[H
     return float(wrong.sum() / (len(y) - np.bincount(y).max()))
 
 
-def _at_a_glance(table: Table, target: Target, rows: np.ndarray, used: list[int]) -> list[int]:
-    some = mixed(rows, target, np.random.default_rng(0))[:GLANCED_ROWS]
+def _screen_columns(table: Table, target: Target, rows: np.ndarray, used: list[int]) -> list[int]:
+    some = mixed(rows, target, np.random.default_rng(0))[:SCREENED_ROWS]
     some = some[np.argsort(target.values[some], kind="stable")]
     X, y = table.values[some[:, None], used], target.values[some]
     if target.has_classes:  # in the column's order, the class hardly ever changes
@@ -164,13 +164,13 @@ def _against_numbers(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[boo
 
 
 def _against_classes(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[bool, float, float]:
-    classes, gaps = np.bincount(y), np.isnan(x)
-    if is_number and not gaps.any() and _are_cut(x, y):
+    classes, missing = np.bincount(y), np.isnan(x)
+    if is_number and not missing.any() and _are_cut(x, y):
         return True, 0, _log_chance(classes)
     levels, codes = np.unique(x, return_inverse=True)
     if is_number and len(levels) > MOST_LEVELS:
-        if gaps.mean() < 0.5 and _are_cut(x[~gaps], y[~gaps]):
-            return True, 0, _log_chance(np.bincount(y[~gaps]))
+        if missing.mean() < 0.5 and _are_cut(x[~missing], y[~missing]):
+            return True, 0, _log_chance(np.bincount(y[~missing]))
         codes = _nearest_class(x, y)
     elif len(levels) > len(y) / 5:
         return False, 1, 0

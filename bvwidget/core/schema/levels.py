@@ -13,14 +13,14 @@ from bvwidget.core.schema.linear import outputs_of, residuals_of, terms_of
 from bvwidget.core.splitting.splits import sampled
 
 #: With fewer values than this, a column is a few categories or a short scale, and is left as it is.
-FEWEST_LEVELS, GLANCED_ROWS = 10, 300
+FEWEST_LEVELS, SCREENED_ROWS = 10, 300
 #: Near values predict an amount's target at least this share as well as its own value does.
 NEAR = 0.5
 
 
 def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
     """The columns in use that hold labels or whole numbers, of many values. It is only a glance."""
-    X = np.sort(table.values[sampled(rows, GLANCED_ROWS)], axis=0)
+    X = np.sort(table.values[sampled(rows, SCREENED_ROWS)], axis=0)
     with np.errstate(invalid="ignore"):
         is_whole, distinct = ~(X % 1 > 0).any(axis=0), 1 + (np.diff(X, axis=0) > 0).sum(axis=0)
     columns = (table.columns[i] for i in np.flatnonzero(is_whole & (distinct >= FEWEST_LEVELS)))
@@ -51,7 +51,7 @@ class Skill(NamedTuple):
     near: np.ndarray
     rows: int
 
-    def tells(self, least: float, sure: float) -> np.ndarray:
+    def is_predictive(self, least: float, sure: float) -> np.ndarray:
         """By signal: whether equal values predict it this well, by so many standard errors."""
         return self.own >= max(least, sure / np.sqrt(max(self.rows, 1)))
 

@@ -58,8 +58,8 @@ def find_structure(
     """The suspects that these rows bear out. What could be meant either way is not clear."""
     leaks = {column.name for column in table.columns if column.left_out is LeftOut.LEAK}
     clocks = [clock for clock in suspects.clocks if not leaks & set(clock.names)]
-    spoken_for = leaks | {name for clock in clocks if clock.is_dated for name in clock.names}
-    groupings = [grouping for grouping in suspects.groupings if grouping.name not in spoken_for]
+    excluded = leaks | {name for clock in clocks if clock.is_dated for name in clock.names}
+    groupings = [grouping for grouping in suspects.groupings if grouping.name not in excluded]
     found, repeating = [], suspects.repeating
     if grouping := subjects.find_subjects(groupings, table, target, rows):
         is_clear = grouping.is_named and subjects.can_split(grouping, table, target, rows)

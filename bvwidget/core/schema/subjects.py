@@ -98,23 +98,24 @@ def _are_subjects(
 ) -> bool:
     each = np.arange(len(rows))
     skill = levels.skill(values, signals, each)
-    is_alike = skill.tells(
+    is_alike = skill.is_predictive(
         *(NAMED if grouping.is_named else LAID_OUT if grouping.is_laid_out else ALIKE)
     )
     # Subjects may be numbered by their treatment, say, and then look like an amount at first.
     is_amount = (is_alike & skill.is_smooth).any() and not (
-        grouping.is_laid_out and (skill.tells(*CLOSE) & ~skill.is_smooth).any()
+        grouping.is_laid_out and (skill.is_predictive(*CLOSE) & ~skill.is_smooth).any()
     )
     if not is_alike.any() or (is_amount and not grouping.are_labels):
         return False
     if grouping.is_named or grouping.is_laid_out:
         return True
     # Else it may be a useful category, as a zip code is. A subject's rows have more in common.
-    if grouping.groups >= MANY and skill.tells(*CLOSE).any():
+    if grouping.groups >= MANY and skill.is_predictive(*CLOSE).any():
         return True
     numbers, kinds = terms_of(table, rows, [grouping.name], levels.FEWEST_LEVELS - 1)
     others = levels.skill(values, np.hstack([numbers, kinds - kinds.mean(axis=0)]), each)
-    return bool((others.tells(*CLUSTERED) & (grouping.are_labels | ~others.is_smooth)).any())
+    is_clustered = others.is_predictive(*CLUSTERED) & (grouping.are_labels | ~others.is_smooth)
+    return bool(is_clustered.any())
 
 
 def can_split(grouping: Grouping, table: Table, target: Target, rows: np.ndarray) -> bool:

@@ -59,6 +59,6 @@ def share_name(validation: float, test_rows: int, rows: int) -> str:
         return "70/30 beside the test set"
     # Whole rows make the test share a little more or less than the round one that was asked for.
     asked = (share for share in range(0, 100, 5) if round(share / 100 * rows) == test_rows)
-    sealed = next(asked, round(100 * test_rows / rows))
-    shares = [100 - round(100 * validation) - sealed, round(100 * validation), sealed]
+    test = next(asked, round(100 * test_rows / rows))
+    shares = [100 - round(100 * validation) - test, round(100 * validation), test]
     return "/".join(map(str, shares[: 3 if test_rows else 2])) + " split"

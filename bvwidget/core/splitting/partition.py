@@ -67,16 +67,16 @@ class Partition:
         if not (scheme.is_ours or (scheme.needs_groups and not is_time)):
             return False
         if self.test_rows is not None and finding.kind is not Kind.COPIES:
-            test = self.seal([], table)
+            test = self.test_set([], table)
             codes, rest = codes_of(finding, table), without(self.pool.rows, test)
             if count_exposed(finding.kind, codes, rest, test):
                 return False
         if is_time or not isinstance(cv := self.options.cv, Folds):
             return True
-        rest = without(self.pool.rows, self.seal([finding], table))
+        rest = without(self.pool.rows, self.test_set([finding], table))
         return len(np.unique(codes_of(finding, table)[rest])) >= cv.folds
 
-    def seal(self, findings: Sequence[Finding] = (), table: Table | None = None) -> np.ndarray:
+    def test_set(self, findings: Sequence[Finding] = (), table: Table | None = None) -> np.ndarray:
         """The test rows: those that the user chose, or some that respect these findings."""
         options, pool = self.options, self.pool
         if table is not None and self.test_rows is None:

@@ -49,7 +49,7 @@ class Pool:
 
 
 @dataclass(frozen=True, eq=False)
-class Unsealed(Pool):
+class NonTestPool(Pool):
     """Those outside the test set, or a sample of them."""
 
     test: np.ndarray
@@ -126,9 +126,8 @@ class Scheme(ABC):
             raise InputError(
                 f"test_size must be a share from 0 up to 1, such as 0.2; got {test_size!r}."
             )
-        return (
-            self._seal(pool, max(1, round(test_size * len(rows))), seed) if test_size else rows[:0]
-        )
+        size = max(1, round(test_size * len(rows)))
+        return self._choose_test_rows(pool, size, seed) if test_size else rows[:0]
 
     def split(
         self, pool: Pool, test: np.ndarray, max_rows: Any, seeds: tuple[int, ...]
@@ -138,24 +137,24 @@ class Scheme(ABC):
         if max_rows is not None and len(rows) > whole(FEWEST_ROWS)("max_rows", max_rows):
             sample = int(max_rows)
             rows = np.sort(mixed(rows, pool.target, rng)[:sample])
-        unsealed = Unsealed(
+        non_test = NonTestPool(
             pool.target, pool.groups, rows, test, len(pool.rows), rng, seeds, times=pool.times
         )
-        splitting = self._split(unsealed)
+        splitting = self._split(non_test)
         by = "" if pool.groups.codes is None else f" by {pool.groups.name}"
         is_random, description = splitting.ours or splitting.is_random, splitting.description + by
         return replace(splitting, sample=sample, description=description, is_random=is_random)
 
-    def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
+    def _choose_test_rows(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         order = mixed(pool.groups.leaders(pool.rows), pool.target, np.random.default_rng([seed, 0]))
         return pool.groups.tail(order, pool.rows, size)
 
     @abstractmethod
-    def _split(self, pool: Unsealed) -> Splitting: ...
+    def _split(self, pool: NonTestPool) -> Splitting: ...
 
 
 class BySize(Scheme):
-    def _split(self, pool: Unsealed) -> Splitting:
+    def _split(self, pool: NonTestPool) -> Splitting:
         units = len(pool.leaders())
         rarer = np.sort(pool.target.counts(pool.rows))[-2] if pool.target.has_classes else units
         if len(pool.rows) > (SINGLE_ROWS if min(units, rarer) >= SINGLE_UNITS else FOLDED_ROWS):
@@ -169,7 +168,7 @@ class BySize(Scheme):
 class Folded(Scheme):
     cv: Folds
 
-    def _split(self, pool: Unsealed) -> Splitting:
+    def _split(self, pool: NonTestPool) -> Splitting:
         leaders, folds, pairs = pool.leaders(), self.cv.folds, []
         if folds > len(leaders):
             units = count(len(leaders), "row" if leaders is pool.rows else "group")
@@ -181,8 +180,8 @@ class Folded(Scheme):
             order = pool.rng.permutation(leaders)
             if pool.target.has_classes:  # dealt out class by class, like cards
                 order = by_class(order, pool.target)[0]
-            hands = [slice(fold, None, folds) for fold in range(folds)]
-            pairs += [pool.sides(np.delete(order, hand), order[hand]) for hand in hands]
+            held_out = [slice(fold, None, folds) for fold in range(folds)]
+            pairs += [pool.sides(np.delete(order, held), order[held]) for held in held_out]
         return pool.splitting(pairs, str(self.cv), ours=True)
 
 
@@ -191,7 +190,7 @@ class Holdout(Scheme):
     #: Of all the rows.
     share: float
 
-    def _split(self, pool: Unsealed) -> Splitting:
+    def _split(self, pool: NonTestPool) -> Splitting:
         leaders, size = pool.leaders(), max(1, round(self.share / pool.share * len(pool.rows)))
         if len(pool.rows) - size < 2:
             raise InputError(
@@ -210,10 +209,10 @@ class Listed(Scheme):
 
     chooses_test_set, may_be_sampled, is_ours = True, False, False
 
-    def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
+    def _choose_test_rows(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         return pool.rows[:0]
 
-    def _split(self, pool: Unsealed) -> Splitting:
+    def _split(self, pool: NonTestPool) -> Splitting:
         sides = [side for pair in self.pairs for side in pair] if len(pool.test) else [pool.test]
         if len(shared := np.concatenate([side[np.isin(side, pool.test)] for side in sides])):
             raise InputError(
@@ -240,14 +239,14 @@ class BySplitter(Scheme):
     def needs_groups(self) -> bool:
         return "Group" in type(self.cv).__name__
 
-    def _split(self, pool: Unsealed) -> Splitting:
+    def _split(self, pool: NonTestPool) -> Splitting:
         pool.leaders()
         pairs = self._pairs(pool)
         name = f"{type(self.cv).__name__}, {count(len(pairs), 'split')}"
         shuffles = hasattr(self.cv, "random_state") and getattr(self.cv, "shuffle", True)
         return replace(pool.splitting(pairs, name, ours=False), is_random=shuffles)
 
-    def _pairs(self, pool: Unsealed) -> Pairs:
+    def _pairs(self, pool: NonTestPool) -> Pairs:
         cv = copy.deepcopy(self.cv)
         if getattr(cv, "random_state", 0) is None:
             cv.random_state = int(pool.rng.integers(2**31))
@@ -271,10 +270,10 @@ class Predefined(BySplitter):
 
     chooses_test_set, may_be_sampled = True, False
 
-    def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
+    def _choose_test_rows(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         return pool.rows[:0]
 
-    def _pairs(self, pool: Unsealed) -> Pairs:
+    def _pairs(self, pool: NonTestPool) -> Pairs:
         return pool.among(list(self.cv.split()))
 
 
@@ -283,13 +282,13 @@ class InTime(Scheme):
 
     chooses_test_set, goes_forward = True, True
 
-    def _seal(self, pool: Pool, size: int, seed: int) -> np.ndarray:
+    def _choose_test_rows(self, pool: Pool, size: int, seed: int) -> np.ndarray:
         if pool.times is None:
             return pool.groups.tail(pool.groups.leaders(pool.rows), pool.rows, size)
         rows, times = pool.by_time()
         return pool.times.tail(rows[np.unique(times, return_index=True)[1]], pool.rows, size)
 
-    def _split(self, pool: Unsealed) -> Splitting:
+    def _split(self, pool: NonTestPool) -> Splitting:
         pool.leaders()
         times = np.arange(len(pool.target.values)) if pool.times is None else pool.times.codes
         assert times is not None
@@ -307,7 +306,7 @@ class InTime(Scheme):
         return replace(pool.splitting(pairs, name, ours=False), in_time=True)
 
     @abstractmethod
-    def _forward(self, pool: Unsealed) -> tuple[Pairs, str]: ...
+    def _forward(self, pool: NonTestPool) -> tuple[Pairs, str]: ...
 
 
 @dataclass(frozen=True)
@@ -316,7 +315,7 @@ class Forward(InTime):
 
     cv: Folds | float | None
 
-    def _forward(self, pool: Unsealed) -> tuple[Pairs, str]:
+    def _forward(self, pool: NonTestPool) -> tuple[Pairs, str]:
         rows, times = pool.by_time()
         if isinstance(self.cv, float):
             folds, size = 1, round(self.cv / pool.share * len(rows))
@@ -330,7 +329,7 @@ class Forward(InTime):
 
 
 class ForwardSplitter(InTime, BySplitter):
-    def _forward(self, pool: Unsealed) -> tuple[Pairs, str]:
+    def _forward(self, pool: NonTestPool) -> tuple[Pairs, str]:
         pairs = self._pairs(pool)
         return pairs, f"{type(self.cv).__name__}, {count(len(pairs), 'split')}"
 

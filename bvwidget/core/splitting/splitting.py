@@ -13,7 +13,7 @@ from bvwidget.core.splitting.splits import Folds, Split, mixed
 #: The smallest default size is this share of the largest.
 SMALLEST_SHARE = 1 / 20
 #: A sample of a single split keeps so many validation rows, so that families' errors compare.
-SINGLE_JUDGES = 10_000
+SINGLE_VALIDATION_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +75,11 @@ class Splitting:
     def _sampled(self, max_rows: int) -> Splitting:
         rng, share = np.random.default_rng([*self.seeds, max_rows]), max_rows / len(self.rows)
 
-        splits, judges = [], SINGLE_JUDGES if len(self.splits) == 1 else 1
+        splits, fewest = [], SINGLE_VALIDATION_ROWS if len(self.splits) == 1 else 1
         for split in self.splits:
             train = self._train(split, max(1, round(share * len(split.train))), rng)
-            judged = max(judges, round(share * len(split.validation)))
-            validation = self._validation(split, judged, rng)
+            size = max(fewest, round(share * len(split.validation)))
+            validation = self._validation(split, size, rng)
             splits.append(Split(train, validation, (max_rows, split.key, "of")))
         rows = np.sort(mixed(self.rows, self.target, rng)[:max_rows])
         return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)

@@ -34,8 +34,8 @@ def count_exposed(kind: Kind, codes: np.ndarray, train: np.ndarray, held: np.nda
 
 def group_codes(values: np.ndarray) -> np.ndarray:
     """A row without a value is a group of its own."""
-    codes, gaps = pd.factorize(values, use_na_sentinel=False)[0], np.isnan(values)
-    return np.where(gaps, codes.max() + np.cumsum(gaps), codes)
+    codes, missing = pd.factorize(values, use_na_sentinel=False)[0], np.isnan(values)
+    return np.where(missing, codes.max() + np.cumsum(missing), codes)
 
 
 def row_hashes(table: Table, names: Sequence[Hashable]) -> np.ndarray:

@@ -208,7 +208,7 @@ def _written(view: View) -> dict[str, Any]:
         "cell": view.cell,
         "held_back": view.held_back,
         "test_rows": base64.b64encode(zlib.compress(np.packbits(test_mask).tobytes())).decode(),
-        "resealed": view.was_resealed,
+        "resealed": view.is_test_seen,
         "shown": {name: getattr(view, name) for name in SAVED_FIELDS},
     }
 
@@ -278,7 +278,7 @@ def _restored(
     params["calendar"] = saved.get("calendar", False)  # earlier files have neither key
     if saved.get("column") is not None:
         params["column"] = view.problem.table.columns[saved["column"]].name
-    view = replace(view, was_resealed=bool(saved["resealed"]))
+    view = replace(view, is_test_seen=bool(saved["resealed"]))
     params |= {"cell": saved.get("cell"), "held_back": saved.get("held_back", True)}
     view = changed(view, params | {name: saved["shown"][name] for name in SAVED_FIELDS})
     if version < 3 and (notes := version_2.notes_on(view)):

@@ -75,7 +75,7 @@ def _default_features(view: View) -> list[int]:
         i for i in counters if len(then) == 1 or not re.search(_COUNTER, _words(columns[i]))
     ]
     others = [column for column, reason in zip(columns, then, strict=True) if not reason]
-    is_sorted = is_sorted_by(problem.target, problem.unsealed)
+    is_sorted = is_sorted_by(problem.target, problem.non_test_rows)
     has_numbers = any(c.is_number or c.is_code for c in others)
     if counters and not (has_numbers or (others and is_sorted)):
         then[counters[-1]] = None
@@ -93,7 +93,7 @@ def _default_features(view: View) -> list[int]:
 def _left_out(column: Column, problem: Problem) -> LeftOut | None:
     if column.left_out in (LeftOut.TARGET, LeftOut.GROUPS, LeftOut.EMPTY, LeftOut.CONSTANT):
         return column.left_out
-    cells = problem.table.frame[column.name].iloc[problem.unsealed]
+    cells = problem.table.frame[column.name].iloc[problem.non_test_rows]
     reading = choose_reading(cells, _read_text)
     if reading.ambiguous:
         return LeftOut.AMBIGUOUS_DATES
@@ -115,7 +115,7 @@ def _words(column: Column) -> str:
 
 
 def _is_counter(words: str, values: np.ndarray, problem: Problem) -> bool:
-    rows, values = problem.unsealed[~np.isnan(values)], values[~np.isnan(values)]
+    rows, values = problem.non_test_rows[~np.isnan(values)], values[~np.isnan(values)]
     if (
         len(values) < 8
         or values.min() < 0
@@ -135,7 +135,7 @@ def _is_counter(words: str, values: np.ndarray, problem: Problem) -> bool:
     index, gap = problem.table.frame.index, (high - low + 1) / count
     if index.dtype.kind == "i" and np.isin(values - index[rows], (0, 1)).all():
         return True
-    is_sorted = is_sorted_by(problem.target, problem.unsealed)
+    is_sorted = is_sorted_by(problem.target, problem.non_test_rows)
     if not (low <= 1 + 4 * gap or suspect or is_sorted or (low > 2_200 and gap < 2)):
         return False
     in_order = (steps >= 0).all() or (steps <= 0).all()

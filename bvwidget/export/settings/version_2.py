@@ -71,7 +71,9 @@ def with_its_folds(view: View) -> View:
 def notes_on(view: View) -> tuple[str, ...]:
     """For a file of version 1 or 2: which of its columns a model now gets in another form."""
     columns = map(view.problem.table.column, view.candidate.features)
-    names = [c.name for c in columns if c.is_code or (c.has_gaps if c.is_number else is_scored(c))]
+    names = [
+        c.name for c in columns if c.is_code or (c.has_missing if c.is_number else is_scored(c))
+    ]
     if not names or view.problem.solver(view.candidate).inputs.is_raw:
         return ()
     when = "than when this file was saved, so the errors may differ"

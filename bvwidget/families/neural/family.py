@@ -104,7 +104,7 @@ class Network(Family):
         epochs = 20, 50, 100, 200, 300, 500
         return [{"width": (16,), "depth": (1,), "lam": (10.0, 1.0, 0.1, 0.01), "epochs": epochs}]
 
-    def brief_list(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
+    def quick_shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
         return [{"width": (16,), "depth": (1,), "lam": (1.0, 0.1), "epochs": (50, 100, 200, 300)}]
 
     def notes(self, params: Params, inputs: Inputs) -> list[str]:

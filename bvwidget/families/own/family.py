@@ -143,7 +143,7 @@ class OwnModel(Family):
         intake = Intake(self.model, data.table)
         if intake.wants_types(features):
             return TypedInputs(data, features, cache, intake)
-        return Inputs(data, features, cache, fill=not intake.takes_gaps)
+        return Inputs(data, features, cache, fill=not intake.takes_missing)
 
     def solver(self, inputs: Inputs) -> Solver:
         return OwnSolver(self, inputs)

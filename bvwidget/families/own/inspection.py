@@ -30,7 +30,7 @@ _BY_COLUMN = (
     *("cat_features", "text_features", "embedding_features", "ignored_features", "feature_weights"),
 )
 #: Wrappers that hand X on as it is, besides searches and those that set a threshold.
-_HAND_ON = (
+_PASS_THROUGH = (
     *(CalibratedClassifierCV, TransformedTargetRegressor, OneVsRestClassifier),
     *(ensemble.VotingClassifier, ensemble.VotingRegressor),
     *(ensemble.StackingClassifier, ensemble.StackingRegressor),
@@ -121,13 +121,13 @@ def starts_with_text(model: Any) -> bool:
     return hasattr(chain(model)[0], "build_analyzer")
 
 
-def takes_gaps(model: Any) -> bool:
+def takes_missing(model: Any) -> bool:
     """Whether NaN gets as far as an imputer of its own, or all the way."""
     for step in chain(model):
         if comes_from(step, "sklearn.impute"):
             return True
         inner = _wrapped(step)
-        if not (all(map(takes_gaps, inner)) if inner else adapter(step).accepts("allow_nan")):
+        if not (all(map(takes_missing, inner)) if inner else adapter(step).accepts("allow_nan")):
             return False
     return True
 
@@ -141,7 +141,7 @@ def most_categories(model: Any) -> float:
 def _wrapped(step: Any) -> list[Any]:
     """The estimators that a wrapper gives its X to."""
     selects = is_search(step) or comes_from(step, "sklearn.model_selection")
-    if not (selects or isinstance(step, _HAND_ON)) or getattr(step, "passthrough", False):
+    if not (selects or isinstance(step, _PASS_THROUGH)) or getattr(step, "passthrough", False):
         return []
     inner = [getattr(step, name, None) for name in ("estimator", "regressor")]
     inner += [part for _, part in getattr(step, "estimators", ())]

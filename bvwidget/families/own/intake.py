@@ -19,7 +19,7 @@ def numeric_columns(X: Any) -> set[Any]:
 class Intake:
     def __init__(self, model: Any, table: Table) -> None:
         self.table, X = table, table.given.X
-        self.takes_gaps = inspection.takes_gaps(model)
+        self.takes_missing = inspection.takes_missing(model)
         self.model, self._most = model, inspection.most_categories(model)
         #: By column. Lists and flat arrays have no types that an estimator would see.
         self.dtypes: dict[Any, Any] = {}
@@ -40,7 +40,7 @@ class Intake:
         if column.is_declared and (column.is_date or not column.is_number):
             return False
         is_numeric = dtype is not None and dtype.kind in "biuf"
-        return is_numeric and (self.takes_gaps or not self._has_gaps(column))
+        return is_numeric and (self.takes_missing or not self._has_missing(column))
 
     def is_category(self, column: Column) -> bool:
         """Whether the user made it a category, by dtype or by `types`, and the model takes that."""
@@ -50,11 +50,11 @@ class Intake:
             is_meant = in_table and not (column.is_text or column.is_number)
         else:
             is_meant = isinstance(dtype, pd.CategoricalDtype)
-        return is_meant and 0 < column.distinct - column.has_gaps <= self._most
+        return is_meant and 0 < column.distinct - column.has_missing <= self._most
 
-    def _has_gaps(self, column: Column) -> bool:
+    def _has_missing(self, column: Column) -> bool:
         if column.reading.how == "number":
-            return bool(self.table.gaps[self.table.positions[column.name]])
+            return bool(self.table.any_missing[self.table.positions[column.name]])
         return bool(as_frame(self.table.given.X)[column.name].isna().any())
 
     def wants_types(self, features: Features) -> bool:

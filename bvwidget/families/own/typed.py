@@ -90,7 +90,7 @@ class TypedInputs(Inputs):
             list(self.features),
             categories=self._categories or None,
             readers={name: reader(c.reading.how) for name, c in self._cleaned.items()} or None,
-            fill=not self._intake.takes_gaps,
+            fill=not self._intake.takes_missing,
             output=output or self._output,
         )
         return [("columns", step)]

@@ -117,7 +117,7 @@ class Polynomial(Family):
         degrees = tuple(d for d in degrees if d < 3 or count_terms(columns, d) * classes <= 150)
         return [{"degree": degrees, "lam": (500.0, 100.0, 20.0, 5.0, 1.0, 0.2, 0.02)}]
 
-    def is_likely(self, inputs: Inputs, is_small: bool) -> bool:
+    def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
         return True
 
     def is_affordable(self, inputs: Inputs) -> bool:

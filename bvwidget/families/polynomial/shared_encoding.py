@@ -25,13 +25,13 @@ class SharedEncoding:
     ) -> None:
         self._solver, self._degree, self._shift, self._scale = solver, degree, shift, scale
         inputs = solver.inputs
-        has_gaps = [column.has_gaps for column in inputs.numbers]
-        self._common = Encoding.of(shift, has_gaps, [column.occurs for column in inputs.one_hot])
+        has_missing = [column.has_missing for column in inputs.numbers]
+        self._common = Encoding.of(shift, has_missing, [column.occurs for column in inputs.one_hot])
         crossed = solver.numbers > 1 and cross_degree(solver.numbers, degree) > 1
-        self.keeps_gaps_apart = crossed and bool(inputs.filled)
+        self.keeps_missing_apart = crossed and bool(inputs.filled)
 
     def shared(self, rows: np.ndarray) -> np.ndarray:
-        return rows[~self._has_gap()[rows]] if self.keeps_gaps_apart else rows
+        return rows[~self._has_missing()[rows]] if self.keeps_missing_apart else rows
 
     def encode(self, X: np.ndarray) -> np.ndarray:
         return X if self._solver.inputs.plain else self._common(X)
@@ -42,17 +42,17 @@ class SharedEncoding:
         if inputs.plain:
             return R
         R = extended(None, R @ self._change(inputs.encoding(split)))
-        rows = rows[self._has_gap()[rows]] if self.keeps_gaps_apart else rows[:0]
+        rows = rows[self._has_missing()[rows]] if self.keeps_missing_apart else rows[:0]
         parts = blocks(solver, rows, partial(inputs.encode, split), level, R.shape[1])
         return r_factor(solver, parts, self._shift, self._scale, self._degree, R)
 
-    def _has_gap(self) -> np.ndarray:
+    def _has_missing(self) -> np.ndarray:
         table, filled = self._solver.inputs.table, self._solver.inputs.filled
 
         def find() -> np.ndarray:
             return np.any([np.isnan(table.values[:, table.positions[c.name]]) for c in filled], 0)
 
-        return self._solver.inputs.cache.remember("gaps", find)
+        return self._solver.inputs.cache.remember("missing", find)
 
     def _change(self, own: Encoding) -> csr_array:
         """T. In both designs, the column of ones takes the place of the numeric columns."""
@@ -66,7 +66,7 @@ class SharedEncoding:
             (terms, terms, 1.0),
         ]
         z, marks = ((own.fill - self._shift) * self._scale)[marked], 1 + np.arange(len(marked))
-        for d in range(0 if self.keeps_gaps_apart else self._degree):
+        for d in range(0 if self.keeps_missing_apart else self._degree):
             entries.append((marks, first_term + d * numbers + marked, z ** (d + 1)))
         source, to, value = np.hstack([np.broadcast_arrays(*entry) for entry in entries])
         return csr_array((value, (source.astype(int), to.astype(int))), shape=(columns, columns))

@@ -100,7 +100,7 @@ class _CommonBasis:
     def _kept(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
         """R from the cache, where that of a higher degree serves too."""
         inputs, terms = self._solver.inputs, self._terms
-        key = self.encoding.keeps_gaps_apart, key
+        key = self.encoding.keeps_missing_apart, key
         R = inputs.cache.get(key)
         if R is None or R.shape[1] <= terms:
             return inputs.cache.put(key, compute())
