@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bvwidget.analysis.curves import mean_errors, sweep
-from bvwidget.analysis.parts import floor
+from bvwidget.analysis.parts import floor, parts
 from bvwidget.analysis.predictions import covering
 from bvwidget.core.evaluation.engine import KEPT_CELLS
 from bvwidget.core.metrics.metric import Metric
@@ -52,7 +52,10 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
 
     least = floor(problem, candidate).error
     least *= 1 if candidate.family.is_parametric else BELOW_FLOOR
-    end = min(max(asymptotic_error(problem, later, metric, train, validation), least), validation)
+    mismatch = parts(problem, candidate).mismatch  # more of the same rows leave it as it is
+    like = max(validation - mismatch, 0)
+    end = max(asymptotic_error(problem, later, metric, train, like), least) + mismatch
+    end = min(end, validation)
     if problem.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
         variance = (validation - end) * share ** _seen_rate(problem, candidate, now, end)
     elif candidate.family.is_parametric:  # the usual variance falls as 1/rows, wild fits far faster

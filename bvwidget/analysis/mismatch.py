@@ -4,6 +4,7 @@ It takes one more error: on rows held out at random from the training side, the 
 """
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,26 @@ ENOUGH_ROWS = 20_000
 SURE = 2.5
 
 
-@memoized()
+class TrainDev(NamedTuple):
+    #: NaN where the splits are shuffled, as the validation rows are then such a set.
+    error: float = np.nan
+    #: Whether the same fits do worse on the validation rows, by more than chance.
+    is_lower: bool = False
+
+
 def error_on_like_rows(problem: Problem, candidate: Candidate) -> float:
     """Return the train-dev error if it is surely below the validation error, and else that one."""
-    metric, y = problem.metric, problem.target.values
-    validation = float(mean_errors(problem, [candidate], metric)[1, 0])
+    validation = float(mean_errors(problem, [candidate], problem.metric)[1, 0])
+    found = train_dev(problem, candidate)
+    return min(found.error, validation) if found.is_lower else validation
+
+
+@memoized()
+def train_dev(problem: Problem, candidate: Candidate) -> TrainDev:
+    """Return the error on rows that are held out at random from the training side."""
     if problem.splitting.is_random:
-        return validation
+        return TrainDev()
+    metric, y = problem.metric, problem.target.values
     every = problem.plan(candidate).splits
     errors = np.nan_to_num(problem.score([candidate]).errors[1, 0])
     # Where rows are many, only the splits that went worst: a mismatch is most likely there.
@@ -45,14 +59,14 @@ def error_on_like_rows(problem: Problem, candidate: Candidate) -> float:
             held.append((y[probe.validation[:end]], fit.validation[:, :end]))
             unlike.append((y[split.validation], fit.validation[:, end:]))
     if not held:
-        return validation
+        return TrainDev()
     sides = [
         (np.concatenate([actual for actual, _ in side]), join([said for _, said in side], axis=1))
         for side in (held, unlike)
     ]
     like, other = (float(metric.error(*side)[0]) for side in sides)
     spread = np.hypot(*(metric.standard_error(*side)[0] for side in sides))
-    return min(like, validation) if other - like > SURE * spread else validation
+    return TrainDev(like, bool(other - like > SURE * spread))
 
 
 def _with_train_dev(problem: Problem, split: Split) -> Split:

@@ -88,6 +88,19 @@ def test_shifted_images_are_a_mismatch():
     assert "differ most in" in found.explanation
 
 
+def other_source(rows):
+    """The last 400 rows, which validate, have targets that run higher."""
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(2_000, 2)), rng.normal(size=2_000)
+    y = X[:, 0] + 0.5 * noise + (np.arange(2_000) >= 1_600)
+    return Evaluator(X, y, cv=[(np.arange(rows), np.arange(1_600, 2_000))], test_size=0)
+
+
+def test_more_of_the_same_rows_are_not_forecast_to_cure_a_mismatch():
+    ahead, measured = other_source(400).forecast(4), other_source(1_600).diagnose().validation
+    assert ahead.error == pytest.approx(measured, rel=0.1) and ahead.low < measured < ahead.high
+
+
 def test_a_drift_in_the_last_period_of_a_large_table_is_found():
     rng, time = np.random.default_rng(0), np.arange(30_000)
     X = pd.DataFrame({"x": rng.normal(size=30_000), "z": rng.normal(size=30_000), "t": time})

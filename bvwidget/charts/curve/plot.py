@@ -12,7 +12,7 @@ from bvwidget.charts.curve.levels import level_layers, levels_of
 from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost
 from bvwidget.charts.error_scale import ErrorScale, error_scale
 from bvwidget.charts.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, Text
-from bvwidget.charts.theme import GHOST, GREY, INK, PAPER, TRAIN, VALIDATION
+from bvwidget.charts.theme import GHOST, GREY, INK, MISMATCH, PAPER, TRAIN, VALIDATION
 from bvwidget.charts.view import View
 from bvwidget.core.evaluation.status import OK, PENDING
 from bvwidget.core.formatting import number, show
@@ -31,6 +31,7 @@ def error_plot(
     ghost: Ghost | None,
     with_floor: bool,
     forecast: Ahead = NO_FORECAST,
+    train_dev: float = np.nan,
 ) -> Plot:
     """Draw a curve of one knob with its points at `places`.
 
@@ -47,7 +48,9 @@ def error_plot(
     if view.guess:
         curve, best = replace(curve, numbers=curve.numbers * [1, np.nan, 1, np.nan]), None
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
-    scale = _scale(view.problem.metric.label, curve, list(levels.values()), ghost, forecast)
+    held = without_rounding(view.problem, view.candidate.space, [train_dev])
+    held = held[np.isfinite(held)]
+    scale = _scale(view.problem.metric.label, curve, [*levels.values(), *held], ghost, forecast)
 
     y, shown = scale.axis, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])
@@ -67,6 +70,7 @@ def error_plot(
         "best label": label,
         "marked": Text(places[marked], heights[marked], ["✕"] * marked.sum(), INK, size=13),
         "here": Points([places[now]] * here.sum(), shown[now, here], SIDES[here].tolist(), size=9),
+        "train-dev": Points([places[now]] * len(held), scale.place(held), MISMATCH, "diamond", 10),
         "off scale": Points(places[over], [scale.top] * over.sum(), VALIDATION, "triangle-up", 7),
     }
 
@@ -77,7 +81,9 @@ def error_plot(
         Key("╍", f"train {errors[0]}", TRAIN),
         Key("━", f"validation {'?' if view.guess else errors[1]}", VALIDATION),
     ]
-    remarks = [Key("▲", "off scale", VALIDATION)] if over.any() else []
+    remarks = [Key("◆", f"train-dev {number(error)}", MISMATCH) for error in held]
+    if over.any():
+        remarks.append(Key("▲", "off scale", VALIDATION))
     if marked.any():
         worst = max(
             s.code for s, is_marked in zip(curve.statuses, marked, strict=True) if is_marked

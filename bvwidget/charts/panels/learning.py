@@ -6,6 +6,7 @@ import numpy as np
 
 from bvwidget.analysis.curves import learning_curve
 from bvwidget.analysis.forecast import forecast
+from bvwidget.analysis.mismatch import train_dev
 from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.charts.axes import short
 from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost, pinned_view
@@ -51,10 +52,10 @@ def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> 
     curve = curve.from_first_fit(keep=knob.position(view.candidate.rows))
     sizes = [size for (size,) in curve.points]
     x, places = _rows_axis(sizes[0], FACTORS[-1] * _all_rows(view)), _place(np.array(sizes))
-    known = np.isfinite(curve.validation[-1]) and not view.guess
-    ahead = (
-        _ahead(view, sizes[-1], curve.validation[-1]) if with_forecast and known else NO_FORECAST
-    )
+    ahead, held = NO_FORECAST, np.nan
+    if with_forecast and np.isfinite(curve.validation[-1]) and not view.guess:
+        ahead = _ahead(view, sizes[-1], curve.validation[-1])
+        held = train_dev(view.problem, view.candidate).error
     centres = x.low + (np.arange(COLUMNS) + 0.5) / COLUMNS * (x.high - x.low)
     nearest = np.abs(centres[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
     return error_plot(
@@ -68,6 +69,7 @@ def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> 
         _ghost(view, fit),
         with_forecast,
         ahead,
+        held,
     )
 
 
