@@ -1,1 +1,1 @@
-"""Questions put to a problem, about candidates. No analysis names a family."""
+"""Analyses: functions of a problem and a candidate. None of them depends on a particular family."""

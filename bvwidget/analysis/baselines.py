@@ -14,19 +14,19 @@ from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split
 
-#: Of the target's variance: a typical miss of a thousandth of its spread.
+#: A fit is exact up to this share of the target's variance: an RMSE of 0.1% of its spread.
 SLIGHT = 1e-6
-#: Of the constant's error: what rounding leaves of an error of 0.
+#: An error below this share of the constant prediction's is floating-point noise.
 ROUNDING = 1e-12
 
 
 def squared(problem: Problem) -> Metric:
-    """The metric in which error splits into bias and variance."""
+    """Return the squared-error metric of the task: the Brier score for classes, else MSE."""
     return BRIER if problem.target.has_classes else MSE
 
 
 def is_exact(problem: Problem, candidate: Candidate) -> bool:
-    """Whether what is left of a numeric target is too slight for any share of it to matter."""
+    """Whether a regression's validation error is negligible, and the user set no target error."""
     if problem.target.has_classes or problem.scoring.target_error is not None:
         return False
     error = mean_errors(problem, [candidate], MSE)[1, 0]
@@ -34,7 +34,7 @@ def is_exact(problem: Problem, candidate: Candidate) -> bool:
 
 
 def without_rounding(problem: Problem, space: SearchSpace, errors: ArrayLike) -> np.ndarray:
-    """Return errors to show, with 0 for those that only rounding keeps from it."""
+    """Return the errors, with 0 for those that are only floating-point noise."""
     least = ROUNDING * abs(constant_error(problem, space, problem.metric))
     return np.where(np.abs(np.asarray(errors)) < np.nan_to_num(least, posinf=0), 0.0, errors)
 
@@ -71,10 +71,10 @@ def constant_error(problem: Problem, space: SearchSpace, metric: Metric) -> floa
 
 
 def _as_scored(problem: Problem, splits: Sequence[Split], metric: Metric) -> Sequence[Split]:
-    """Return the splits or, where their predictions are pooled, one of all the validation rows."""
+    """Return the splits or, if the metric pools them, one split of all their validation rows."""
     if not problem.engine.pools(splits, metric):
         return splits
-    # One answer for all: a split's own leans away from its validation rows, and so ranks them.
+    # One constant for all: each split's own would anticorrelate with its validation targets.
     rows = np.concatenate([split.validation for split in splits])
     return [Split(rows, rows, None)]
 

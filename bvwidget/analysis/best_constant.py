@@ -1,4 +1,4 @@
-"""The one prediction for all rows that a metric scores best, found by trying them."""
+"""The constant prediction with the lowest error under any metric, found by search."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -13,9 +13,9 @@ from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.quiet import quietly
 from bvwidget.core.splitting.splits import sampled
 
-#: A search reads about so many rows, and is made on at most so many splits.
+#: The rows that one search samples, and the most splits that get a search of their own.
 MOST_ROWS, MOST_SEARCHES = 20_000, 20
-#: It tries a grid of numbers, then finer grids around the best so far.
+#: The points of the search's grid, and how many times it is refined around the best one.
 POINTS, ROUNDS = 9, 5
 
 
@@ -38,7 +38,7 @@ def best_constants(
 
 
 def repeated(constant: Prediction, rows: int) -> Prediction:
-    """Return the prediction of one row for so many rows."""
+    """Return a one-row prediction repeated `rows` times."""
     shares = constant.probabilities
     shares = None if shares is None else np.broadcast_to(shares, (1, rows, shares.shape[2]))
     return Prediction(np.repeat(constant.values, rows, axis=1), shares)
@@ -49,7 +49,7 @@ def _constant(value: float, shares: np.ndarray | None = None) -> Prediction:
 
 
 def _best_class(counts: np.ndarray, metric: Metric) -> Prediction:
-    """Return the class with the least error on rows of these counts; of equals, the commonest."""
+    """Return the constant class with the least error on these counts. Ties go to the commonest."""
     shares, codes = counts / counts.sum(), np.argsort(-counts, kind="stable")
     tried = [_constant(code, shares) for code in codes if counts[code]]
     if not metric.decides:
@@ -78,7 +78,7 @@ def _search(y: np.ndarray, metric: Metric) -> float:
 
 
 def _least(y: np.ndarray, constants: Sequence[Prediction], metric: Metric) -> int:
-    """Return the position of the first constant with the least error, but for rounding."""
+    """Return the index of the constant with the least error on `y`. Ties go to the first."""
 
     def error(constant: Prediction) -> float:
         try:

@@ -1,4 +1,4 @@
-"""Whether what a model calls 80% likely happens 80% of the time."""
+"""Calibration: whether what a model calls 80% likely happens 80% of the time."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ MOST_BINS = 10
 
 @dataclass(frozen=True)
 class Reliability:
-    """By bin, the mean probability and the share that came true; and the rows in all the bins."""
+    """The mean predicted probability and observed frequency of each bin, and the total rows."""
 
     predicted: np.ndarray
     observed: np.ndarray

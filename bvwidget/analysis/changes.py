@@ -1,4 +1,4 @@
-"""The way from one candidate to another: as params, and in words."""
+"""The difference between two candidates, as params and as text."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from bvwidget.core.model.knob import freeze
 
 
 def params_between(before: Candidate, after: Candidate) -> dict[str, Any]:
-    """What differs. With another model, that is every knob."""
+    """Return the params that turn `before` into `after`: every knob, if the family differs."""
     if after.family is not before.family:
         own = {} if after.asked_threshold is None else {"threshold": after.asked_threshold}
         return {"model": after.family.model, **after.params, **_common(before, after, False), **own}
@@ -18,13 +18,13 @@ def params_between(before: Candidate, after: Candidate) -> dict[str, Any]:
 
 
 def whole_params(before: Candidate, after: Candidate) -> dict[str, Any]:
-    """What gives `after` by itself, and also when it is merged into the params of `before`."""
+    """Return params that give `after`, whether used alone or merged into those of `before`."""
     knobs = _with_resets(before, after) if after.family is before.family else after.params
     return {"model": after.family.model, **knobs, **_common(before, after, True)}
 
 
 def _with_resets(before: Candidate, after: Candidate) -> dict[str, Any]:
-    """The params of `after`, and the default of each that has no slider and only `before` sets."""
+    """Return the params of `after`, plus the defaults of those that only `before` sets."""
     unset = (name for name in before.params if name not in after.params)
     return after.params | {name: after.space.knob(name).default for name in unset}
 
@@ -36,7 +36,7 @@ def _common(before: Candidate, after: Candidate, with_kept: bool) -> dict[str, A
 
 
 def chosen(candidate: Candidate) -> dict[str, Any]:
-    """The params that every model has; None or False where they are left as they come."""
+    """Return the params common to all families, with None or False for those at their default."""
     return {
         "rows": None if candidate.has_all_rows else candidate.rows,
         "features": None if candidate.features == candidate.space.features else candidate.features,
@@ -47,7 +47,7 @@ def chosen(candidate: Candidate) -> dict[str, Any]:
 
 
 def change_text(before: Candidate, after: Candidate) -> str:
-    """Such as "degree → 5", or "boosting (leaves 16, rounds 150), log target"."""
+    """Return the change as text, such as "degree → 5" or "boosting (leaves 16), log target"."""
     changes = params_between(before, after)
     if "model" in changes:
         parts = [_family_text(after)]

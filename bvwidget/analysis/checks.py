@@ -1,4 +1,4 @@
-"""What the checks found, each with the error that the other reading would give."""
+"""Findings about leaks, copies, groups and time, each with the error if acted on and if not."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.problem import Problem, memoized
 from bvwidget.params import change, portable, start
 
-#: So many rows are named, if they are under this share of all and hold this share of the error.
+#: Dominant rows: the most to name, their largest share of the rows, their least of the error.
 MOST_NAMED, FEW, MOST_OF = 3, 0.04, 0.5
 _EXPOSED = {
     Kind.COPIES: "the training rows hold copies of {rows}",
@@ -28,10 +28,10 @@ _EXPOSED = {
 
 class _Words(NamedTuple):
     fact: str
-    #: What is done about it, and how the rows would be taken otherwise.
+    #: Phrases for acting on the finding, and for ignoring it.
     action: str
     naive: str
-    #: When the careful error is the one to trust: as a question, and once that has been answered.
+    #: When to trust the careful error, phrased as a question and as a condition.
     question: str
     condition: str
 
@@ -45,7 +45,7 @@ class Check:
 
     @property
     def message(self) -> str:
-        """What is wrong, which error to trust, and that the other one is too good."""
+        """The sentences for the user: what was found, and which error to trust."""
         finding, rows = self.finding, count(self.finding.test_rows, "test row")
         if finding.kind is Kind.SHIFT:
             return (
@@ -75,7 +75,7 @@ class Check:
 
 
 def findings(problem: Problem, candidate: Candidate) -> list[Finding]:
-    """Whether a leak is acted on is up to the candidate's columns."""
+    """Return all findings. A leak counts as acted on if the candidate uses none of its columns."""
     found, used = [], set(candidate.features)
     for leak in problem.schema.leaks or ():
         columns = [problem.table.column(name) for name in leak.columns]
@@ -106,7 +106,7 @@ def checks(problem: Problem, candidate: Candidate) -> list[Check]:
 
 
 def is_incidental(problem: Problem, finding: Finding) -> bool:
-    """Whether copies are kept together along with groups or times, whose undoing covers them."""
+    """Whether this is a finding of copies that splitting by groups or time already handles."""
     others = any(f.acted and f.kind is not Kind.COPIES for f in problem.structure)
     return finding.kind is Kind.COPIES and finding.acted and others
 
@@ -118,7 +118,7 @@ def as_table(found: list[Check]) -> pd.DataFrame:
 
 
 def _features_otherwise(problem: Problem, candidate: Candidate, finding: Finding) -> list:
-    """The candidate's columns, if the finding were taken the other way."""
+    """Return the candidate's columns with the decision on the finding reversed."""
     own = finding.columns if finding.kind in (Kind.LEAK, Kind.GROUPS) else ()
     own = tuple(name for name in own if name in problem.table.positions)  # not of the index
     kept = [name for name in candidate.features if name not in own]
@@ -128,9 +128,9 @@ def _features_otherwise(problem: Problem, candidate: Candidate, finding: Finding
 
 
 def dominant_rows(problem: Problem, candidate: Candidate) -> str:
-    """A sentence that names the few rows that hold most of the error, if there are such.
+    """Return a sentence naming the few rows that hold most of the error, or "" if none do.
 
-    It is of the knobs' defaults: a wild fit has outliers of its own, which say nothing of the rows.
+    The knobs are set to their defaults, since an unstable fit makes outliers of its own.
     """
     if problem.target.has_classes or problem.table.given.dataset is not None:
         return ""

@@ -31,18 +31,21 @@ class Entry:
     train: float = np.nan
     validation: float = np.nan
     validation_se: float = np.nan
-    #: Against the candidate that the comparison was made from, on the rows that both have.
+    #: The share of the base candidate's error that it removes, on their common validation rows.
     gain: float = np.nan
     gain_se: float = np.nan
     seconds: float = np.nan
-    #: Why it has no numbers.
+    #: The message, if it could not be scored.
     failure: str = ""
 
 
 def entrants(
     problem: Problem, base: Candidate, models: Any = None, own: Family | None = None
 ) -> list[Candidate]:
-    """Each model, with the base's columns and rows. By default ours, and `own`."""
+    """Return a starting candidate for each model, with the columns and rows of `base`.
+
+    By default the models are the built-in families that suit the problem, and the user's `own`.
+    """
     if models is None:
         found = [] if base.family.is_ours else [base]
         if own is not None and not own.is_ours and not found:
@@ -66,7 +69,7 @@ def entrants(
 def compare(
     problem: Problem, base: Candidate, firsts: list[Candidate], fit: bool = True
 ) -> list[Entry | None]:
-    """An entry for each. Without `fit`, None for those that are not ready."""
+    """Tune and score each candidate. With `fit=False`, return cached entries, or else None."""
     if not fit:
         return [recalled(_entry, problem, base, first) for first in firsts]
     found = {}
@@ -113,7 +116,7 @@ def _entry(problem: Problem, base: Candidate, first: Candidate) -> Entry:
     except InputError as error:
         return Entry(first, failure=str(error))
     gain, gain_se, _ = paired_comparison(problem, base, candidate)
-    if np.isnan(gain) and curve.statuses[0] is UNDEFINED:  # its mean cannot be held against others'
+    if np.isnan(gain) and curve.statuses[0] is UNDEFINED:  # its mean is not comparable with others'
         return Entry(candidate, seconds=seconds, failure="The metric is undefined on some splits.")
     train, validation, _, se = curve.numbers[0].tolist()
     return Entry(candidate, train, validation, se, gain, gain_se, seconds)

@@ -1,4 +1,4 @@
-"""Which classes are taken for which."""
+"""The confusion matrix of the validation rows, and each class's scores."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from bvwidget.core.problem import Problem
 
 
 def counts(problem: Problem, candidate: Candidate) -> np.ndarray:
-    """Return the validation predictions of all the splits, by true class and predicted class."""
+    """Return the confusion matrix summed over the splits, indexed by true and predicted class."""
     if not problem.target.has_classes:
         raise InputError(
             "A confusion matrix needs classes, but the task is regression. "
@@ -31,7 +31,7 @@ def confusion(problem: Problem, candidate: Candidate) -> pd.DataFrame:
 
 
 def by_class(problem: Problem, candidate: Candidate) -> pd.DataFrame:
-    """Each class's validation rows, precision, recall and F1; NaN where undefined."""
+    """Return each class's validation rows, precision, recall and F1; NaN where undefined."""
     matrix = counts(problem, candidate)
     index = pd.Index(problem.target.classes, name="class")
     rows = problem.target.counts(out_of_fold(problem, candidate).rows)

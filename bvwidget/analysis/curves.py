@@ -44,12 +44,12 @@ class Curve:
         return self.numbers[:, 1]
 
     def from_first_fit(self, keep: int) -> Curve:
-        """Return it without the points at its start that failed, but none from `keep` on."""
+        """Return the curve without its leading failed points. Index `keep` and later stay."""
         first = next((i for i, s in enumerate(self.statuses[:keep]) if not s.is_failed), keep)
         return Curve(self.names, self.points[first:], self.numbers[first:], self.statuses[first:])
 
     def frame(self) -> pd.DataFrame:
-        """The curve as a table, with the marked points in `attrs["marks"]`."""
+        """Return a table, with the message of each point that is not OK in `attrs["marks"]`."""
         if len(self.names) > 1:
             index = pd.MultiIndex.from_tuples(self.points, names=self.names)
         elif self.names:
@@ -72,10 +72,9 @@ def sweep(
     fit: Fitting = Fitting.ALL,
     fixed: Mapping[str, Any] | None = None,
 ) -> Curve:
-    """Errors at every combination of values; the first axis varies slowest.
+    """Return the errors at every combination of the axes' values; the first axis varies slowest.
 
-    Points that `fit` leaves unfinished are pending. `fixed` params are set at
-    every point.
+    Points that `fit` leaves unfinished are pending. `fixed` params are set at every point.
     """
     points = list(product(*axes.values()))
     if axes.keys() & set(COMMON) - {"rows"}:
@@ -108,7 +107,7 @@ def learning_curve(
     shuffle: bool = True,
     fit: Fitting = Fitting.ALL,
 ) -> Curve:
-    """Errors against training rows, averaged over `repeats` subsets of each split.
+    """Return the errors against training rows, averaged over `repeats` subsets of each split.
 
     The first subset is the one that the `rows` param takes, so by default the two agree.
     """
@@ -121,12 +120,15 @@ def learning_curve(
 
 
 def mean_errors(problem: Problem, candidates: list[Candidate], metric: Metric) -> np.ndarray:
-    """Errors by side and candidate."""
+    """Return the mean errors over the splits, indexed by [train or validation, candidate]."""
     return mean_and_se(problem.score(candidates, metric).errors, 0)[0]
 
 
 def complete_errors(problem: Problem, candidates: list[Candidate], metric: Metric) -> np.ndarray:
-    """Errors by side, candidate and split; all NaN for a candidate that failed on any split."""
+    """Return the errors indexed by [train or validation, candidate, split].
+
+    All of a candidate's errors are NaN if it failed on any split.
+    """
     scores = problem.score(candidates, metric)
     errors = scores.errors.copy()
     errors[:, [i for (i, _), status in scores.statuses.items() if status.is_failed]] = np.nan
@@ -134,7 +136,7 @@ def complete_errors(problem: Problem, candidates: list[Candidate], metric: Metri
 
 
 def mean_and_se(values: np.ndarray, overlap: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The mean over the last axis, of splits, and Nadeau and Bengio's standard error.
+    """Return the mean over the last axis (the splits), and Nadeau and Bengio's standard error.
 
     That is s·√(1/J + overlap) over the J defined splits, with overlap = validation rows /
     training rows: splits share their training rows, so s/√J would be far too small.

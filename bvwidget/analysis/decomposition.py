@@ -19,9 +19,9 @@ from bvwidget.core.splitting.splitting import Plan
 MOST_SPLITS = 5
 #: A variance under this share of the training error is smaller than the noise of its bounds.
 SLIGHT = 0.05
-#: Refits in all, for quick models on small data and for the rest.
+#: The total number of refits: for quick models on small data, and for all others.
 MANY_REFITS, FEW_REFITS = 50, 10
-#: Where the truth is known: the rows that fits are scored on, and the training rows to spend.
+#: For generated data: the rows to score on, the total training rows, and the range of refits.
 SCORED_ROWS, FRESH_ROWS, FRESH_REFITS = 300, 20_000, (20, 400)
 
 
@@ -42,14 +42,17 @@ class Decomposition:
 
 
 def unit(problem: Problem) -> Metric:
-    """The metric that the parts add up to."""
+    """Return the metric that bias², variance and noise add up to."""
     if problem.target.has_classes:
         return BRIER
     return problem.metric if problem.metric == HALF_MSE else MSE
 
 
 def decompose(problem: Problem, candidates: Sequence[Candidate]) -> list[Decomposition]:
-    """For candidates that share their rows and features. One that fails to fit gives NaN."""
+    """Return a decomposition for each candidate, of NaN if it fails to fit.
+
+    The candidates must share their rows and features.
+    """
     if problem.truth is None:
         return _resampled(problem, tuple(candidates))
     return _exact(problem, tuple(candidates))
@@ -57,7 +60,7 @@ def decompose(problem: Problem, candidates: Sequence[Candidate]) -> list[Decompo
 
 @memoized()
 def _exact(problem: Problem, candidates: tuple[Candidate, ...]) -> list[Decomposition]:
-    """By definition, over many fresh training sets."""
+    """Return decompositions against the known truth, from many newly generated training sets."""
     truth = problem.truth
     assert truth is not None
     rows, (fewest, most) = candidates[0].rows, FRESH_REFITS
@@ -107,7 +110,7 @@ def _resampled(problem: Problem, candidates: tuple[Candidate, ...]) -> list[Deco
 
 
 def _refitted(problem: Problem, candidates: Sequence[Candidate]) -> tuple[np.ndarray, np.ndarray]:
-    """By candidate: the validation error of refits on resampled rows, and their variance."""
+    """Return each candidate's validation error and prediction variance over bootstrap refits."""
     every, rows = covering(problem.plan(candidates[0]).splits), candidates[0].rows
     splits, cheap = (
         every[:MOST_SPLITS],
@@ -141,7 +144,7 @@ def _refitted(problem: Problem, candidates: Sequence[Candidate]) -> tuple[np.nda
 
 
 def _squared(problem: Problem, squares: np.ndarray) -> float:
-    """Squared distances by row and output, as an error in the unit of the decomposition."""
+    """Return the mean of squared distances, of shape (rows, outputs), in the metric `unit`."""
     # For two classes, the Brier score counts only one of the two probabilities.
     outputs = 2 if len(problem.target.classes) == 2 else 1
     return float(unit(problem).finish(squares.sum(axis=1).mean() / outputs))

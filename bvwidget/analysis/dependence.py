@@ -16,7 +16,7 @@ FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 3, 30, 30_000_000
 def partial_dependence(
     problem: Problem, candidate: Candidate, split: Split, column: Hashable, rows: np.ndarray
 ) -> np.ndarray:
-    """At the cell that each of `rows` has in the column; shape (rows, outputs).
+    """Return the mean prediction at each of `rows`' values of `column`; shape (rows, outputs).
 
     Real cells serve as the grid, so that a pipeline gets dates and text as they were given.
     """

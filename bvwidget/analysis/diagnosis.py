@@ -20,7 +20,7 @@ from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.prediction import of_classes
 from bvwidget.core.problem import Problem, memoized
 
-#: Bias or variance is the verdict from this many times the other.
+#: Bias or variance alone is the verdict if it is more than this many times the other.
 DOMINANCE = 1.25
 FEWEST_OF_A_CLASS = 5
 
@@ -53,7 +53,7 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
 
 
 def likely_reason(problem: Problem, candidate: Candidate, growth: float) -> Reason:
-    """Return the verdict to expect from so many times the rows, which only lower the variance."""
+    """Return the verdict to expect with `growth` times the rows, if only the variance falls."""
     found = parts(problem, candidate)
     left = found.variance / growth ** (1 if candidate.family.is_parametric else 0.5)
     ahead = replace(found, variance=left, validation=found.validation - found.variance + left)
@@ -89,7 +89,7 @@ def _largest_part(problem: Problem, candidate: Candidate, found: Parts) -> Reaso
 
 
 def _gain_from_calibration(problem: Problem, candidate: Candidate) -> float:
-    """Return what Platt's scaling takes off the error of a user's probabilities."""
+    """Return how much Platt scaling lowers the error of a user's estimator; 0 for built-in ones."""
     metric, classes = problem.metric, len(problem.target.classes)
     if Needs.PROBABILITIES not in metric.needs or candidate.family.is_ours:
         return 0
@@ -107,7 +107,7 @@ def _gain_from_calibration(problem: Problem, candidate: Candidate) -> float:
 
 
 def _doubt(problem: Problem, candidate: Candidate, found: Parts, is_good: bool) -> Reason | None:
-    """Return why the sum cannot be trusted, or why an error near the floor is no good fit."""
+    """Return the reason for an "unsure" verdict, or None if the verdict can be trusted."""
     rows = problem.splitting_of(candidate).rows
     if problem.target.has_classes and np.sort(problem.target.counts(rows))[-2] < FEWEST_OF_A_CLASS:
         return Reason.RARE_CLASS

@@ -76,7 +76,7 @@ class Reason(Enum):
 
 
 def summary(problem: Problem, candidate: Candidate, reason: Reason) -> str:
-    """Return the sum or, if the verdict is unsure, why."""
+    """Return one line: the error as a sum of its parts, or the reason for an "unsure" verdict."""
     found = as_shown(problem, candidate, parts(problem, candidate))
     unit = SHORT_NAMES.get(problem.metric.name, problem.metric.label)
     total = f"Validation {number(found.validation)} ({unit})"

@@ -1,4 +1,4 @@
-"""Choosing fewer columns without looking at the rows that score the choice."""
+"""Feature selection on training rows only, so that the validation error stays unbiased."""
 
 from collections import defaultdict
 from collections.abc import Hashable
@@ -22,19 +22,19 @@ MOST_ROWS, MOST_SIZES, BINS = 5_000, 3, 5
 
 
 def sizes(columns: int) -> list[int]:
-    """How many columns to try keeping: from half of them down to one or two."""
+    """Return the numbers of columns to try keeping, from half of them down to one or two."""
     tried = np.geomspace(max(1, (columns + 1) // 2), 1 if columns < 8 else 2, MOST_SIZES)
     return sorted({round(size) for size in tried.tolist()} - {columns}, reverse=True)
 
 
 def keep(problem: Problem, features: Features, rows: np.ndarray, size: int) -> Features:
-    """The columns that say the most about the target on these rows."""
+    """Return the `size` columns that each explain the most of the target on these rows."""
     order = _ranked(problem, features, rows)
     return tuple(features[i] for i in sorted(order[:size].tolist()))
 
 
 def likeliest_size(problem: Problem, candidate: Candidate, sizes: list[int]) -> int:
-    """By the last round of the search."""
+    """Return the one of `sizes` with the lowest error in the search's last round."""
     if not (last := rounds(problem)[-1:]):
         return sizes[0]
     rows, metric = problem.plan(candidate).splits[-1].train, tuning_metric(problem, candidate)
@@ -44,7 +44,7 @@ def likeliest_size(problem: Problem, candidate: Candidate, sizes: list[int]) -> 
 
 
 def errors_with_fewer(problem: Problem, candidate: Candidate, size: int) -> np.ndarray:
-    """Each split's validation error with the columns chosen on its own training rows."""
+    """Return each split's validation error with `size` columns, chosen on its training rows."""
     splits = problem.plan(candidate).splits
     choosing: dict[Features, list[Split]] = defaultdict(list)
     for split in splits:
@@ -74,7 +74,7 @@ def _pooled(
 
 @memoized(large=True, by_scoring=False)
 def _ranked(problem: Problem, features: Features, rows: np.ndarray) -> np.ndarray:
-    """Positions in `features`, by the variance of the target that each explains beyond chance.
+    """Return indices into `features`, sorted by the target's variance explained beyond chance.
 
     Text and many categories are judged by their out-of-fold scores.
     """
@@ -99,7 +99,10 @@ def _ranked(problem: Problem, features: Features, rows: np.ndarray) -> np.ndarra
 def _by_steps_or_line(
     X: np.ndarray, Y: np.ndarray, numeric: np.ndarray, chance: float
 ) -> np.ndarray:
-    """Return what a line, or a step for each category or range, explains of the centred Y."""
+    """Return each column's explained sum of squares of the centred Y, less that due to chance.
+
+    It is the better of a straight line and a step function over categories or quantile bins.
+    """
     ordered, known = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0)
     cuts = np.take_along_axis(ordered, known * np.arange(1, BINS)[:, None] // BINS, axis=0)
     bins = np.where(np.isnan(X), BINS, sum(cut < X for cut in cuts))

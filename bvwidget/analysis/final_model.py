@@ -1,4 +1,4 @@
-"""The model to ship, and its error on the sealed test set. Nothing else reads test targets."""
+"""The final model, and its error on the test set. No other module reads test targets."""
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -15,7 +15,7 @@ from bvwidget.core.splitting.splits import Split, mixed
 
 
 def final_rows(problem: Problem, candidate: Candidate) -> np.ndarray:
-    """One fit can afford the rows that a curve cannot, so a family's sample does not hold here."""
+    """Return the rows to fit the final model on, which may be more than the curves sample."""
     rows = problem.splitting.rows
     most = candidate.family.max_final_rows if problem.families_sample else None
     most = most if candidate.has_all_rows else candidate.rows
@@ -36,7 +36,7 @@ def fit(problem: Problem, candidate: Candidate) -> Pipeline:
 
 
 def error_on_test(problem: Problem, candidate: Candidate) -> tuple[float, float]:
-    """The test error and its standard error."""
+    """Return the test error and its standard error."""
     test = problem.test_rows
     if not len(test):
         raise InputError(
@@ -68,7 +68,7 @@ def _scored_on_test(problem: Problem, prediction: Prediction) -> tuple[float, fl
 
 
 def how_tested(problem: Problem, candidate: Candidate) -> list[str]:
-    """What someone who runs the exported code must know, to get the same numbers."""
+    """Return notes for exported code: how the rows were split, and why its errors may differ."""
     rows, available = len(final_rows(problem, candidate)), len(problem.non_test_rows)
     test = f"{len(problem.test_rows):,} test rows" if len(problem.test_rows) else "no test set"
     lines = [f"How the rows were split: {problem.splitting_of(candidate).description}; {test}."]

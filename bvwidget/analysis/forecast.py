@@ -16,12 +16,11 @@ from bvwidget.params import change
 #: Half the width of an 80% range, in standard deviations.
 Z80 = 1.28
 USUAL_RATE = 0.5
-#: The multiples of the rows that the screen asks about.
+#: The multiples of the rows that the learning curve forecasts.
 USUAL_FACTORS = 1, 2, 4
-#: The floor is of what these rows can show.
-#: A model that grows with its rows may get to this share of it.
+#: The floor is estimated on the present rows. A non-parametric model may reach this share of it.
 BELOW_FLOOR = 0.8
-#: Tames the ratio of typical validation to training residuals; 1 is exact for a linear model.
+#: The exponent on the ratio of mean validation to training residuals; 1 is exact if linear.
 TYPICAL_POWER = 1.3
 
 
@@ -37,9 +36,10 @@ class Forecast:
 
 @memoized()
 def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
-    """More rows shrink the variance, and also dilute a penalty that stays fixed.
+    """Return the validation error to expect with `factor` times the rows.
 
-    The second effect is measured, by weakening the penalty on the rows at hand.
+    More rows shrink the variance, and also dilute a fixed penalty. The second effect is measured,
+    by weakening the penalty on the rows at hand.
     """
     share, metric = trained_share(problem, candidate) / factor, problem.metric
     _, now, _, se = sweep(problem, candidate, {}).numbers[0]
@@ -79,7 +79,7 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
 
 
 def _diluted(problem: Problem, candidate: Candidate, factor: float) -> Candidate:
-    """Return the setting that acts on these rows as the candidate would on so many times all."""
+    """Return the candidate with its penalty weakened as `factor` times the rows would weaken it."""
     share, params = trained_share(problem, candidate) / factor, candidate.params
     diluted = {name: knob.diluted(params[name], share) for name, knob in candidate.knobs.items()}
     return change(problem, candidate, diluted)
@@ -88,9 +88,9 @@ def _diluted(problem: Problem, candidate: Candidate, factor: float) -> Candidate
 def asymptotic_error(
     problem: Problem, candidate: Candidate, metric: Metric, train: float, validation: float
 ) -> float:
-    """The error that this model would have with endless rows, at the same penalty per row.
+    """Return the model's error with endless rows, at the same penalty per row.
 
-    It refines the verdict's limit by the residuals, which cannot be read from the screen.
+    Unlike `parts.limit`, it uses the residuals as well as the two errors.
     """
     is_loss = not metric.is_rate and (metric.row_loss is not None or metric.is_quadratic)
     found = float(np.sqrt(train * validation)) if is_loss else (train + validation) / 2
@@ -107,7 +107,7 @@ def asymptotic_error(
 
 
 def _seen_rate(problem: Problem, candidate: Candidate, now: float, end: float) -> float:
-    """The power of the rows by which the excess fell over the last doubling.
+    """Return r such that the error above `end` fell as rows^−r over the last doubling of rows.
 
     It can be 0: one nearest neighbour is just as noisy on any number of rows.
     """
@@ -125,7 +125,7 @@ def _seen_rate(problem: Problem, candidate: Candidate, now: float, end: float) -
 
 
 def trained_share(problem: Problem, candidate: Candidate) -> float:
-    """The share of the user's rows that each split trains on."""
+    """Return the share of the non-test rows that a split trains on; 1 if `rows` is set lower."""
     if not candidate.has_all_rows:
         return 1.0
     trained = np.mean([len(split.train) for split in problem.splitting_of(candidate).splits])

@@ -1,4 +1,4 @@
-"""How much the validation error rises when a column is shuffled."""
+"""Permutation importance: how much the validation error rises when a column is shuffled."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -21,17 +21,17 @@ from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, evenly, mixed
 
 SHUFFLES, MOST_COLUMNS = 5, 300
-#: Columns × splits, since each pair is a call of `predict`; and the splits that this may leave.
+#: The budget of `predict` calls, one for each column and split, and bounds on the splits used.
 MOST_CALLS, FEWEST_SPLITS, MOST_SPLITS = 600, 3, 100
-#: The rows that are predicted in all, and their cells; but each split keeps FEWEST_ROWS.
+#: The budget of predicted rows and cells. A split is never sampled to under FEWEST_ROWS.
 MOST_ROWS, MOST_CELLS, FEWEST_ROWS = 200_000, 100_000_000, 100
-#: With fewer validation rows, too many would keep their own cell. All the splits' are mixed.
+#: A split with fewer validation rows than this draws its shuffled values from all the splits.
 FEWEST_MIXED = 5
 #: Numeric columns are collinear from this R², which is measured on at most this many rows.
 COLLINEAR, COMPARED_ROWS = 0.98, 2_000
 #: The rows on which all the columns of a very wide table are searched for copies.
 SCREENED_ROWS = 200
-#: With fewer rows for each column, any of them is nearly a sum of the others. Only pairs count.
+#: With fewer rows per column, any column looks collinear with the rest, so only pairs are tested.
 ROWS_PER_COLUMN = 5
 #: Two rises count as the same if they are within this factor.
 SAME_RISE = 1.25
@@ -39,7 +39,7 @@ SAME_RISE = 1.25
 
 @dataclass(frozen=True)
 class Importance:
-    """Most important first. NaN, last, where it is undefined or was not measured."""
+    """Each column's rise in error, largest first. Those undefined or unmeasured are NaN, last."""
 
     columns: Features
     rise: np.ndarray
@@ -126,9 +126,10 @@ def _z_scores(X: np.ndarray) -> np.ndarray:
 
 
 def _measured(problem: Problem, used: Features, split: Split) -> Features:
-    """The work grows as the square of the columns, so a very wide table is screened first.
+    """Return the columns to shuffle: all, or for a very wide table the most relevant ones.
 
-    A column that is kept brings its closest copy along, to be shuffled with it.
+    The work grows as the square of the columns. A kept column brings its closest copy along, to be
+    shuffled with it.
     """
     if len(used) <= MOST_COLUMNS:
         return used
@@ -161,7 +162,7 @@ def _shuffles(
 
 
 def _rises(errors: np.ndarray, columns: int) -> np.ndarray:
-    """By column, from errors whose first axis is that of `fit_and_swap`."""
+    """Return each column's mean rise in error over `errors[0]`, which is without shuffling."""
     return (errors[1:] - errors[0]).reshape(columns, -1, *errors.shape[1:]).mean(axis=1)
 
 

@@ -1,4 +1,4 @@
-"""Improve: the search's best model, reached in a few steps that each have their reason."""
+"""Improve: a path of a few remedies from a candidate to the best model that the search finds."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -42,7 +42,7 @@ Path = tuple[Step, ...]
 
 @dataclass(frozen=True, eq=False)
 class Improvement:
-    #: Of the model that the advice leads to.
+    #: The params of the model that the advice leads to.
     params: dict[str, Any]
     #: The start and then each `remedy`: its `change`, and the `params`, validation `error` and
     #: `verdict` after it.
@@ -102,7 +102,11 @@ def paths(problem: Problem, start: Candidate) -> Iterator[Path]:
 
 
 def _next_remedy(problem: Problem, path: Path) -> Remedy | None:
-    """Return the top remedy that is advised, or the search's best; failing both, other columns."""
+    """Return the next step, or None at the end of the path.
+
+    It is the top advised remedy within the family, else the search's best model, else a slower
+    remedy such as fewer features.
+    """
     here, seen = path[-1].candidate, {_identity(step.candidate) for step in path}
     if is_exact(problem, here):
         return None
@@ -117,7 +121,7 @@ def _next_remedy(problem: Problem, path: Path) -> Remedy | None:
     remedy = top(ready_remedies(problem, here)) if len(path) < MOST_STEPS else None
     if remedy and remedy.result and remedy.result.family is here.family:
         return remedy
-    # Another model is no stop on the way to a third.
+    # Go straight to the best family, and not by way of a second best.
     better = _better_recipe(problem, remedy.result if remedy and remedy.result else here)
     if better and is_new(direct := recipe_remedy(problem, here, better)):
         return direct

@@ -10,7 +10,7 @@ from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import ranks_in_time
 
-#: A column is first tried as the name of a panel's series on so many rows.
+#: The rows on which a column is first tested for being the series ID of panel data.
 SCREENED_ROWS = 1_000
 
 
@@ -46,7 +46,7 @@ def last_values(problem: Problem, known: np.ndarray) -> np.ndarray:
 
 
 def as_prediction(problem: Problem, values: np.ndarray) -> Prediction:
-    """Return some of the `last_values` in the form that a metric reads."""
+    """Return values from `last_values` as a Prediction, for a metric to score."""
     if not (classes := len(problem.target.classes)):
         return Prediction(values[None])
     unread = np.broadcast_to(1 / classes, (1, len(values), classes))
@@ -55,21 +55,24 @@ def as_prediction(problem: Problem, values: np.ndarray) -> Prediction:
 
 @memoized(large=True, by_scoring=False)
 def _times(problem: Problem) -> np.ndarray:
-    """Return each row's rank in time. Without a clock, the table's order holds."""
+    """Return each row's rank in time, or its position if there is no time column."""
     if names := problem.time_columns:
         return ranks_in_time(problem.table, names)
     return np.arange(len(problem.target.values))
 
 
 def _horizon(problem: Problem) -> int:
-    """Return how many times lie from a split's last training row to its first validation row."""
+    """Return the fewest time steps from a split's last training row to its first validation row."""
     times, splitting = _times(problem), problem.splitting
     ends = [(times[s.train].max(), times[s.validation].min()) for s in splitting.splits]
     return max(1, int(np.diff(np.searchsorted(np.unique(times[splitting.rows]), ends)).min()))
 
 
 def _series(problem: Problem) -> np.ndarray | None:
-    """Return the first column whose values recur over time, but never twice at one time."""
+    """Return the series IDs of panel data, or None.
+
+    They are the first column whose values recur over time, but never twice at one time.
+    """
     rows, table = problem.splitting.rows, problem.table
     rows = rows[_times(problem)[rows] > 0]
     times = _times(problem)[rows]

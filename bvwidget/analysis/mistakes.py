@@ -11,7 +11,7 @@ ADDED = "actual", "predicted", "error"
 
 
 def row_errors(predicted: Predicted) -> np.ndarray:
-    """Return the size of each residual or, for classes, 1 − the true one's probability.
+    """Return each row's absolute residual or, for classes, 1 − the true class's probability.
 
     Without probabilities it is 1 − its score, and for bare predictions 1 if wrong and 0 if right.
     """
@@ -25,7 +25,10 @@ def worst_first(
     candidate: Candidate,
     cell: tuple[int, int] | None = None,
 ) -> Predicted:
-    """Return each validation row once, or each that any split puts in a (true, predicted) cell."""
+    """Return the validation rows, largest error first, each once.
+
+    With `cell`, only those that any split puts in that (true, predicted) cell.
+    """
     if cell is None:
         predicted = out_of_fold(problem, candidate)
     else:
@@ -39,7 +42,7 @@ def worst_first(
 
 
 def as_table(problem: Problem, predicted: Predicted) -> pd.DataFrame:
-    """The user's own rows, then ADDED; a name that is taken gets a trailing underscore."""
+    """Return the user's rows with the ADDED columns. A name that is taken gets a trailing "_"."""
     given, labels = problem.table.given, problem.target.labels
     table = given.frame.iloc[predicted.rows].copy()
     if given.y.name in list(getattr(given.X, "columns", ())) and given.y.name not in table:

@@ -1,4 +1,4 @@
-"""Judging one candidate against another, split by split."""
+"""Paired comparison of two candidates, split by split."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -16,8 +16,8 @@ from bvwidget.core.problem import Problem
 from bvwidget.core.splitting.splits import Split, evenly
 from bvwidget.core.splitting.splitting import Plan, Splitting
 
-#: "Probably" needs one of these gains, with its share of the splits won. The second is for
-#: curing wild fits, which strike only some of the splits.
+#: (least gain, least share of the splits won): either pair gives "probably". The second is for
+#: curing unstable fits, which affect only some of the splits.
 PROBABLE = (0.05, 0.8), (0.4, 0.5)
 #: No smaller share of the error counts as a gain or a loss, however sure it is.
 LEAST_GAIN = 0.01
@@ -33,7 +33,7 @@ class Outcome(StrEnum):
 
     @property
     def rank(self) -> int:
-        """Where it is listed. The two that are advised come first, together."""
+        """The sort key in a list of remedies. HELPS and PROBABLY tie for first."""
         return max(list(Outcome).index(self), 1)
 
     @property
@@ -49,13 +49,13 @@ class Gain(NamedTuple):
 
 
 def shared_splitting(problem: Problem, candidates: Iterable[Candidate]) -> Splitting:
-    """The splits and validation rows that all of them can be scored on."""
+    """Return the splitting that all can be scored on: the smallest sample, then fewest splits."""
     own = map(problem.splitting_of, candidates)
     return min(own, key=lambda splitting: (splitting.sample or np.inf, len(splitting.splits)))
 
 
 def plan_on(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
-    """Its own training rows, with the validation rows of a shared splitting."""
+    """Return a plan with the candidate's own training rows, and the validation rows of `shared`."""
     if problem.splitting_of(candidate).sample == shared.sample:
         return shared.plan([candidate.rows])
     own = problem.plan(candidate)
@@ -79,7 +79,10 @@ def paired_comparison(
     after: np.ndarray | None = None,
     metric: Metric | None = None,
 ) -> Gain:
-    """What a change gains. `after` is its error on each split, if that is not simply its own."""
+    """Return the gain of `changed` over `candidate`, with its standard error and outcome.
+
+    `after`, if given, replaces the validation errors of `changed` on each split.
+    """
     shared, metric = shared_splitting(problem, (candidate, changed)), metric or problem.metric
     plans = [plan_on(problem, one, shared) for one in (candidate, changed)]
     before = problem.engine.score(plans[0], [candidate], metric).errors[1, 0]
@@ -116,12 +119,12 @@ def paired_comparison(
 
 
 def overlap(plan: Plan) -> float:
-    """As `mean_and_se` takes it."""
+    """Return validation rows / training rows, the correction that `mean_and_se` takes."""
     return len(plan.splits[0].validation) / len(plan.splits[0].train)
 
 
 def _outcome(gain: float, se: float, wins: np.ndarray, is_rate: bool) -> Outcome:
-    """`wins` is +1 for each split that gains, and −1 for each that loses."""
+    """Classify a gain. `wins` is +1 for each split that improves, and −1 for each that worsens."""
     size, won = abs(gain), (1 + np.sign(gain) * wins.mean()) / 2
     sure = size > max(2 * se, LEAST_GAIN)
     probable = any(size >= least and won >= share - 1e-9 for least, share in PROBABLE)
@@ -136,7 +139,7 @@ def _outcome(gain: float, se: float, wins: np.ndarray, is_rate: bool) -> Outcome
 def se_from_rows(
     problem: Problem, metric: Metric, pair: list[Candidate], splits: Sequence[Split]
 ) -> np.ndarray:
-    """For a single split: the standard error of a difference, by the jackknife."""
+    """Return the jackknife standard error of two candidates' difference in error on one split."""
     places = evenly(len(splits[0].validation), PAIRED_ROWS)
     both = [
         at_places(problem, candidate, split, places[:0], places)

@@ -11,7 +11,7 @@ from bvwidget.core.problem import Problem, memoized
 def rmse_and_r2(
     problem: Problem, candidate: Candidate, fit: Fitting = Fitting.ALL
 ) -> tuple[float, float]:
-    """The root of the mean squared error, and the share of the variance that it leaves out.
+    """Return the validation RMSE and R².
 
     Both are NaN if a split has failed or is pending.
     """
@@ -24,6 +24,6 @@ def rmse_and_r2(
 
 @memoized(by_scoring=False)
 def _variance(problem: Problem, space: SearchSpace) -> float:
-    """Of all the validation rows together: a small split's own would be mostly chance."""
+    """Return the target's variance over all validation rows, as one small split's is too noisy."""
     splits = problem.splitting_for(space).splits
     return float(problem.target.values[np.concatenate([s.validation for s in splits])].var())

@@ -31,7 +31,7 @@ class Predicted:
 def at_places(
     problem: Problem, candidate: Candidate, split: Split, train: np.ndarray, validation: np.ndarray
 ) -> Predicted:
-    """What one split's model predicts for some places in each of its sides."""
+    """Return one split's predictions at these indices into its training and validation rows."""
     rows = np.concatenate([split.train[train], split.validation[validation]])
     # The curves need this fit too, and keep it unless it is large and quick to make again.
     if len(split.train) <= KEPT_CELLS or not problem.is_quick(candidate):
@@ -43,12 +43,12 @@ def at_places(
 
 
 def covering(splits: Sequence[Split]) -> list[Split]:
-    """The first splits that between them validate every row that any does."""
+    """Return the splits that each validate a row that no earlier split does."""
     return [split for split, new in zip(splits, _first_validated(splits), strict=True) if len(new)]
 
 
 def _first_validated(splits: Sequence[Split]) -> Iterator[np.ndarray]:
-    """For each split, the places in its validation rows of those not met before."""
+    """Yield, for each split, the indices into its validation rows of those in no earlier split."""
     seen = np.zeros(max(split.validation.max() for split in splits) + 1, dtype=bool)
     for split in splits:
         new = np.flatnonzero(~seen[split.validation])
@@ -58,7 +58,7 @@ def _first_validated(splits: Sequence[Split]) -> Iterator[np.ndarray]:
 
 @memoized(large=True)
 def out_of_fold(problem: Problem, candidate: Candidate) -> Predicted:
-    """Each validation row once, predicted by the first split that validates it."""
+    """Return each validation row once, as predicted by the first split that validates it."""
     splits = covering(problem.plan(candidate).splits)
     fits, parts, rows = problem.engine.fits(splits, [candidate])[0], [], []
     for split, fit, new in zip(splits, fits, _first_validated(splits), strict=True):
@@ -69,7 +69,7 @@ def out_of_fold(problem: Problem, candidate: Candidate) -> Predicted:
 
 
 def of_all_splits(problem: Problem, candidate: Candidate) -> Predicted:
-    """Return what the validation error is of: a row once for each split that validates it."""
+    """Return every split's validation predictions, so that a row may occur more than once."""
     splits, once = problem.plan(candidate).splits, out_of_fold(problem, candidate)
     if sum(len(split.validation) for split in splits) == len(once.rows):
         return once

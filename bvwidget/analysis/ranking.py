@@ -1,4 +1,4 @@
-"""How well the scores of a model rank two classes, over all thresholds."""
+"""The ROC and precision–recall curves of a binary classifier."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from bvwidget.core.problem import Problem
 
 @dataclass(frozen=True)
 class Tradeoff:
-    """Two rates of the validation rows at each distinct score, the lowest first."""
+    """A curve of two rates on the validation rows, with a point for each threshold, ascending."""
 
     x: np.ndarray
     y: np.ndarray
@@ -44,7 +44,7 @@ def mean_auc(problem: Problem, candidate: Candidate) -> float:
 
 
 def _scored(problem: Problem, candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
-    """Return whether each row that the confusion matrix counts is positive, and its score."""
+    """Return, for all splits' validation rows, whether each is positive, and its score."""
     if not candidate.family.has_scores:
         raise InputError(
             f"This curve needs predict_proba or decision_function, and {candidate.family.label} "

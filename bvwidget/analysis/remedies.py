@@ -37,7 +37,7 @@ COLUMNS = ["remedy", "params", "gain", "gain_se", "outcome"]
 
 @memoized()
 def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """The one to take first, then the others that are advised, then the rest."""
+    """Return all remedies, measured: the recommended one, the other advised ones, then the rest."""
     knobs = knob_remedies(problem, candidate)
     data = [_more_rows(problem, candidate, knobs), *_fewer_features(problem, candidate)]
     columns = [*_more_features(problem, candidate), *calendar_remedy(problem, candidate)]
@@ -45,7 +45,7 @@ def remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
 
 
 def ready_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """Those that the verdict has measured, in the same order."""
+    """Return only the remedies that the diagnosis has already measured, ordered as `remedies`."""
     if skips_curves(problem, candidate):
         return _ranked(problem, candidate, [], [], [])
     knobs = knob_remedies(problem, candidate) + log_remedy(problem, candidate)
@@ -78,10 +78,10 @@ def _ranked(
 
 
 def by_part(problem: Problem, candidate: Candidate) -> dict[str, list[Remedy]]:
-    """Return the advised remedies by the part of the error that they cure.
+    """Return the advised remedies, grouped by the part of the error that each reduces.
 
-    That is bias if they fit more closely, else variance; but the largest part if they remove more
-    than that one holds.
+    That is bias if it fits the training rows more closely, else variance. A remedy that gains more
+    than that part's size goes under the largest part.
     """
     found, cures = parts(problem, candidate), defaultdict(list)
     sizes = found.avoidable

@@ -1,4 +1,4 @@
-"""The same model on other training rows: fresh ones where the truth is known, else resampled."""
+"""Refits on other training sets: newly generated if the truth is known, else bootstrapped."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ FLOOR_ROWS, MOST_SCORED = 20_000, 2_000
 
 
 def resamples(problem: Problem, split: Split, count: int) -> list[Split]:
-    """The split with its training rows drawn with replacement, class by class."""
+    """Return `count` bootstrap resamples of the split's training rows, stratified by class."""
     rng = np.random.default_rng([problem.data.seed, int(split.validation[0]), len(split.train)])
     train, y = split.train, problem.target.values[split.train]
     strata = (
@@ -35,7 +35,7 @@ def resamples(problem: Problem, split: Split, count: int) -> list[Split]:
 def fresh(
     problem: Problem, truth: Truth, rows: int, count: int, scored: int
 ) -> tuple[Engine, list[Split]]:
-    """An engine of new rows, with `count` training sets and one set to score them all on."""
+    """Return an engine on newly generated rows, and `count` splits with one validation set."""
     dataset = problem.table.given.dataset
     sample = [dataset.random_state] if dataset and dataset.random_state else []
     rng = np.random.default_rng([problem.data.seed, 1, rows, *sample])
@@ -48,7 +48,7 @@ def fresh(
 
 @memoized(large=True, by_scoring=False)
 def many_fits(problem: Problem, candidate: Candidate, points: np.ndarray, count: int) -> Prediction:
-    """What many refits say about row positions or made-up rows."""
+    """Return the predictions of `count` refits at `points`: row positions, or new rows."""
     split = problem.plan(candidate).splits[0]
     if problem.truth is None:
         return problem.engine.predict_at(resamples(problem, split, count), candidate, points)
@@ -64,7 +64,7 @@ def true_mean(problem: Problem, points: np.ndarray) -> np.ndarray:
 
 
 def as_prediction(mean: np.ndarray) -> Prediction:
-    """From one column of numbers, or a column of probabilities for each class."""
+    """Return a Prediction from one column of numbers, or one of probabilities for each class."""
     if mean.shape[1] == 1:
         return Prediction(mean.T)
     return Prediction(mean.argmax(axis=1)[None], mean[None])
@@ -72,7 +72,7 @@ def as_prediction(mean: np.ndarray) -> Prediction:
 
 @memoized()
 def bayes_error(problem: Problem, metric: Metric) -> float:
-    """The error of knowing the truth, and deciding as is best for the metric."""
+    """Return the Bayes error: that of the true function, at the best threshold for the metric."""
     truth, scoring = problem.truth, problem.scoring
     assert truth is not None
     if metric.is_squared:

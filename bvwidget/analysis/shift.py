@@ -1,4 +1,4 @@
-"""The columns in which two sets of rows differ. No target is read."""
+"""Covariate shift: the columns in which two sets of rows differ. No target is read."""
 
 from collections.abc import Hashable, Sequence
 
@@ -11,11 +11,11 @@ from bvwidget.core.schema.clocks import clocks
 from bvwidget.core.schema.counters import numbers_the_rows
 from bvwidget.core.splitting.structure import count_exposed, ranks_in_time
 
-#: The chance, at most, that a random draw has any column named.
+#: The highest chance of reporting any column when the rows were split at random.
 FALSE_ALARMS = 0.01
 #: The least distance that matters: that of a normal column moved by a quarter of its spread.
 MATERIAL = 0.1
-#: So many rows of each side are enough to be sure of that distance.
+#: The rows sampled from each side, which are enough to detect that distance.
 MOST_ROWS = 2_000
 
 
@@ -25,8 +25,8 @@ def differing_columns(
     """Return the `features` whose values in `others` differ from those in `rows`, furthest first.
 
     A column is named if its Kolmogorov-Smirnov distance is material, and is significant after
-    Bonferroni's correction for the number of columns. Gaps count as the highest value. Where the
-    problem has groups, each counts once, so a random draw of groups differs in nothing either.
+    Bonferroni's correction for the number of columns. Missing values count as the highest. If the
+    problem has groups, one row of each is used, so that a random split by groups passes too.
     """
     table, rng = problem.table, np.random.default_rng(0)
     rows, others = (_independent_rows(problem, side, rng) for side in (rows, others))
@@ -63,7 +63,7 @@ def shifted_on_test(problem: Problem) -> tuple[Hashable, ...]:
 
 
 def _clocks_of_later_test(problem: Problem) -> set[Hashable]:
-    """Return the clocks by which the test rows come last and, if there is one, every date."""
+    """Return the time columns by which the test rows come last, and if any, all date columns."""
     table, train, test = problem.table, problem.splitting.rows, problem.test_rows
     known = [clock.names for clock in clocks(table, problem.target.rows) if clock.is_dated]
     known += [finding.columns for finding in problem.structure if finding.kind is Kind.TIME]
@@ -76,7 +76,7 @@ def _clocks_of_later_test(problem: Problem) -> set[Hashable]:
 
 
 def _is_serial(problem: Problem, name: Hashable) -> bool:
-    """Whether a column numbers the training rows, though models get it."""
+    """Whether a numeric column is a row counter on the training rows."""
     values = problem.table.cells(name, problem.splitting.rows)
     is_number = problem.table.column(name).read_as == "number"
     return is_number and not np.isnan(values).any() and numbers_the_rows(values)
@@ -90,9 +90,9 @@ def _independent_rows(problem: Problem, rows: np.ndarray, rng: np.random.Generat
 
 
 def _as_numbers(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return half of each side's category codes, each as how much commoner it is in `other`.
+    """Encode half of each side's categories by how much more frequent they are in `other`.
 
-    That is measured on the remaining halves, so rare and unseen levels favour neither side.
+    The frequencies come from the remaining halves, so rare and unseen levels favour neither side.
     """
     levels, codes = np.unique(np.concatenate([one, other]), return_inverse=True)
     one, other = np.split(codes, [len(one)])
@@ -102,7 +102,7 @@ def _as_numbers(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _distance(one: np.ndarray, other: np.ndarray) -> float:
-    """Return the largest difference between the two sides' shares at or below any value."""
+    """Return the two-sample Kolmogorov-Smirnov distance."""
     one, other = np.sort(one), np.sort(other)
     values = np.concatenate([one, other])
     shares = [np.searchsorted(side, values, "right") / len(side) for side in (one, other)]

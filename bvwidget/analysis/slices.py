@@ -20,7 +20,7 @@ FAR_MORE = 1.5
 SHUFFLES, FALSE_ALARMS = 300, 0.01
 _CUTS = (0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1)
 
-#: The lowest and the highest value in a slice, or None for the gaps.
+#: The lowest and the highest value in a slice, or None for the missing values.
 Span = tuple[float, float] | None
 
 
@@ -34,7 +34,7 @@ class Slice:
 
 
 def slices(problem: Problem, candidate: Candidate) -> list[Slice]:
-    """At most one for each column, the most telling first."""
+    """Return the slices with excess error, the most significant first, at most one per column."""
     predicted, rng = out_of_fold(problem, candidate), np.random.default_rng(problem.data.seed)
     table, used = problem.table, set(candidate.features)
     columns = [column for column in table.columns if column.name in used or not column.left_out]
@@ -121,7 +121,7 @@ def _candidates(column: Column, values: np.ndarray) -> Iterator[tuple[str, Span]
 
 
 def _plain(cuts: list[float], column: Column) -> list[float]:
-    """Bounds that are short to write, so that a slice holds the very rows that its name says."""
+    """Return the cuts rounded to few digits, so that a slice's label states its bounds exactly."""
     if column.is_date:
         return [float(np.floor(cut)) for cut in cuts]
     for digits in range(4, 17):

@@ -33,9 +33,9 @@ class Remedy:
     gain: float
     gain_se: float
     outcome: Outcome
-    #: The change in words or, where there are no params, why.
+    #: The change as text or, if it is untested, the reason.
     change: str
-    #: What the params lead to.
+    #: The candidate that the params give.
     result: Candidate | None = None
     #: +1 if it makes the model fit more closely, −1 if less, else 0.
     flexibility: int = 0
@@ -61,7 +61,7 @@ def tried(
 
 
 def simplest(problem: Problem, remedies: Sequence[Remedy]) -> Remedy:
-    """Of remedies in order of simplicity, the first that cannot be told from the best."""
+    """Return the first remedy that is about as good as the best. Give them simplest first."""
     best = max(remedies, key=lambda remedy: np.nan_to_num(remedy.gain, nan=-np.inf))
     for remedy in remedies[: remedies.index(best)]:
         near = remedy.gain >= MOST_OF_THE_GAIN * best.gain and remedy.is_advised >= best.is_advised
@@ -74,7 +74,7 @@ def simplest(problem: Problem, remedies: Sequence[Remedy]) -> Remedy:
 
 @memoized()
 def trials(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """All that the verdict goes by, the simplest first. It waits for no slow curves of ours."""
+    """Return the remedies that the diagnosis cites, single changes first, without slow curves."""
     single = threshold_remedy(problem, candidate)
     if not skips_curves(problem, candidate):
         single = [*calendar_remedy(problem, candidate), *single, *knob_remedies(problem, candidate)]
@@ -87,7 +87,7 @@ def by_gain(remedies: Iterable[Remedy]) -> list[Remedy]:
 
 
 def recipes_to_beat(problem: Problem, candidate: Candidate) -> list[Candidate]:
-    """The search's finalists, and the best of its own family where its curves are not read."""
+    """Return the search's finalists and, if `skips_curves`, the candidate's own family tuned."""
     found = list(finalists(problem, candidate))
     if skips_curves(problem, candidate):
         with suppress(InputError):  # it fails at every setting
@@ -99,7 +99,10 @@ def recipes_to_beat(problem: Problem, candidate: Candidate) -> list[Candidate]:
 
 @memoized()
 def searched_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """Its own family as tuned, where that is not one knob's step, and then the best other model."""
+    """Return remedies from the search: the same family tuned, then the best other family.
+
+    The first is left out if it is a one-knob change that `knob_remedies` already covers.
+    """
     own, others = [], []
     for recipe in recipes_to_beat(problem, candidate):
         remedy = recipe_remedy(problem, candidate, recipe)
@@ -121,7 +124,10 @@ def recipe_remedy(problem: Problem, candidate: Candidate, recipe: Candidate) -> 
 
 @memoized()
 def knob_remedies(problem: Problem, candidate: Candidate) -> list[Remedy]:
-    """In each direction, the best value or, towards a closer fit, the nearest as good."""
+    """Return a remedy for each knob and direction.
+
+    It takes the best value or, towards more flexibility, the nearest that is almost as good.
+    """
     found, now = [], mean_errors(problem, [candidate], problem.metric)[1, 0]
     for knob in candidate.knobs.values():
         curve = complete_errors(problem, candidate.along(knob), problem.metric)[1]
@@ -165,7 +171,10 @@ def calendar_remedy(problem: Problem, candidate: Candidate) -> list[Remedy]:
 
 
 def directions(knob: Knob, value: Any) -> list[tuple[str, list[Any], int | None]]:
-    """Each way to go: its name, its values from the nearest on, and its flexibility if ordered."""
+    """Return (name, values nearest first, flexibility) for each way to move a knob from `value`.
+
+    The flexibility is None if the values have no order.
+    """
     knob = knob.including(value)
     here = knob.position(value)
     if not (knob.is_ordered(value) and any(map(is_number, knob.values))):

@@ -7,14 +7,14 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Update:
-    """What `BiasVarianceExplorer.update` takes."""
+    """A change of settings, as given to `BiasVarianceExplorer.update`."""
 
     settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Apply:
-    """Settings that can be undone: those of a remedy, a model, or a step of the path."""
+    """A change of settings that Undo can take back: a remedy, a model, or a step of the path."""
 
     params: Mapping[str, Any]
 
@@ -31,7 +31,7 @@ class Improve:
 
 @dataclass(frozen=True)
 class EditPoint:
-    """A row with no place is removed, and a place with no row is added."""
+    """Move a point. With `place` None the row is removed; with `row` None a row is added."""
 
     row: int | None
     place: tuple[float, ...] | None

@@ -10,7 +10,7 @@ from bvwidget.core.formatting import number
 
 
 def undo(view: View) -> list[Button]:
-    """The button, if there is anything to take back."""
+    """Return the Undo button in a list, which is empty if there is nothing to undo."""
     tip = "Take back the last remedy, model or step chosen, or the last point edited."
     return [] if view.undoable is None else [Button("Undo", Undo(), tip)]
 
@@ -21,7 +21,7 @@ def apply(remedy: Remedy) -> Button:
 
 
 def gain_text(gain: float, se: float = np.nan) -> str:
-    """A gain as the change that it makes to the error."""
+    """Return a gain as the change in error, such as "−26% ± 4%"."""
     if np.isnan(gain):
         return ""
     if gain < -9:

@@ -1,4 +1,4 @@
-"""Limits and ticks that can be read at a glance."""
+"""Axes: their limits, ticks and tick labels."""
 
 import math
 import re
@@ -19,7 +19,7 @@ TICK_CHARACTERS = 34
 
 
 def round_step(span: float, steps: int) -> float:
-    """The least of 1, 2 or 5 times a power of ten that covers a span in so many steps."""
+    """Return the least of 1, 2 or 5 times a power of ten that covers `span` in `steps` steps."""
     power = 10.0 ** math.floor(math.log10(span / steps))
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor * steps >= span)
 
@@ -34,13 +34,13 @@ def linear(label: str, low: float, high: float, grid: bool = False, steps: int =
 
 
 def around(label: str, values: np.ndarray, grid: bool = False, margin: float = 0.05) -> Axis:
-    """An axis that holds all these values, with a margin."""
+    """Return a linear axis that spans the values, with a margin."""
     margin *= np.ptp(values)
     return linear(label, values.min() - margin, values.max() + margin, grid, steps=6)
 
 
 def dates(label: str, days: np.ndarray) -> Axis:
-    """An axis for days since 1970, with ticks at whole years, months or days."""
+    """Return an axis for days since 1970, with ticks at whole years, months or days."""
     axis, span = around(label, days, margin=0.04), np.ptp(days)
     unit: Any = "Y" if span > 1_000 else "M" if span > 90 else "D"
     ends = np.array([math.ceil(axis.low), math.floor(axis.high)], dtype="datetime64[D]")
@@ -55,9 +55,9 @@ def dates(label: str, days: np.ndarray) -> Axis:
 
 
 def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: float = 1) -> Axis:
-    """An axis with a place for each name at 0, 1, 2, …, labelled where there is room.
+    """Return a categorical axis with the names at 0, 1, 2, …, labelled where there is room.
 
-    Places listed in `first` are labelled before the others.
+    If `first` is given, only those positions are labelled, in that order of priority.
     """
     per_place = room * TICK_CHARACTERS / len(names)
     names = shorten_apart(names, max(9, int(per_place) - 1))
@@ -70,14 +70,14 @@ def named(label: str, names: Sequence[str], first: Sequence[int] = (), room: flo
 
 
 def upright(label: str, names: Sequence[str]) -> Axis:
-    """A vertical axis with a place for each name, the first at the bottom."""
+    """Return a vertical categorical axis, with the first name at the bottom."""
     places = range(len(names) - 1, -1, -math.ceil(len(names) / 14))[::-1]
     labels = tuple(shorten_apart([names[place] for place in places], 11))
     return Axis(label, -0.5, len(names) - 0.5, tuple(places), labels)
 
 
 def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
-    """Each value has an equal place, so 0 can stand beside a log range."""
+    """Return an axis with a knob's values evenly spaced, so that 0 can stand beside a log range."""
     label = knob.label
     if ends and knob.flexibility and len(knob.values) > 1:
         left, right = ("underfit", "overfit")[:: knob.flexibility]
@@ -101,7 +101,7 @@ def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
 
 
 def tick_words(axis: Axis) -> tuple[str, ...] | None:
-    """Return the text of whole ticks that d3 cannot write: names, and 2B where it says 2G."""
+    """Return tick labels where d3 cannot format them (names, or 2B for its 2G); else None."""
     if axis.names is not None:
         return axis.names
     largest = max(map(abs, axis.ticks), default=0)
@@ -111,7 +111,7 @@ def tick_words(axis: Axis) -> tuple[str, ...] | None:
 
 
 def tick_format(axis: Axis) -> str:
-    """The d3 format for ticks that have no words."""
+    """Return the d3 format for ticks that have no `tick_words`."""
     largest = max(map(abs, axis.ticks), default=0)
     return "~e" if largest >= 1e15 or 0 < largest < 1e-3 else ".12~r"
 
@@ -123,14 +123,14 @@ def tick_names(axis: Axis) -> tuple[str, ...]:
 
 
 def short(value: Any) -> str:
-    """A value as a tick label."""
+    """Return a value as a short tick label."""
     if is_number(value) and abs(value) >= 1_000:
         return number(float(value), suffix_from=1_000)
     return "1e-4" if value == 1e-4 else show(value)
 
 
 def shorten_apart(names: Sequence[str], most: int) -> list[str]:
-    """Return names of at most so many characters, no two alike: "Tw…iPhone" and "Tw…Android"."""
+    """Return distinct names of at most `most` characters: "Tw…iPhone" and "Tw…Android"."""
     names = [" ".join(name.split()) for name in names]
     cut, head = [shorten(name, most) for name in names], most // 4
     for alike in _alike(cut):
@@ -149,7 +149,7 @@ def shorten_apart(names: Sequence[str], most: int) -> list[str]:
 
 
 def _alike(texts: Sequence[str]) -> list[list[int]]:
-    """Return the places of each text that is there more than once."""
+    """Return the indices of each text that occurs more than once."""
     places = defaultdict(list)
     for i, text in enumerate(texts):
         places[text].append(i)

@@ -15,7 +15,7 @@ from bvwidget.params import can_transform, has_calendar, portable
 
 
 def recipe(dataset: Dataset) -> dict[str, Any]:
-    """The settings that make this dataset again."""
+    """Return the settings that generate this dataset again."""
     noise = dataset.truth and dataset.truth.noise
     return dict(zip(DATA, (dataset.name, len(dataset.y), noise, dataset.random_state), strict=True))
 
@@ -48,7 +48,7 @@ def with_data(old: Evaluator, data: Mapping[str, Any], options: Mapping[str, Any
 
 
 def with_options(old: Evaluator, options: dict[str, Any]) -> Evaluator:
-    """Options that were not named are kept for as long as they still make sense."""
+    """Return an evaluator with these options, keeping the others where they still apply."""
     if not options.keys() & {"task", "model", "metric"}:
         return old.with_options(**options)
     unset = dict.fromkeys(("metric", "positive", "target_error"))
@@ -66,7 +66,7 @@ def with_options(old: Evaluator, options: dict[str, Any]) -> Evaluator:
 
 
 def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
-    """The params that keep their meaning under another evaluator."""
+    """Return the view's params that still apply under the `new` evaluator, adjusted to it."""
     old, candidate = view.evaluator, view.candidate
     if new.problem.table.positions != old.problem.table.positions:
         return {}

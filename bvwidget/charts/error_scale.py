@@ -15,14 +15,14 @@ MOST_OFF_SCALE = 0.4
 
 @dataclass(frozen=True)
 class ErrorScale:
-    """An error axis, and where errors stand on it."""
+    """An error axis, linear or logarithmic, and the mapping of errors to positions on it."""
 
     axis: Axis
     log: bool = False
 
     @property
     def top(self) -> float:
-        """Higher errors are drawn here. The room above is for the marks that say so."""
+        """The position at which higher errors are clipped. Above it go the off-scale marks."""
         return self.axis.ticks[-1]
 
     def off_scale(self, errors: np.ndarray) -> np.ndarray:
@@ -41,10 +41,10 @@ def error_scale(
     also: Numbers = (),
     may_log: bool = True,
 ) -> ErrorScale:
-    """A scale on which the lowest validation error can be read, whatever the highest is.
+    """Return a scale on which the lowest validation error can be read, whatever the highest is.
 
-    It is linear and cut short, unless that would hide much of the curve. The errors in `also`
-    get room if that is possible.
+    It is linear and clipped, or logarithmic if clipping would hide much of the curve. The errors in
+    `also` are included if possible.
     """
     train, validation = train[np.isfinite(train)], validation[np.isfinite(validation)]
     errors = np.concatenate([train, validation, also])

@@ -9,8 +9,7 @@ USUAL = "DejaVu Sans"
 
 
 def families_for(text: str) -> tuple[list[str], bool]:
-    """The usual font, then installed ones with the characters that it lacks; and whether every
-    character was found."""
+    """Return the font families that `text` needs, and whether they cover every character."""
     missing = frozenset(map(ord, "".join(text.split()))) - _characters(font_manager.findfont(USUAL))
     others, is_whole = _covering(missing)
     return [USUAL, *others], is_whole

@@ -1,4 +1,4 @@
-"""What stands above a panel, as HTML."""
+"""A panel's title and legend, as HTML."""
 
 import html
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from bvwidget.charts.sheet import Sheet
 
 
 def heading_html(content: Content, title: str = "") -> str:
-    """`title` is for a sentence, which has none of its own."""
+    """Return a panel's heading. `title` is used if the content is a message, which has none."""
     if isinstance(content, str):
         return heading_html(Sheet(title)) + f'<div class="bv-sentence">{html.escape(content)}</div>'
     title = f"<b>{html.escape(content.title)}</b>"

@@ -1,4 +1,4 @@
-"""What has been done, as settings: the changes that Undo takes back, and the steps of Improve.
+"""The history, as settings: the changes that Undo takes back, and the steps of Improve.
 
 Settings mean the same under any metric or splits, and a file can hold them.
 """
@@ -15,7 +15,7 @@ from bvwidget.core.model.knob import freeze
 from bvwidget.core.serialization import encode
 from bvwidget.evaluator import Evaluator
 
-#: What a change of the built-in data takes with it, beside the points edited by hand.
+#: The dataset's settings that Undo must restore for edited points to refer to the same rows.
 SAMPLE = "dataset_rows", "sample"
 
 
@@ -55,7 +55,7 @@ class Change:
         return cls(back, changed, new.candidate.family.label, _less(was, now), _less(now, was))
 
     def reversal(self, view: Setting) -> dict[str, Any]:
-        """Return the settings that take it back, less those that were changed by hand since."""
+        """Return the settings that undo this change, except those changed by hand since."""
         if view.candidate.family.label != self.model and "edits" not in self.after:
             return {}
         now = _settings(view)
@@ -71,7 +71,7 @@ class Change:
         )
 
     def _columns_back(self, candidate: Candidate) -> dict[str, Any]:
-        """Each column is a choice of its own, so ticking one does not settle the others."""
+        """Return the `features` that undo this change, keeping the columns chosen by hand since."""
         now, usual = set(candidate.features), set(candidate.space.features)
         wanted = now - set(self.added) | usual & set(self.dropped)
         if not wanted or wanted == now:
@@ -94,7 +94,7 @@ class PathStep:
         return cls(step.remedy, step.change, settings, step)
 
     def route(self, view: Setting) -> dict[str, Any]:
-        """Return the settings that lead from a view to this step; none if it is there."""
+        """Return the settings that turn a view into this step; empty if it is there already."""
         if encode(self.settings["model"]) != encode(view.candidate.family.model):
             return dict(self.settings)
         wanted = {n: v for n, v in self.settings.items() if n not in _model(view)}
@@ -125,7 +125,7 @@ def _settings(view: Setting) -> dict[str, Any]:
 
 
 def _defaults_beyond(candidate: Candidate, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the defaults of its params that `settings` leave unset: those with no slider."""
+    """Return the defaults of the candidate's params that are not in `settings`."""
     return {n: candidate.space.knob(n).default for n in candidate.params if n not in settings}
 
 

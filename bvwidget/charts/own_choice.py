@@ -15,7 +15,7 @@ class OwnChoice:
     #: The estimator, and the `knobs` option that came with it. Either may be `Withheld`.
     model: Any
     knobs: Any
-    #: Of the estimator's parameters.
+    #: A hash of the estimator's parameters.
     digest: str
     #: None if a settings file was opened without the estimator.
     family: Family | None = None
@@ -26,7 +26,7 @@ class OwnChoice:
 
 
 def supplied(settings: Mapping[str, Any], own: OwnChoice | None) -> dict[str, Any]:
-    """Return the settings, with the user's own objects for those that a file could not hold."""
+    """Return the settings, with each `Withheld` placeholder replaced by the user's own object."""
     found = dict(settings)
     for name, value in settings.items():
         if isinstance(value, Withheld):

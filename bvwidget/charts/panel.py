@@ -9,7 +9,7 @@ from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
 from bvwidget.core.errors import explain
 
-#: A chart, a sheet, or a sentence on why there is neither.
+#: A chart, a sheet, or a message that says why there is neither.
 Content = Plot | Sheet | str
 
 #: The places that are always on screen. Any other place is the name of a tab.
@@ -44,9 +44,9 @@ class Panel:
     controls: tuple[str, ...] = ()
     #: Whether it has to be hidden while a class is guessing the validation error.
     spoils: bool = False
-    #: What stands in its place then.
+    #: The message shown while it is hidden.
     cover: str = "Hidden until you press Reveal."
-    #: What heads it while a sentence stands in its place.
+    #: The heading used while its content is a message.
     title: str = ""
 
     def content(self, view: View, stage: Stage = Stage.FINAL) -> Content:

@@ -1,4 +1,4 @@
-"""The still drawer: the same plots, drawn with matplotlib. It leaves no setting changed."""
+"""Plots drawn as static pictures with matplotlib, whose global settings are left unchanged."""
 
 import io
 import textwrap
@@ -29,7 +29,7 @@ POINTS_PER_PIXEL = 0.8
 
 
 class _CancellableAxes(Axes):
-    """Axes before which a watcher can cancel the drawing."""
+    """Axes that check for cancellation before they are drawn."""
 
     def draw(self, renderer: Any) -> None:
         checkpoint()
@@ -37,7 +37,7 @@ class _CancellableAxes(Axes):
 
 
 def picture(plots: Sequence[Plot], lines: Sequence[str], form: str, dpi: int = 150) -> bytes:
-    """Lines of text over a grid of charts, as the bytes of a PNG, SVG or PDF."""
+    """Return a PNG, SVG or PDF of lines of text above a grid of charts."""
     columns = max(1, min(len(plots), 2 if len(plots) == 4 else 3))
     rows, width = -(-len(plots) // columns), WIDTH * max(columns, 2 * bool(lines))
     wrapped = [part for line in lines for part in textwrap.wrap(line, int(12.5 * width))]

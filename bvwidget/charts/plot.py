@@ -30,7 +30,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Line:
-    """NaN breaks the line."""
+    """A line through points, broken at each NaN."""
 
     x: Numbers
     y: Numbers
@@ -51,17 +51,17 @@ class Band:
 
 @dataclass(frozen=True)
 class RowTips:
-    """What to say of each point. The words are put together only when one is hovered over."""
+    """The data for each point's tooltip. The text is built only on hovering."""
 
     rows: Sequence[str]
     is_train: np.ndarray
-    #: Numbers, or places in `classes`.
+    #: Numbers, or indices into `classes`.
     actual: np.ndarray
     predicted: np.ndarray
     classes: Sequence[str] = ()
-    #: Of the predicted class.
+    #: The probability of the predicted class.
     probability: np.ndarray | None = None
-    #: Whether what is predicted for a validation row is kept back.
+    #: Whether the predictions for validation rows are hidden.
     is_guessed: bool = False
 
     def text(self, i: int) -> str:
@@ -113,7 +113,7 @@ Layer = Line | Band | Points | Text | Raster
 
 @dataclass(frozen=True)
 class Cells:
-    """An even, unseen grid over the chart, listed row by row from the top."""
+    """An invisible grid of tooltips and click targets over a chart, row by row from the top."""
 
     rows: int
     tips: Sequence[str]

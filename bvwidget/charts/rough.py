@@ -1,4 +1,4 @@
-"""A first look at the screen, from one split and few of its rows."""
+"""Quick previews of the panels, computed on one split or a sample of it."""
 
 import copy
 from dataclasses import replace
@@ -14,7 +14,7 @@ from bvwidget.core.problem import Problem, memoized
 
 #: A rough look trains on this share of the training rows of all the splits, within these bounds.
 SHARE, FEWEST_ROWS, MOST_ROWS = 1 / 40, 400, 2_000
-#: Up to so many rows outside the test set it takes a whole split, whose fits are needed anyway.
+#: Up to this many non-test rows, a preview uses a whole split, whose fits are needed anyway.
 UNSAMPLED_ROWS = 8_000
 OPACITY = 0.5
 
@@ -30,12 +30,12 @@ def rough_view(view: View) -> View | None:
 
 
 def is_sampled(rough: View) -> bool:
-    """Whether it has fewer rows, so that it shares no fit with the final screen."""
+    """Whether the rough view uses a sample of the rows, and so shares no fit with the final one."""
     return rough.problem.rough_rows is not None
 
 
 def rough_content(panel: Panel, rough: View, stage: Stage) -> Content | None:
-    """Return the panel's content, a chart marked as rough; None if it fails on so few rows."""
+    """Return the panel's content, with a chart marked as rough; None if it cannot be computed."""
     content = panel.content(rough, stage)
     if not isinstance(content, Plot):
         return content if isinstance(content, Sheet) else None

@@ -15,13 +15,13 @@ from bvwidget.charts.view import View
 from bvwidget.core.splitting.splits import Split
 
 MOST_TRAIN, MOST_VALIDATION, MOST_CHOSEN = 600, 150, 100
-#: The names of the classes share so many.
+#: The characters that the class names share in a legend.
 LEGEND_CHARACTERS = 26
 
 
 @dataclass(frozen=True)
 class Shown:
-    """The model of the first split, on a seeded sample of its rows: train, then validation."""
+    """A seeded sample of the first split's rows, training rows first, with their predictions."""
 
     view: View
     split: Split
@@ -39,7 +39,7 @@ class Shown:
         by_class: bool = False,
         colours: Sequence[str] = (),
     ) -> dict[str, Points]:
-        """A point for each row. One that lies outside the axes is a triangle on their edge."""
+        """Return a point for each row. One outside the axes is a triangle at their edge."""
         inside = np.clip([x, y], [[axis.low] for axis in axes], [[axis.high] for axis in axes])
         outside = (inside != [x, y]).any(axis=0)
         is_train = np.arange(len(x)) < self.trained
@@ -101,7 +101,7 @@ class Shown:
 
 
 def shown_rows(view: View, shows_errors: bool = False) -> Shown:
-    """`shows_errors` is for a chart in which a row's place gives its error away."""
+    """Return the rows to draw. With `shows_errors`, Guess hides the validation rows."""
     problem, split = view.problem, view.problem.plan(view.candidate).splits[0]
     listed = split.train[:0]
     is_hidden = not view.held_back or (view.guess and shows_errors)
@@ -123,11 +123,11 @@ def _sample(rows: np.ndarray, most: int, wanted: np.ndarray) -> np.ndarray:
 
 
 def known_values(view: View, values: np.ndarray) -> np.ndarray:
-    """A spread of `values` outside the test set, for axes that stay still while knobs move."""
+    """Return a sample of the non-missing, non-test `values`, for axes that do not follow knobs."""
     sample = values[view.problem.table.sample]
     return np.zeros(1) if np.isnan(sample).all() else sample[~np.isnan(sample)]
 
 
 def jitter(shown: Shown) -> np.ndarray:
-    """An offset from −1 to 1 that stays with its row."""
+    """Return an offset from −1 to 1 for each row, always the same for that row."""
     return 2 * (shown.predicted.rows * 0.6180339887 % 1) - 1

@@ -23,7 +23,7 @@ def about_data(view: View) -> str:
 
 
 def about_model(view: View) -> dict[str, str]:
-    """Each thing that decides a prediction, by its label."""
+    """Return the settings that decide a prediction, as text by label."""
     problem, candidate = view.problem, view.candidate
     about = {candidate.space.knob(name).label: show(v) for name, v in candidate.params.items()}
     if problem.positive is not None:

@@ -19,17 +19,17 @@ from bvwidget.charts.plot import Axis, Band, Layer, Line, Numbers, Plot, Points,
 from bvwidget.charts.theme import INK, PAPER, TRAIN
 from bvwidget.core.formatting import printable
 
-#: Coordinates are whole numbers, and so many of them make a pixel on a phone.
+#: SVG units per pixel on a phone. Coordinates are rounded to whole units.
 FINE = 3
 WIDTH, HEIGHT, TOP, RIGHT, BOTTOM = (FINE * size for size in (360, 250, 6, 12, 38))
-#: These follow the page's theme.
+#: The colours that follow the page's theme, and their CSS variables.
 _THEMED = {INK: "--ink", PAPER: "--paper", TRAIN: "--train"}
 _DEFAULTS = (
     f'font-size="{12 * FINE}" text-anchor="middle" fill="none" '
     'stroke-linecap="round" stroke-linejoin="round"'
 )
 _DASHES = {"solid": (), "dashed": (8, 7), "dotted": (1, 7)}
-#: Corners, for a size of 2.
+#: The corners of each marker, at a size of 2.
 _CORNERS = {
     "diamond": np.array([[0, -1.15], [0.8, 0], [0, 1.15], [-0.8, 0]]),
     "triangle-up": np.array([[0, -1], [1, 0.8], [-1, 0.8]]),
@@ -74,7 +74,7 @@ def _left_margin(y: Axis) -> int:
 
 @lru_cache(maxsize=256)
 def _opening(frame: Frame, title: str) -> str:
-    """The axes, and the start of what is clipped to them."""
+    """Return the SVG of the axes, up to the opening tag of the clipped plotting area."""
     (left, top, width, height), x, y = frame.box, frame.x, frame.y
     label = html.escape(printable(title))
     parts = [f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{label}" {_DEFAULTS}>']
@@ -127,7 +127,7 @@ def _layer(frame: Frame, layer: Layer) -> str:
 
 
 def _path(places: np.ndarray, is_faint: bool = False) -> str:
-    """In steps from point to point, which are short to write. A gap lifts the pen."""
+    """Return SVG path data in relative coordinates, which are shorter. NaN breaks the line."""
     is_known = ~np.isnan(places).any(axis=1)
     starts = is_known & ~np.r_[False, is_known[:-1]]
     ends = is_known & ~np.r_[is_known[1:], False]

@@ -7,7 +7,7 @@ TRAIN, VALIDATION, MISMATCH = "#0072B2", "#D55E00", "#AA4499"
 INK, PAPER = "#212121", "#fefefe"
 GREY, GHOST, HIGHLIGHT, SPRAY, TRUTH = "#808080", "#A9A9C8", "#F0E442", "#56B4E9", "#009E73"
 PROJECTOR_SCALE = 1.5
-#: In the metadata of our pictures, so that no other is ever replaced.
+#: Written in the metadata of our pictures. Only a picture that has it may be overwritten.
 CREATOR = "bvwidget report picture"
 _CLASSES = (
     *("#009E73", "#AA4499", "#E69F00", "#56B4E9", "#882255"),
@@ -24,6 +24,6 @@ def rgb(colour: str) -> np.ndarray:
 
 
 def shades(strength: np.ndarray, colour: str) -> np.ndarray:
-    """Opaque RGBA from near white (0) to the colour (1)."""
+    """Return opaque RGBA pixels, from near white at a strength of 0 to the colour at 1."""
     mixed = 247 + strength[..., None] * (rgb(colour) - 247.0)
     return np.dstack([mixed, np.full(strength.shape, 255)]).astype(np.uint8)

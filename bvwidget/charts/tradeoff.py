@@ -17,7 +17,7 @@ MOST_POINTS = 400
 
 
 def has_curve(view: View, name: str) -> bool:
-    """Whether there is such a panel. One that `panels=` names stays, to say why it is empty."""
+    """Whether to show this panel. One that `panels=` names shows without scores, to say why."""
     is_named = name in (view.panels or ())
     return view.problem.positive is not None and (view.candidate.family.has_scores or is_named)
 
@@ -34,14 +34,14 @@ def spaced(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def centres(axis: Axis, cells: int) -> np.ndarray:
-    """Return the middle of each of so many equal parts of an axis."""
+    """Return the centre of each of `cells` equal parts of an axis."""
     return axis.low + (np.arange(cells) + 0.5) / cells * (axis.high - axis.low)
 
 
 def curve_layers(
     x: np.ndarray, y: np.ndarray, guessing: tuple[float, float], now: tuple[float, float]
 ) -> dict[str, Layer]:
-    """Return the line of guessing, by its heights at 0 and 1; the curve; and the present point."""
+    """Return the layers: the chance line (`guessing`, at x = 0 and 1), the curve and `now`."""
     kept, here = spaced(x, y), np.array([now] if np.isfinite(now).all() else np.empty((0, 2)))
     return {
         "guessing": Line([0, 1], guessing, GREY, "dotted", 1.5),
@@ -64,8 +64,11 @@ def threshold_cells(
 
 
 def _plainest(below: float, score: float) -> float:
-    """A threshold of few digits between two scores, clear of both, so that rounding cannot move
-    a row across it. At 0.5 the model would decide for itself."""
+    """Return a threshold with few digits, well between two scores.
+
+    Rounding then cannot move a row across it. It is never 0.5, which means the model's own
+    `predict`.
+    """
     middle, room = (below + score) / 2, (score - below) / 4
     rounded = (round(float(middle), digits) for digits in range(1, 18))
     return next((t for t in rounded if abs(t - middle) <= room and t != OWN), float(score))

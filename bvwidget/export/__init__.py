@@ -1,1 +1,1 @@
-"""Files to hand on: reports, settings and hand-outs."""
+"""Exported files: reports, settings and hand-outs."""

@@ -19,7 +19,6 @@ HANDOUT_START = (
     '<meta name="generator" content="bvwidget hand-out">'
 )
 #: How each form of report begins.
-#: How each form of report begins.
 _REPORTS = {
     "png": rb"\x89PNG",
     "pdf": rb"%PDF-",
@@ -39,7 +38,7 @@ def write_atomically(path: str | Path, data: bytes, is_same_kind: Callable[[Path
 
 
 def check_writable(path: str | Path, is_same_kind: Callable[[Path], bool]) -> Path:
-    """Where the file would really go."""
+    """Return the resolved path, or raise if the file cannot be written or may not be replaced."""
     with _naming(path):
         real = Path(os.path.realpath(os.path.expanduser(path)))
         if not real.parent.is_dir():
@@ -53,7 +52,7 @@ def check_writable(path: str | Path, is_same_kind: Callable[[Path], bool]) -> Pa
 
 @contextmanager
 def _naming(path: str | Path) -> Generator[None]:
-    """Errors name the user's path, not ours."""
+    """Re-raise an OSError with the path that the user gave, not a resolved or temporary one."""
     try:
         yield
     except OSError as error:
@@ -79,7 +78,7 @@ def is_settings(path: Path) -> bool:
 
 
 def is_report(form: str) -> Callable[[Path], bool]:
-    """A test for a page, or a picture of this form, that we wrote."""
+    """Return a function that tells whether a file is one of our reports in this format."""
 
     def is_ours(path: Path) -> bool:
         if not re.match(_REPORTS[form], _head(path)) or path.stat().st_size > MOST_REPORT_BYTES:

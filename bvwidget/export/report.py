@@ -1,4 +1,4 @@
-"""What is on screen, as a file to hand on."""
+"""Reports: what is on screen, as HTML, PNG, SVG or PDF."""
 
 import base64
 import html
@@ -53,7 +53,7 @@ def write_report(path: str | Path, view: View, on_screen: Sequence[Panel]) -> No
 
 
 def still(view: View, contents: Sequence[Content | None], form: str, dpi: int = 150) -> bytes:
-    """The charts among some panels' contents, under the line about the data and the verdict."""
+    """Return a picture of the charts in `contents`, headed by the data, findings and verdict."""
     from bvwidget.charts.picture import picture  # matplotlib is slow to import
 
     model = [view.candidate.family.label, *(f"{k} = {v}" for k, v in about_model(view).items())]

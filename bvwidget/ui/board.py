@@ -39,7 +39,7 @@ class Board:
         self.widget = styled(widgets.VBox([*self._rows.values(), self._bar]), "bv-board")
 
     def arrange(self) -> None:
-        """Follow the state."""
+        """Lay out the panels and tabs for the present view."""
         view = self._state.view
         panels = shown_panels(view)
         self.panels = {panel.name: panel for panel in panels}
@@ -71,7 +71,7 @@ class Board:
             assign(row, children=(self._controls, *boxes) if place == MODEL else tuple(boxes))
 
     def active(self) -> list[tuple[Panel, PanelBox]]:
-        """The panels to keep up to date, in the order to compute them."""
+        """Return the panels to keep up to date, in the order to compute them."""
         return [
             (panel, self._box(name))
             for name, panel in self.panels.items()
@@ -104,7 +104,7 @@ class Board:
 
 
 class _Panels(dict[str, PanelBox]):
-    """A panel that is handed out is computed from then on, whichever tab is open."""
+    """Panels by name. One that is looked up is kept up to date, whichever tab is open."""
 
     def __init__(self, boxes: dict[str, PanelBox], hold: Callable[[str], None]) -> None:
         super().__init__(boxes)

@@ -42,7 +42,7 @@ class PanelBox(widgets.VBox):
         self.content: Content | None = None
 
     def follow(self, panel: Panel, was_guessing: bool = False) -> None:
-        """Bring the panel's own controls up to date. What is on show is now stale."""
+        """Update the panel's own controls, and mark its content as stale."""
         self._panel, guess = panel, self._state.view.guess
         if guess and was_guessing and not self._is_guessing and self.content is not None:
             self.show("Computing…", False)  # it was drawn before Guess, and its tab was closed
@@ -90,12 +90,12 @@ class PanelBox(widgets.VBox):
         self.fade_if_stale()
 
     def stand_alone(self, page: widgets.Widget) -> None:
-        """Bring the styles along, as it may be shown where its explorer is not."""
+        """Add the page's styles and script, so that the panel can be shown without its explorer."""
         if page not in self.children:
             self._add(page)
 
     def abandon(self) -> None:
-        """Its work has been stopped, so nothing that is unfinished may look otherwise."""
+        """After Stop, fade unfinished content, and replace absent or old advice by a message."""
         is_old_advice = self.is_stale and self._panel.is_advice and not self._panel.draft
         if self.content is None or is_old_advice:
             self.show("Stopped before this was computed." if self._panel.cover else "", False)
@@ -104,7 +104,7 @@ class PanelBox(widgets.VBox):
         self.fade_if_stale()
 
     def retire(self) -> None:
-        """The present model has no such panel, but it may still be on show in another cell."""
+        """Show that the present model has no such panel, as another cell may still display it."""
         self.show("There is no such panel for the present settings.")
         self._retired = True
         flag(self, "bv-retired", True)

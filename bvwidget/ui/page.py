@@ -38,7 +38,7 @@ class Page:
         )
 
     def replace_output(self, name: str, bundle: dict[str, str]) -> None:
-        """Only a page that has been reloaded needs this: any other follows `update_display`."""
+        """Replace an output in a reloaded page, which no longer follows `update_display`."""
         if self._openings > 1:
             self._script.send({"picture": {"name": name, "bundle": bundle}})
 
@@ -73,7 +73,7 @@ class Page:
 
 
 def typed_value(view: View, name: str, text: str) -> Any:
-    """What cannot be read stays text, for the setting's own check to explain."""
+    """Parse text typed for a setting. Unreadable text is left for the setting to reject."""
     knob = view.candidate.knobs.get(name)
     for value in knob.values if knob else ():
         if show(value) == text:

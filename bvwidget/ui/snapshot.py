@@ -34,7 +34,7 @@ def widget_bundle(widget: Any, text: str) -> dict[str, Any]:
 
 
 class Snapshot:
-    #: When any explorer last began to work. Drawing would slow it down, and so gives way.
+    #: When any explorer last began to work. Drawing waits, so as not to slow that down.
     _last_activity = 0.0
 
     def __init__(
@@ -49,7 +49,7 @@ class Snapshot:
         self._page, page.on_reload = page, self.schedule
         #: HTML to go above the picture.
         self.preface = ""
-        #: What the notebook holds, for as long as that is what the screen shows.
+        #: The HTML of the picture in the notebook; "" once it is out of date.
         self._current = ""
         self._id = f"bv-picture-{uuid.uuid4().hex}"
         self._shown = False

@@ -1,4 +1,4 @@
-"""The one thing that changes. Controls and clicks write to it, and the screen follows it."""
+"""The explorer's mutable state: the present view. Controls write to it, and the screen follows."""
 
 import threading
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ class State(HasTraits):
         self.dispatch(Update(settings))
 
     def dispatch(self, action: Action) -> None:
-        """Carry out what was done on screen. If it cannot be, that is explained there."""
+        """Apply an action. If it fails, keep the view and set `message` to the reason."""
         with self.lock:
             try:
                 view = after(self.view, action)

@@ -1,4 +1,4 @@
-"""Small chores on widgets."""
+"""Helpers to style, update and close widgets."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -39,7 +39,7 @@ def _same(old: Any, new: Any) -> bool:
 
 
 def walk(root: Any, seen: set[int] | None = None) -> Iterator[widgets.Widget]:
-    """Every widget that can be reached from a widget, or from a list or dict of them."""
+    """Yield every widget that can be reached from a widget, or from a list or dict of them."""
     seen = set() if seen is None else seen
     if isinstance(root, widgets.Widget):
         if id(root) not in seen:
@@ -52,6 +52,6 @@ def walk(root: Any, seen: set[int] | None = None) -> Iterator[widgets.Widget]:
 
 
 def close_tree(root: Any, keep: Iterable[widgets.Widget] = ()) -> None:
-    """Widget.close frees one widget only; this frees its layout, style and children too."""
+    """Close widgets with their layouts, styles and children, which Widget.close leaves open."""
     for widget in list(walk(root, set(map(id, keep)))):
         widgets.Widget.close(widget)

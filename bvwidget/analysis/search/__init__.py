@@ -1,1 +1,1 @@
-"""The one search. Best, the Models tab, the remedies, the floor and Improve read its results."""
+"""The hyperparameter search shared by Best, Models, the remedies, the floor and Improve."""

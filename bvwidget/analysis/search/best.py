@@ -19,7 +19,7 @@ PASSES = 3
 
 
 def best(problem: Problem, start: Candidate) -> Candidate:
-    """Search the whole grid where that is quick, else race along one knob at a time."""
+    """Return the best knob values: by grid search if that is quick, else one knob at a time."""
     knobs = list(start.knobs.values())
     if problem.is_quick(start) or len(knobs) == 1:
         return _best_over(problem, start, knobs)
@@ -39,7 +39,7 @@ def best(problem: Problem, start: Candidate) -> Candidate:
 
 
 def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
-    """The point of a sweep with the lowest validation error; of equals, the least flexible."""
+    """Return the index of the lowest validation error, or None. Ties go to the least flexible."""
     # A point that failed on some splits was scored on the others alone, perhaps the easy ones.
     failed = np.array([status.is_failed for status in curve.statuses])
     errors = curve.validation if failed.all() else np.where(failed, np.nan, curve.validation)
@@ -52,7 +52,7 @@ def lowest(curve: Curve, knobs: Sequence[Knob]) -> int | None:
 
 
 def _narrowed(problem: Problem, start: Candidate, knob: Knob) -> Knob:
-    """Return the knob with its present value, and those that a race leaves in the running."""
+    """Return the knob with only its present value and those that survive a race."""
     batches = in_batches(problem, start.along(knob))
     left = survivors(problem, batches, len(rounds(problem))) if len(batches) > 1 else ()
     values = [setting.params[knob.name] for entrant in left for setting in entrant.batch]

@@ -1,4 +1,4 @@
-"""A race: settings are tried round by round, and only those that may yet win go on."""
+"""Racing, as in successive halving: settings are scored on growing samples, and losers dropped."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,14 +20,13 @@ Batch = tuple[Candidate, ...]
 
 #: Errors within this share of each other are equal, and the simpler setting is taken.
 TIE = 0.002
-#: An entrant drops out once it is so many paired standard errors behind the leader, and this share
-#: of its error for each time that the rows will still grow.
+#: An entrant is dropped if it trails the leader by over BEHIND paired standard errors, plus SLACK
+#: of the leader's error for each remaining growth of the sample.
 BEHIND, SLACK = 1.5, 0.02
-#: A round may fit so many rows, or most of the table's if that is more. Each fit counts for
-#: FIT_ROWS besides its own.
+#: A round's budget in fitted rows, unless the table is larger; and each fit's overhead in rows.
 WORK, FIT_ROWS = 30_000, 1_500
-#: The next round tries a knob from half of its best value so far to this many times it: if the
-#: rows grow, and if not.
+#: The next round tries a knob from half of its best value so far to this many times it: REACH if
+#: the sample grows, else SAME_ROWS_REACH.
 REACH, SAME_ROWS_REACH = 2.5, 1.5
 #: Quick models with no more rows than this cost too little to be dropped.
 CHEAP_ROWS = 10_000
@@ -39,13 +38,13 @@ class Entrant:
     #: Its best setting in the last round, and that one's error.
     best: Candidate
     error: float = np.inf
-    #: The error that it is heading for, on all the rows.
+    #: Its error, extrapolated to all the rows.
     projected_error: float = np.inf
     reach: float = REACH
 
     @property
     def settings(self) -> Batch:
-        """Those within reach of its best one; all of them before it has run."""
+        """The settings still worth trying: those near the best one, or all before any round."""
         params, is_slow = self.best.params, self.best.family.is_slow
         knobs = [n for n, knob in self.best.knobs.items() if knob.flexibility > 0 or is_slow]
         ran = knobs if self.error < np.inf else []
@@ -65,15 +64,15 @@ def is_cheap(problem: Problem, candidate: Candidate) -> bool:
 
 
 def grows(candidate: Candidate) -> bool:
-    """Whether it is made larger for more rows, so that few rows underrate it."""
+    """Whether a knob's best value grows with the rows, so that small samples underrate it."""
     return any(knob.growth for knob in candidate.knobs.values())
 
 
 def tuning_metric(problem: Problem, candidate: Candidate, is_final: bool = False) -> Metric:
-    """Return the metric that chooses among the settings of one model.
+    """Return the metric by which the settings of one family are compared.
 
-    Counts of mistakes are too coarse for that, and better probabilities make fewer. A metric that
-    needs all the splits cannot judge a round.
+    Squared error replaces a count of mistakes, which is too coarse. Before the final, it also
+    replaces a metric that cannot be computed on a round's splits.
     """
     metric, family = problem.metric, candidate.family
     if problem.target.has_classes and not family.has_probabilities:
@@ -86,7 +85,7 @@ def tuning_metric(problem: Problem, candidate: Candidate, is_final: bool = False
 
 @memoized()
 def survivors(problem: Problem, batches: tuple[Batch, ...], done: int) -> tuple[Entrant, ...]:
-    """Return the heats of one model that are left after so many rounds, the leader first."""
+    """Return the entrants of one family that are left after `done` rounds, the leader first."""
     if not done:
         return tuple(Entrant(batch, batch[0]) for batch in batches)
     round, metric = rounds(problem)[done - 1], tuning_metric(problem, batches[0][0])
@@ -117,14 +116,14 @@ def _run(problem: Problem, entrant: Entrant, round: Round, metric: Metric) -> En
 
 
 def projected_error(before: float, now: float, growths: float) -> float:
-    """Return the error on all the rows, if each growth gains half of what the last one did."""
+    """Extrapolate the error to all rows, if each growth gains half of what the last one did."""
     if not np.isfinite(before + now):
         return now
     return now - float(np.clip(before - now, 0, abs(now) / 4)) * (1 - 0.5**growths)
 
 
 def capacity(problem: Problem, done: int) -> int:
-    """Return how many entrants the round after so many has the work for."""
+    """Return how many entrants fit in the budget of the round that follows `done` rounds."""
     splitting, later = problem.splitting.unrepeated, rounds(problem)[done:]
     rows = later[0].rows if later else splitting.most
     fits = len(later[0].places if later else splitting.splits)
@@ -134,7 +133,7 @@ def capacity(problem: Problem, done: int) -> int:
 def contenders(
     problem: Problem, entrants: Sequence[Entrant], round: Round, metric: Metric, most: int
 ) -> list[Entrant]:
-    """Return the leader, and then those of the next best that are not surely behind it."""
+    """Return up to `most` entrants: the leader, then those not significantly behind it."""
     leader, *others = sorted(entrants, key=lambda entrant: entrant.projected_error)
     if leader.error == np.inf:  # this round tells nothing
         return [leader, *others]
@@ -151,7 +150,7 @@ def contenders(
 
 @memoized()
 def winner(problem: Problem, batches: tuple[Batch, ...]) -> Candidate:
-    """Return the best setting of one model, as scored on all of its rows and splits."""
+    """Return the best setting of one family, as scored on all of its rows and splits."""
     if len(batches) == len(batches[0]) == 1 or is_cheap(problem, batches[0][0]):
         finalists = list(batches)
     else:

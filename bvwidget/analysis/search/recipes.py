@@ -1,4 +1,4 @@
-"""What enters the race: families, their shortlists, the calendar and a log target."""
+"""The search space: families, their shortlists of settings, calendar features and a log target."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -18,15 +18,16 @@ from bvwidget.params import can_use_calendar, change, log_transform, start
 
 #: A target that is never negative is also tried on a log scale from this skewness.
 SKEWED = 0.7
-#: Past so many splits, as of LeaveOneOut, only quick families run, and on no more rows than these.
+#: With more splits, as in LeaveOneOut, only quick families run, up to this many rows × splits.
 MANY_SPLITS, MANY_SPLITS_ROWS = 25, 2_000_000
 
 
 @memoized()
 def eligible(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate, ...]:
-    """Return each family that is worth racing on these columns, at its start, the simplest first.
+    """Return a default candidate of each family worth trying on these columns, simplest first.
 
-    The first screen waits for its advice, so unlikely families wait until they are asked for.
+    Families that are unlikely to win are included only if `is_asked`, to keep the first screen
+    quick.
     """
     firsts = []
     for family in FAMILIES.values():
@@ -41,22 +42,23 @@ def eligible(problem: Problem, features: Any, is_asked: bool) -> tuple[Candidate
 
 
 def is_small(problem: Problem, candidate: Candidate) -> bool:
-    """Whether rows and columns are so few that smooth models win, in a tenth of the time."""
+    """Whether the table is so small that smooth models usually win, and are much quicker."""
     columns = len(candidate.features)
     return problem.splitting.most < (40 if columns > 5 else 200 if columns > 2 else 1_500)
 
 
 @memoized()
 def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Batch, ...]:
-    """Return a family's shortlist, plain and in each other form. An estimator stays as given.
+    """Return a family's shortlist in batches, with its log-target and calendar variants.
 
-    Unasked, a slow family has only its brief list, in one form.
+    A user's estimator stays as given. Unless `is_asked`, a slow family gets only its brief list, in
+    one variant.
     """
     if not first.family.is_ours:
         return ((first,),)
     inputs, settings = problem.solver(first).inputs, []
     is_brief = first.family.is_slow and not is_asked
-    if is_brief and grows(first) and can_use_calendar(problem, first):  # it ignores what is no use
+    if is_brief and grows(first) and can_use_calendar(problem, first):  # it ignores useless columns
         with suppress(InputError):
             first = change(problem, first, {"calendar": True})
     listed = first.family.quick_shortlist if is_brief else first.family.shortlist
@@ -77,7 +79,7 @@ def recipes(problem: Problem, first: Candidate, is_asked: bool) -> tuple[Batch, 
 
 
 def in_batches(problem: Problem, settings: Iterable[Candidate]) -> tuple[Batch, ...]:
-    """Group the settings by the fits that they share. Those past a limit are left out."""
+    """Return the settings grouped by the fits that they share, without those past a size limit."""
     batches: dict[Hashable, list[Candidate]] = defaultdict(list)
     for setting in settings:
         with suppress(InputError):
@@ -89,7 +91,7 @@ def in_batches(problem: Problem, settings: Iterable[Candidate]) -> tuple[Batch, 
 
 
 def _forms(problem: Problem, first: Candidate) -> list[dict[str, Any]]:
-    """Return every other way to combine a form of the target with the calendar."""
+    """Return the params of each variant but the plain one: log target or Poisson loss, calendar."""
     targets: list[dict[str, Any]] = [{}]
     if _is_skewed(problem):
         transform = log_transform(problem)

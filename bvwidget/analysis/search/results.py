@@ -1,8 +1,8 @@
-"""What the search finds: each family's best recipe, and the families that may be best of all.
+"""The search's results: each family's best settings, and the families that may be best of all.
 
-Every family runs its own race. They advance side by side, and one that falls surely behind is
-taken no further. Unasked, for the verdict, the race is brief: the likeliest families, the slow ones
-in one form, and only the leader goes on.
+The families race side by side, and one that falls significantly behind is dropped. Unless the user
+asked for it (`is_asked`), the search is brief: only the likeliest families enter, slow ones in one
+variant, and only the leader goes on.
 """
 
 from collections.abc import Iterator
@@ -32,14 +32,14 @@ Candidates = tuple[Candidate, ...]
 
 
 class Race(NamedTuple):
-    """The families that enter, and whether the user has asked for it, so that it is thorough."""
+    """A default candidate of each family to search, and whether to search thoroughly."""
 
     firsts: Candidates
     is_asked: bool
 
 
 def best_of_family(problem: Problem, candidate: Candidate, is_asked: bool) -> Candidate:
-    """Return the best recipe of its family, on its columns and rows."""
+    """Return the best settings of the candidate's family, on its columns and rows."""
     if not candidate.family.is_ours:
         return race.winner(problem, recipes(problem, candidate, is_asked))
     kept = {name: chosen(candidate)[name] for name in ("features", "rows")}
@@ -57,7 +57,7 @@ def _best_of_family(problem: Problem, first: Candidate, is_asked: bool) -> Candi
 
 
 def finalists(problem: Problem, candidate: Candidate, is_asked: bool = False) -> Candidates:
-    """Return the champions of the families that got to the final on its columns, simplest first."""
+    """Return the tuned candidate of each family that reaches the final, the simplest first."""
     return finalists_on(problem, columns_for_others(problem, candidate), is_asked)
 
 
@@ -66,7 +66,7 @@ def finalists_on(problem: Problem, features: Features | None, is_asked: bool = F
 
 
 def skips_curves(problem: Problem, candidate: Candidate) -> bool:
-    """Whether the candidate's curves are slow, so that the advice reads its family's race."""
+    """Whether the advice reuses the family's tuned settings in place of slow validation curves."""
     is_one_curve = len(candidate.knobs) == 1 and candidate.rows <= race.CHEAP_ROWS
     is_slow = not (is_one_curve or is_cheap(problem, candidate) or is_small(problem, candidate))
     firsts = eligible(problem, columns_for_others(problem, candidate), True) if is_slow else ()
@@ -74,7 +74,7 @@ def skips_curves(problem: Problem, candidate: Candidate) -> bool:
 
 
 def leaders(problem: Problem, candidate: Candidate) -> Iterator[tuple[Round, Candidate]]:
-    """Run the rounds, and after each yield its leading recipe, if that beats the candidate."""
+    """Run the rounds, and yield each with its best setting, if that beats the candidate."""
     firsts = eligible(problem, columns_for_others(problem, candidate), True)
     for done, round in enumerate(rounds(problem) if firsts else (), 1):
         ran = _results(problem, Race(firsts, True), done).values()
@@ -85,7 +85,7 @@ def leaders(problem: Problem, candidate: Candidate) -> Iterator[tuple[Round, Can
 
 @memoized()
 def _results(problem: Problem, entered: Race, done: int) -> dict[Candidate, Entrant]:
-    """Return the leader of each family that was in a round, judged so that they can be compared."""
+    """Return each remaining family's best entrant in round `done`, scored by a common metric."""
     round, found = rounds(problem)[done - 1], {}
     for first in _remaining(problem, entered, done - 1):
         entrant = race.survivors(problem, recipes(problem, first, entered.is_asked), done)[0]
@@ -101,7 +101,7 @@ def _results(problem: Problem, entered: Race, done: int) -> dict[Candidate, Entr
 
 @memoized()
 def _remaining(problem: Problem, entered: Race, done: int) -> Candidates:
-    """Return the families that go on after so many rounds. The first round drops none."""
+    """Return the families that are left after `done` rounds. The first round drops none."""
     if done < 2:
         return entered.firsts
     ran, round = _results(problem, entered, done), rounds(problem)[done - 1]
@@ -141,7 +141,10 @@ def _best_of_each(problem: Problem, firsts: Candidates, is_asked: bool) -> dict[
 
 
 def _race_metric(problem: Problem) -> Metric:
-    """Return the metric on screen, unless it needs all the splits or a threshold yet to be set."""
+    """Return the metric that compares families within a round.
+
+    It is the problem's, or squared error if that needs all the splits or a tuned threshold.
+    """
     metric, is_balanced = problem.metric, problem.scoring.is_balanced
     waits = problem.positive is not None and metric.decides and not (metric == ERROR or is_balanced)
     pools = problem.engine.pools(problem.splitting.unrepeated.splits, metric)

@@ -14,9 +14,9 @@ from bvwidget.core.problem import Problem, memoized
 from bvwidget.core.splitting.splits import Split, sampled
 from bvwidget.core.splitting.splitting import Plan
 
-#: Each round has so many times the training rows of the one before, and the first at least FEWEST.
+#: The factor by which the training rows grow each round, and the fewest in the first round.
 GROWTH, FEWEST_ROWS = 4, 100
-#: A split with fewer validation rows than this is joined by another.
+#: If a split has fewer validation rows than this, a round uses two splits.
 FEWEST_VALIDATED = 200
 #: A round on part of the training rows is validated on at most this many.
 MOST_VALIDATED = 5_000
@@ -26,13 +26,13 @@ MOST_VALIDATED = 5_000
 class Round:
     #: The training rows of a fit.
     rows: int
-    #: Which of the problem's splits it uses.
+    #: The indices of the problem's splits that it uses.
     places: tuple[int, ...]
     #: How many times the rows will still grow.
     growths_left: int = 0
 
     def errors(self, problem: Problem, settings: Sequence[Candidate], metric: Metric) -> np.ndarray:
-        """Validation errors of settings of one model; infinite where a fit fails or has none."""
+        """Return the validation error of each setting of one family; infinite if it has none."""
         plan, scaled = self._plan(problem, settings[0]), [self._scaled(s) for s in settings]
         try:
             errors = problem.engine.score(plan, scaled, metric, passes=None).errors[1]
@@ -41,21 +41,21 @@ class Round:
         return np.nan_to_num(errors.mean(axis=1), nan=np.inf, posinf=np.inf)
 
     def standard_error(self, problem: Problem, pair: Sequence[Candidate], metric: Metric) -> float:
-        """Of the difference between two errors, paired row by row."""
+        """Return the standard error of two candidates' difference in error, paired by row."""
         scaled = [self._scaled(candidate) for candidate in pair]
         sides = zip(*(self._plan(problem, candidate).splits for candidate in pair), strict=True)
         spreads = [se_from_rows(problem, metric, scaled, splits) for splits in sides]
         return float(np.nan_to_num(np.linalg.norm(spreads) / len(spreads), nan=np.inf))
 
     def growths(self, candidate: Candidate) -> float:
-        """How many times its own rows will still grow: its family may take only a sample."""
+        """Return how many growths lie between this round's rows and the candidate's own."""
         return max(0, math.log(candidate.rows / self.rows, GROWTH))
 
     def _plan(self, problem: Problem, candidate: Candidate) -> Plan:
         return _plan(problem, self, min(self.rows, candidate.rows))
 
     def _scaled(self, candidate: Candidate) -> Candidate:
-        """The setting that stands for it on this round's rows."""
+        """Return the candidate with the knobs that grow with the rows scaled to this round."""
         share = min(self.rows / candidate.rows, 1)
         knobs = {name: knob for name, knob in candidate.knobs.items() if knob.growth and share < 1}
         values = tuple(knob.shrunk(candidate.params[name], share) for name, knob in knobs.items())
@@ -64,7 +64,7 @@ class Round:
 
 @memoized(by_scoring=False)
 def rounds(problem: Problem) -> tuple[Round, ...]:
-    """Those before the final, which is on all the rows and splits."""
+    """Return the rounds before the final, which uses all the rows and splits."""
     splitting = problem.splitting.unrepeated
     rows, count = splitting.most, len(splitting.splits)
     first = min(count, 1 if len(splitting.splits[-1].validation) >= FEWEST_VALIDATED else 2)

@@ -15,9 +15,9 @@ from bvwidget.params import THRESHOLDS
 
 @memoized()
 def other_thresholds(problem: Problem, candidate: Candidate) -> list[float]:
-    """Return the best other threshold, if the metric weighs one kind of mistake against the other.
+    """Return the best threshold other than the present one, in a list; empty if none applies.
 
-    The usual one is preferred where it is as good.
+    The metric's default threshold is preferred if it is within a standard error of the best.
     """
     metric, usual = problem.metric, problem.scoring.usual_decision()
     if problem.positive is None or not metric.decides or is_one_sided(metric):
@@ -34,5 +34,5 @@ def other_thresholds(problem: Problem, candidate: Candidate) -> list[float]:
 
 
 def is_one_sided(metric: Metric) -> bool:
-    """Whether it counts one kind of mistake only, so that an extreme threshold wins it."""
+    """Whether the metric is precision or recall, which an extreme threshold makes perfect."""
     return metric.name.removesuffix("_score") in ("precision", "recall")

@@ -53,7 +53,7 @@ def panels_for(view: View) -> list[Panel]:
 
 
 def shown_panels(view: View) -> list[Panel]:
-    """All, or those that `panels=` names: two beside the controls, and the rest in a row below."""
+    """Return all the panels, or those in `panels=`: two beside the controls, the rest below."""
     if view.panels is None:
         return panels_for(view)
     known = {panel.name: panel for panel in panels_for(view)}
@@ -82,7 +82,10 @@ def tabs_of(panels: list[Panel]) -> list[str]:
 
 
 def check_names(view: View, arguments: Container[str]) -> None:
-    """Only the arguments given now: a name from earlier may be that of another model's knob."""
+    """Raise InputError for an unknown name of a panel, control or tab in these `arguments`.
+
+    Earlier arguments are not checked again, since they may name another model's knob.
+    """
     panels = panels_for(view)
     names = [panel.name for panel in panels]
     # Both are accepted for any task, so that one list serves whatever the data.

@@ -15,7 +15,7 @@ TITLE = "Calibration"
 
 
 def panels(view: View) -> list[Panel]:
-    """Without probabilities it is there only if `panels=` names it, to say why it is empty."""
+    """Return the panel. Without probabilities it shows, with the reason, only if `panels=` asks."""
     is_wanted = view.candidate.family.has_probabilities or "calibration" in (view.panels or ())
     if not (view.problem.target.has_classes and is_wanted):
         return []

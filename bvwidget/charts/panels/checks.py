@@ -1,4 +1,4 @@
-"""The lines above the charts: what was done so as not to be fooled, and the questions left."""
+"""The lines above the charts: findings about leaks, copies, groups and time, with their buttons."""
 
 from functools import partial
 from typing import Any
@@ -35,7 +35,7 @@ def _sheet(view: View, measured: bool = True) -> Sheet:
 
 
 def _buttons(view: View, finding: Finding) -> list[Button]:
-    """Both answers to an open question; else the one that changes it."""
+    """Return both answers to an open question, or else the button that reverses the decision."""
     if finding.is_about_test_set or is_incidental(view.problem, finding):
         return []
     careful, naive = (_of_leak if finding.kind is Kind.LEAK else _of_rows)(view, finding)
@@ -44,7 +44,7 @@ def _buttons(view: View, finding: Finding) -> list[Button]:
 
 
 def _of_leak(view: View, finding: Finding) -> tuple[Button | None, Button]:
-    """An answer is kept as the columns' type, so that it holds for every model."""
+    """Return the buttons that leave out and use a leak. They set `types`, to hold for any model."""
     names, table = finding.columns, view.problem.table
     it, types = "them" if len(names) > 1 else "it", dict(view.evaluator.options.types or {})
     others = [name for name in view.candidate.features if name not in names]
@@ -78,7 +78,10 @@ def _of_rows(view: View, finding: Finding) -> tuple[Button | None, Button]:
 
 
 def _declining(view: View, finding: Finding) -> dict[str, Any]:
-    """`groups=None` would also part copies, so the answer is then kept as the column's type."""
+    """Return the options that answer "No" to splitting by groups or time.
+
+    If there are copies, `groups=None` would separate them too, so the column's type is set instead.
+    """
     problem, name = view.problem, finding.columns[0]
     has_copies = any(f.kind is Kind.COPIES for f in problem.structure)
     if finding.kind is Kind.GROUPS and has_copies and name in problem.table.positions:
@@ -88,7 +91,7 @@ def _declining(view: View, finding: Finding) -> dict[str, Any]:
 
 
 def _undoing(view: View, finding: Finding) -> dict[str, Any]:
-    """The options that shuffle the rows. A question of the other kind stays open, if it can."""
+    """Return the options that shuffle the rows, leaving any other question open if possible."""
     problem, is_time = view.problem, finding.kind is Kind.TIME
     has_copies = any(f.kind is Kind.COPIES for f in problem.structure)
     undone: dict[str, Any] = {"time": None} if is_time or problem.splitting.in_time else {}

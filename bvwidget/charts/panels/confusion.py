@@ -17,7 +17,7 @@ from bvwidget.core.formatting import abridged, count, exact
 from bvwidget.core.metrics.metric import ERROR
 from bvwidget.core.model.decision import Threshold
 
-#: With more classes than these, cells are too small for shares, for counts, and for the pointer.
+#: The most classes for which the cells show percentages, show counts, and respond to the pointer.
 MOST_SHARED, MOST_COUNTED, MOST_HOVERED = 5, 15, 30
 TITLE = "Confusion matrix"
 
@@ -81,13 +81,13 @@ def plot(view: View) -> Plot:
 
 
 def _error(view: View, share_wrong: float) -> str:
-    """Return the error as the curves have it. They weigh splits of unequal sizes equally."""
+    """Return the mean error rate over splits as text, labelled so if the pooled rate differs."""
     mean = f"{mean_errors(view.problem, [view.candidate], ERROR)[1, 0]:.1%}"
     return mean if mean == f"{share_wrong:.1%}" else f"split mean {mean}"
 
 
 def _scope(view: View, predictions: int) -> str:
-    """Return what is counted, as a row counts once for each split that validates it."""
+    """Return a caption for what is counted: a row counts once for each split that validates it."""
     times, rest = divmod(predictions, len(out_of_fold(view.problem, view.candidate).rows))
     if rest:
         return f"sum of {count(len(view.problem.plan(view.candidate).splits), 'split')}"

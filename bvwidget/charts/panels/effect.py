@@ -1,4 +1,4 @@
-"""The prediction against one column, over the rows less what the other columns explain."""
+"""Partial dependence on one column, drawn over the rows' partial residuals or classes."""
 
 from dataclasses import dataclass, replace
 
@@ -39,7 +39,7 @@ class Effect:
         return not (self.column.is_number or is_scored(self.column))
 
     def line(self, output: int, y: Axis, colour: str) -> Layer:
-        """A curve over numbers, or a level stroke over each category."""
+        """Return one output's partial dependence: a curve, points, or a bar for each category."""
         places, first = np.unique(self.places, return_index=True)
         reach = 10 * (y.high - y.low)  # far enough outside to be cut off at the true slope
         heights = self.dependence[first, output].clip(y.low - reach, y.high + reach)
@@ -81,7 +81,10 @@ def plot(view: View) -> Plot | str:
 
 
 def _scores(shown: Shown, column: Column, cells: np.ndarray) -> tuple[np.ndarray, Axis]:
-    """Place text or many categories by their learned score; of several, by the widest spread."""
+    """Return positions and an axis for text or many categories, by their learned score.
+
+    Of several scores, the one with the largest variance is used.
+    """
     problem = shown.view.problem
     scorer = Scorer(problem.data, problem.engine.arrays, shown.split.train)
     scores = scorer.by_level(column)[cells.astype(int)]
@@ -90,7 +93,7 @@ def _scores(shown: Shown, column: Column, cells: np.ndarray) -> tuple[np.ndarray
 
 
 def _places(column: Column, cells: np.ndarray) -> tuple[np.ndarray, Axis]:
-    """Where each cell lies on the column's axis; NaN for a gap, or a category with no room."""
+    """Return the cells' positions and their axis; NaN if missing, or of a category not drawn."""
     label = shorten(column.label, 36)
     if column.is_number:
         known = cells[~np.isnan(cells)]
@@ -111,7 +114,7 @@ def _only(shown: Shown, kept: np.ndarray) -> Shown:
 
 
 def _over_residuals(effect: Effect) -> Plot:
-    """A row lies as far from the curve as from its own prediction: its partial residual."""
+    """Return the plot for regression: the partial dependence, and each row's partial residual."""
     shown = effect.shown
     heights = effect.dependence[:, 0] + shown.predicted.y - shown.predicted.values
     # The training rows set the scale, which one wild prediction for another row would flatten.

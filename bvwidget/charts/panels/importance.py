@@ -1,4 +1,4 @@
-"""The columns that the model leans on most."""
+"""Permutation importance, as a bar for each of the top columns."""
 
 import numpy as np
 

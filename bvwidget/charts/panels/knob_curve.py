@@ -1,4 +1,4 @@
-"""Error against one knob, for each knob."""
+"""Validation curves: the error against each knob."""
 
 from functools import partial
 
@@ -57,7 +57,7 @@ def _title(knob: Knob) -> str:
 
 
 def _ghost(view: View, knob: Knob, fit: Fitting) -> Ghost | None:
-    """The pinned curve of this knob or, for another model, its errors as level lines."""
+    """Return the pinned view's curve for this knob or, for another model, its errors as levels."""
     pinned = pinned_view(view)
     if pinned is None:
         return None

@@ -33,7 +33,7 @@ def panels(view: View) -> list[Panel]:
 
 
 def _entries(view: View, fit: bool) -> tuple[list[Entry], list[str]]:
-    """Those that are ready, best first, and the labels of the others."""
+    """Return the entries that are ready, best first, and the labels of the families to come."""
     firsts = entrants(view.problem, view.candidate, own=view.own.family if view.own else None)
     found = compare(view.problem, view.candidate, firsts, fit)
     waiting = [first.family.label for first, entry in zip(firsts, found, strict=True) if not entry]

@@ -59,7 +59,10 @@ def _error(view: View, step: Step) -> str:
 
 
 def _measured_again(view: View, step: PathStep) -> Step | None:
-    """None if its model cannot give this metric, or was not passed with the settings file."""
+    """Return the step scored on the present problem, or None if it cannot be.
+
+    Its model may not support the metric, or may not have been passed with the settings file.
+    """
     with suppress(InputError):
         there = changed(view, step.route(view))
         if there.problem.metric == view.problem.metric:

@@ -17,7 +17,7 @@ from bvwidget.charts.tradeoff import (
 )
 from bvwidget.charts.view import View
 
-#: Cells each way. Columns alone would not do: a good model's curve starts almost upright.
+#: Clickable cells per side. Columns alone would not do: a good curve starts almost vertically.
 SIDE = 20
 TITLE = "ROC curve"
 

@@ -1,4 +1,4 @@
-"""Where the error gathers."""
+"""The table of slices that hold far more than their share of the error."""
 
 from bvwidget.analysis.slices import slices
 from bvwidget.charts.panel import Panel

@@ -49,7 +49,7 @@ def save(path: str | Path, view: View) -> None:
 
 
 def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> View:
-    """The saved view, with `settings` in place of the saved ones."""
+    """Return the saved view, with `settings` overriding the saved ones."""
     document = _read(Path(path).expanduser())
     if X is None and y is None and not document["view"].get("dataset"):
         raise InputError(f"{str(path)!r} was saved for your own data. Pass that data too.")
@@ -99,7 +99,7 @@ def restore(path: str | Path, X: Any, y: Any, settings: Mapping[str, Any]) -> Vi
 def _own_choice(
     document: dict[str, Any], family: Family | None, settings: Mapping[str, Any]
 ) -> OwnChoice | None:
-    """Return the estimator that had left the screen, with its family if it was passed again."""
+    """Return the user's estimator from the file, with its family if it was passed again."""
     identity, saved = document["view"].get("own"), (document.get("history") or {}).get("own")
     knobs = saved and read_value(saved["knobs"])
     if family and _identity(family.model) == identity:
@@ -116,12 +116,12 @@ class _MissingSetting(Exception):
 
 
 def fingerprint(given: Given) -> str:
-    """A digest of the names and cells, whichever types they are held in."""
+    """Return a hash of the data's names and values that does not depend on their dtypes."""
     return _digest((*given.frame.items(), ("", given.y)))
 
 
 def _index_fingerprint(view: View) -> str | None:
-    """Only where the splits or the findings depend on it."""
+    """Return a hash of the index, or None if neither the splits nor the findings use it."""
     levels, problem = view.evaluator.given.levels, view.problem
     used = {*problem.time_columns, *(name for f in problem.structure for name in f.columns)}
     if levels is None or not any(n in used or str(n) == problem.groups.name for n in levels):
@@ -220,7 +220,7 @@ def _names(given: Given) -> list[Hashable]:
 def _with_schema(
     options: dict[str, Any], saved: dict[str, Any], version: int, given: Given | None
 ) -> dict[str, Any]:
-    """The options of a file of any version, as today's. A built-in dataset needs no schema."""
+    """Return a file's options in the present format, with the schema of a user's data."""
     found, trusted = options.pop("found", ()), options.pop("trusted", ())
     is_first = options.pop("as_version_1", version == 1)  # a file that 0.2.0 saved again says so
     options = {"time": None, **options} if version == 1 else options
@@ -244,7 +244,7 @@ def _restored(
     given: Given | None,
     settings: Mapping[str, Any],
 ) -> View:
-    """`settings` only supply what a file cannot hold."""
+    """Return one view of a file. `settings` supply only the values that a file cannot hold."""
     options = {}
     for name, value in saved["options"].items():
         if not serialization.withheld(value):

@@ -14,7 +14,7 @@ _FINDINGS = "structure", "leaks", "test_copies"
 
 
 def write_schema(schema: Schema, names: Sequence[Hashable]) -> dict[str, Any]:
-    """`names` are the columns, and the levels of the index if they will be there again."""
+    """Return the schema as JSON data. `names` are the columns, then any index levels in use."""
     positions = {name: i for i, name in enumerate(names)}
     clock = [positions.get(name) for name in schema.clock or ()]
     written = {
@@ -55,7 +55,7 @@ def _of_field(field: Field) -> dict[str, Any]:
 
 
 def _entries(entry: Any) -> dict[str, Any]:
-    """A dataclass's values that are not its defaults."""
+    """Return a dataclass's fields that differ from their defaults."""
     values = {each.name: getattr(entry, each.name) for each in fields(entry)}
     kept = {f.name: values[f.name] for f in fields(entry) if values[f.name] != f.default}
     return kept | ({"reading": _entries(kept["reading"])} if "reading" in kept else {})

@@ -31,7 +31,7 @@ _SUSPECT = r"(id|\b(no|nr|num|number|order|obs|case|record|key|serial|seq))$"
 
 
 def schema_of(y: pd.Series, task: str | None) -> Schema:
-    """The target as it was read: −999 is a value, ">2" is 2, and each spelling is a group."""
+    """Return the schema as 0.1.0 read it: −999 is a value, ">2" is 2, each spelling is a group."""
     cells = y.astype(object) if y.dtype == "category" else y
     is_text = pd.api.types.infer_dtype(cells, skipna=True) in ("string", "mixed", "mixed-integer")
     reading = choose_reading(cells, _read_text) if is_text else Reading("number")
@@ -46,8 +46,11 @@ def schema_of(y: pd.Series, task: str | None) -> Schema:
 
 
 def upgraded(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
-    """A family's sample was drawn before splitting, every family repeated its folds, and 0.5 was
-    the default threshold."""
+    """Return the view and its saved settings, adjusted to behave as in 0.1.0.
+
+    There a family's sample was drawn before splitting, every family repeated its folds, and 0.5 was
+    the default threshold.
+    """
     problem, family = view.problem, view.candidate.family
     sample = {"boosting": 10_000, "polynomial": None}.get(family.label, 20_000)
     sample = family.max_rows(problem.data) or sample
@@ -66,7 +69,7 @@ def upgraded(view: View, saved: dict[str, Any]) -> tuple[View, dict[str, Any]]:
 
 
 def _default_features(view: View) -> list[int]:
-    """By position: today's, but for the columns that were judged otherwise."""
+    """Return the positions of the columns that 0.1.0 used by default."""
     problem, used = view.problem, set(view.candidate.features)
     is_raw, columns = view.candidate.space.takes_raw, problem.table.columns
     then = [_left_out(column, problem) for column in columns]

@@ -29,7 +29,10 @@ _METRICS = {
 
 
 def schema_of(given: Given, task: str | None, metric: Any, found: tuple[Finding, ...]) -> Schema:
-    """Any far-off code in the target was a gap, and copies of test rows were only reported."""
+    """Return the schema as 0.2.0 read it.
+
+    Any far-off code in the target counted as missing, and copies of test rows were only reported.
+    """
     name = re.sub(r"[\W_]+", " ", getattr(metric, "__name__", None) or str(metric)).strip()
     hint = next((task for task, words in _METRICS.items() if re.search(words, name)), None)
     field = infer_target(given.y, task, None if task else hint)
@@ -51,7 +54,7 @@ def schema_of(given: Given, task: str | None, metric: Any, found: tuple[Finding,
 
 
 def clock_for(view: View, test_rows: np.ndarray) -> tuple[Hashable, ...]:
-    """The order in which the saved test rows are the latest. 0.2.0 found it by a column's name."""
+    """Return the time columns by which the saved test rows come last; () for the table's order."""
     table, rest = view.problem.table, without(view.problem.target.rows, test_rows)
     names = [(c.name,) for c in table.with_levels if as_times(table, c.name) is not None]
     for clock in view.problem.schema.clock or (), (), *names:
@@ -62,14 +65,14 @@ def clock_for(view: View, test_rows: np.ndarray) -> tuple[Hashable, ...]:
 
 
 def with_its_folds(view: View) -> View:
-    """For a file of version 1 or 2: the default was five folds for up to 100,000 rows."""
+    """Return the view with the default of versions 1 and 2: five folds up to 100,000 rows."""
     splitting, is_default = view.problem.splitting, view.evaluator.options.cv is None
     is_single = is_default and len(splitting.splits) == 1 and not splitting.in_time
     return changed(view, {"cv": 5}) if is_single and len(splitting.rows) <= 100_000 else view
 
 
 def notes_on(view: View) -> tuple[str, ...]:
-    """For a file of version 1 or 2: which of its columns a model now gets in another form."""
+    """Return a note naming the columns that are now encoded differently from versions 1 and 2."""
     columns = map(view.problem.table.column, view.candidate.features)
     names = [
         c.name for c in columns if c.is_code or (c.has_missing if c.is_number else is_scored(c))

@@ -1,1 +1,1 @@
-"""Widgets that write to the state, and follow it."""
+"""The explorer's controls: sliders, pickers and buttons."""

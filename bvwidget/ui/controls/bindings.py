@@ -11,9 +11,9 @@ from bvwidget.core.formatting import show
 from bvwidget.ui.state import State
 from bvwidget.ui.widget_tree import assign, flag, styled
 
-#: A label, and what choosing it changes.
+#: Each option's label, and the settings that choosing it changes.
 Choices = Mapping[str, Mapping[str, Any]]
-#: From the first view and the present one: the choices, and the label of the one in force.
+#: A function of the first and the present view that returns the choices and the selected label.
 ListChoices = Callable[[View, View], tuple[Choices, str]]
 
 
@@ -71,7 +71,7 @@ class Choice(Bound):
 
 
 class NumberBox(Bound):
-    """A number to type, or nothing for None."""
+    """A text box for a number. Left empty, it sets None."""
 
     def __init__(
         self, state: State, name: str, label: str, hint: str, read: Callable[[View], str]
@@ -87,7 +87,7 @@ class NumberBox(Bound):
 
 
 def _typed(text: str) -> float | str | None:
-    """What cannot be read stays text, for the option's own check to explain."""
+    """Parse a number or percentage; None if empty. Other text is left for the option to reject."""
     try:
         return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
@@ -102,7 +102,7 @@ class Slider(Choice):
         super().__init__(state, _slider(name, self._knob.label))
 
     def suits(self, view: View) -> bool:
-        """A value off the grid keeps its place, as a new slider would end a drag."""
+        """Whether this slider can be reused for the view. Replacing it would interrupt a drag."""
         name, own = self._knob.name, view.candidate.knob(self._knob.name)
         same = own is self._own or repr((own.label, own.values)) == repr(
             (self._own.label, self._own.values)
@@ -116,8 +116,7 @@ class Slider(Choice):
 
 
 class Steps(Choice):
-    """A slider over fixed numbers. Another takes the place of the nearest, so that the
-    browser never rounds it."""
+    """A slider over fixed numbers. Any other value replaces the nearest, so it is never rounded."""
 
     def __init__(
         self,
@@ -142,7 +141,7 @@ def _slider(name: str, label: str) -> widgets.SelectionSlider:
 
 
 class Press:
-    """A button that always does the same."""
+    """A button with a fixed action."""
 
     def __init__(self, label: str, tip: str, action: Callable[[], None]) -> None:
         self.widget = button(label, tip, action)
@@ -186,7 +185,7 @@ class Group:
         self.shown: list[str] = []
 
     def follow(self, view: View, only: Sequence[str] | None = None) -> None:
-        """`only` names those to show, in place of `controls=`."""
+        """Update and show the controls in `only`, by default those that `controls=` names."""
         wanted = filter(view.shows, self._makers) if only is None else only
         usable = (name for name in wanted if applies(name, view))
         self.shown = [name for name in usable if self._conditions.get(name, bool)(view)]

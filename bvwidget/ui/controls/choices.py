@@ -91,7 +91,7 @@ def splits(first: View, view: View) -> tuple[Choices, str]:
 
 
 def _ways_to_split(problem: Problem) -> tuple[list[Hashable], list[tuple[Hashable, ...]]]:
-    """The schema's groups and then its categories; and its times and then its dates."""
+    """Return the columns to offer as groups, and those to offer as the time order."""
     columns, most = problem.table.with_levels, len(problem.target.rows) / 2
     groups = [f.columns[0] for f in problem.structure if f.kind is Kind.GROUPS]
     groups += [c.name for c in columns if FEWEST_GROUPS <= c.distinct <= most and not c.is_text]
@@ -134,7 +134,7 @@ def tools(first: View, view: View) -> tuple[Choices, str]:
 
 
 def columns(first: View, view: View) -> tuple[Choices, str]:
-    """The columns that the prediction can be drawn against."""
+    """Offer the columns that the prediction can be drawn against."""
     labels: dict[Hashable, str] = {None: "most important"}
     choices: dict[str, Any] = {labels[None]: {"column": None}}
     for name in *view.candidate.setup.columns, view.column:
@@ -147,7 +147,7 @@ def columns(first: View, view: View) -> tuple[Choices, str]:
 
 
 def cells(first: View, view: View) -> tuple[Choices, str]:
-    """The cells of the confusion matrix, for those who use no pointer."""
+    """Offer the cells of the confusion matrix, so that they can be chosen by keyboard."""
     classes = view.problem.target.classes
     pairs = set(np.ndindex(len(classes), len(classes)) if len(classes) <= 12 else ()) | {view.cell}
     names = {cell: f"“{classes[cell[0]]}” as “{classes[cell[1]]}”" for cell in pairs if cell}

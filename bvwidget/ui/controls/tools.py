@@ -18,7 +18,7 @@ THRESHOLD_STEPS = sorted({*THRESHOLDS, *(step / 100 for step in range(101))})
 
 
 class ThresholdSlider(Steps):
-    """Its label says when the threshold is on a score, and not on a probability."""
+    """The threshold's slider, whose label says if it applies to a score and not a probability."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state, "threshold", "", THRESHOLD_STEPS, lambda v: v.candidate.threshold)
@@ -29,7 +29,7 @@ class ThresholdSlider(Steps):
 
 
 class PlaySwitch(Switch):
-    """Its label names the knob that it sweeps."""
+    """The Play button, whose label names the knob that it sweeps."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state, "playing", "Play", "Pause", "Sweep the knob that was moved last.")

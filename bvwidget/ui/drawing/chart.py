@@ -43,7 +43,7 @@ class Chart:
         )
         self._name = f"bv-chart-{self.widget.model_id}"
         self.widget.add_class(self._name)
-        #: It must be on the page for as long as the figure is.
+        #: The CSS of the figure's lines. It must be on the page for as long as the figure is.
         self.style = styled(widgets.HTML(), "bv-style")
         if self.widget.has_trait("display_toolbar"):  # it covers the title, and blocks clicks
             self.widget.display_toolbar = False
@@ -110,7 +110,7 @@ class Chart:
         return drawn
 
     def _draw_cells(self, cells: Cells) -> Any:
-        """Clicks on a figure's background carry no position, so unseen bars take them."""
+        """Return invisible bars that take clicks, as those on the background carry no position."""
         columns = len(cells.tips) // cells.rows
         shape = {
             "x": np.arange(float(columns)),

@@ -27,7 +27,7 @@ class Mark:
 
 
 def marks_of(plot: Plot, scale: float) -> dict[tuple[str, type], Mark]:
-    """From back to front. A key keeps its bqplot mark from one plot to the next."""
+    """Return the marks from back to front, under keys that let the next plot reuse them."""
     marks, runs = {}, count()
     texts = {name: layer for name, layer in plot.layers.items() if isinstance(layer, Text)}
     others = (item for item in plot.layers.items() if item[0] not in texts)

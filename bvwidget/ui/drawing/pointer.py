@@ -11,7 +11,7 @@ from bvwidget.charts.actions import Action, EditPoint
 from bvwidget.charts.plot import Plot
 from bvwidget.ui.widget_tree import assign
 
-#: Seconds within which the same place is the same click.
+#: A second click at the same position within this many seconds is ignored.
 DUPLICATE_SECONDS = 2
 
 
@@ -20,14 +20,14 @@ class Pointer:
         self._scales, self._dispatch = scales, dispatch
         self._rows: dict[Any, Sequence[int]] = {}
         self._tool = ""
-        #: The browser sends a place again if it clicks before our emptying has reached it.
+        #: Recent clicks. The browser sends one again if the next comes before the mark is cleared.
         self._added_lately: TTLCache = TTLCache(1_000, DUPLICATE_SECONDS)
         # Clicks on the background carry no position, but a Scatter can turn them into points.
         self.mark = bq.Scatter(x=[], y=[], scales=scales, opacities=[0], default_size=1)
         self.mark.observe(self._added, "x")
 
     def follow(self, plot: Plot, rows: Mapping[Any, Sequence[int]]) -> None:
-        """`rows` are the table rows of each Scatter's points."""
+        """Enable the plot's editing tool. `rows` maps each Scatter to its points' table rows."""
         for mark in rows.keys() - self._rows.keys():
             mark.on_drag_end(self._dragged)
             mark.on_element_click(self._clicked)
@@ -47,7 +47,7 @@ class Pointer:
             self._dispatch(EditPoint(int(self._rows[mark][event["index"]]), place))
 
     def _clicked(self, mark: Any, event: dict) -> None:
-        """By its place: the browser's index may be from before the last point was removed."""
+        """Remove the clicked point, found by position: the browser's index may be out of date."""
         clicked = event["data"]
         if self._tool == "remove" and len(rows := self._rows.get(mark, ())):
             there = np.isclose(mark.x, clicked["x"], 1e-6, 0) & np.isclose(
@@ -58,7 +58,7 @@ class Pointer:
                 self._dispatch(EditPoint(int(rows[nearest]), None))
 
     def _added(self, _: Any) -> None:
-        """Quick clicks arrive together."""
+        """Add a point for each new click. Quick clicks arrive in one message."""
         for x, y in list(zip(self.mark.x, self.mark.y, strict=False)):
             place = np.float32(x), np.float32(y)
             if self._tool == "add" and place not in self._added_lately:

@@ -49,7 +49,7 @@ class SheetView:
         )
 
     def draw(self, sheet: Sheet) -> None:
-        """A line that has buttons of its own is drawn as a sheet within this one."""
+        """Draw the sheet. A line with buttons of its own is drawn as a nested sheet."""
         while len(self._lines) < len(sheet.line_buttons):
             self._lines.append(line := SheetView(self._dispatch))
             *above, words, buttons, rows = self.widget.children

@@ -22,7 +22,7 @@ class Stroke:
     width: float
     opacity: float = 1.0
     dash: Dash = "solid"
-    #: The opacity of its inside.
+    #: The opacity of its fill.
     fill: float = 0.0
 
 
@@ -47,7 +47,11 @@ def strokes_of(layer: Line | Band | Points) -> Iterator[Stroke]:
 
 
 def traits_of(strokes: Sequence[Stroke], number: int) -> dict[str, Any]:
-    """Marks have no name in the page, so their overruled widths tell those of a chart apart."""
+    """Return the traits of one bqplot Lines mark that draws all the strokes.
+
+    Marks have no ID in the page, so `number` is encoded in the stroke width for the CSS to select
+    on.
+    """
     # bqplot logs an error for a line that ends in a gap, so gaps lead, and an empty line is hidden.
     ends = [int(np.flatnonzero(~np.isnan(stroke.y)).max(initial=-1)) + 1 for stroke in strokes]
     x, y = np.zeros((2, len(strokes), max(2, *ends)))
@@ -69,7 +73,7 @@ def traits_of(strokes: Sequence[Stroke], number: int) -> dict[str, Any]:
 
 
 def style_of(strokes: Sequence[Stroke], traits: Mapping[str, Any], chart: str, scale: float) -> str:
-    """Rules for one mark of the chart that has this CSS class."""
+    """Return CSS that sets each stroke's width and dash. `chart` is the figure's CSS class."""
     path = f'path.line[style*="stroke-width: {traits["stroke_width"]}"]'
     return "".join(
         f".{chart} .curve:nth-of-type({place}) {path} {{ stroke-dasharray: {DASHES[s.dash]} "

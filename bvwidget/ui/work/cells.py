@@ -1,4 +1,4 @@
-"""What running a notebook's cell means for work in the background."""
+"""Stopping background work when the notebook cell that started it is run again."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -11,7 +11,7 @@ _made: WeakKeyDictionary[Any, tuple[Hashable, Callable[[Any], None]]] = WeakKeyD
 
 
 def stop_on_rerun(owner: Any, stop: Callable[[Any], None]) -> None:
-    """Running the present cell again takes its output away, and with it the Stop button."""
+    """Call `stop(owner)` if the present cell is run again, which removes its Stop button."""
     shell = get_ipython()
     if shell is None:
         return
@@ -22,7 +22,7 @@ def stop_on_rerun(owner: Any, stop: Callable[[Any], None]) -> None:
 
 
 def _running(shell: Any) -> Hashable:
-    """The cell's ID or, where the front end sends none, its code."""
+    """Return the running cell's ID or, if the front end sends none, its code."""
     request = shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
     return request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
 

@@ -21,7 +21,7 @@ PAUSE = 0.02
 def look_ahead(
     before: View | None, view: View, panels: Sequence[Panel], token: CancelToken
 ) -> None:
-    """Compute, and draw nothing. Any request cancels it between two fits."""
+    """Cache the panels for nearby slider values. Any new request cancels it between two fits."""
     if not view.problem.is_quick(view.candidate):
         return
     token.sleep(PAUSE)
@@ -42,7 +42,7 @@ def look_ahead(
 
 
 def _likely(before: View | None, view: View) -> Iterator[dict[str, Any]]:
-    """Two places on for the slider that is moving, then a place each way for every slider."""
+    """Yield likely next settings: two steps on for the moving slider, then one each way for all."""
     moves = [(name, by) for by in (+1, -1) for name in (*view.candidate.knobs, "rows")]
     name = view.moved
     if before is not None and before.problem is view.problem and name == view.focus:

@@ -17,7 +17,7 @@ from bvwidget.ui.work.worker import CancelToken
 
 #: Seconds between two drawings of a panel that is filling in.
 INTERVAL = 0.2
-#: For so many seconds rough charts are held back, as the final ones may be close behind.
+#: Seconds to delay rough charts, as the final ones may be close behind.
 HELD_BACK = 0.04
 
 Slots = Sequence[tuple[Panel, PanelBox]]
@@ -58,7 +58,7 @@ class Painter:
             self._show(content, box, is_final=True)
 
     def watching(self, fill_in: Callable[[], None] | None = None) -> AbstractContextManager:
-        """Between two fits: stop if the work is no longer wanted, and else show its progress."""
+        """Return a context that, between two fits, checks for cancellation and shows progress."""
         self._token.check()
         due, shown = time.monotonic() + INTERVAL, 0.0
 

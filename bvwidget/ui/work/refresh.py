@@ -26,9 +26,9 @@ from bvwidget.ui.work.lookahead import look_ahead
 from bvwidget.ui.work.painter import Painter
 from bvwidget.ui.work.worker import PATIENCE, CancelToken, Job, Worker
 
-#: Seconds that Play stays on each value, at least; and on each frame of a training.
+#: The least seconds that Play stays on each value: of most knobs, and of one of training time.
 FRAME, FILM_FRAME = 0.5, 1 / 14
-#: The panels that follow a training, beside its own curve.
+#: The panels that are redrawn while Play sweeps training time, besides that knob's curve.
 FILMED = "fit", "residuals", "confusion"
 #: Seconds after which panels that are out of date fade.
 FADE = 0.15
@@ -105,7 +105,7 @@ class Refresher:
         self._submit(job, partial(look_ahead, before, view, [panel for panel, _ in active]))
 
     def search(self, find: Callable[[View], Candidate]) -> None:
-        """Go to a setting that takes work to find. Any other change of setting overrules it."""
+        """Run `find` in the background, and go to its result. Any change of setting cancels it."""
         with self._state.lock:
             self._search, self._state.message = (self._state.view.candidate, find), ""
             self._state.show(self._state.view.halted())
@@ -132,7 +132,7 @@ class Refresher:
                 self._set_busy(False)
 
     def wait(self, timeout: float | None) -> bool:
-        """Until the screen is up to date. Looking ahead is then dropped: the caller's turn."""
+        """Block until the screen is up to date, then cancel look-ahead. Return False on timeout."""
         if not self.idle.wait(timeout):
             return False
         with self._state.lock:

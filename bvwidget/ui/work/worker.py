@@ -13,7 +13,7 @@ PATIENCE = 0.25
 
 
 class CancelToken:
-    """A job's way to learn that a newer one has replaced it."""
+    """A flag by which a job learns that it has been cancelled or replaced."""
 
     def __init__(self) -> None:
         self.cancelled = threading.Event()
@@ -31,7 +31,7 @@ Job = Callable[[CancelToken], None]
 
 
 class Worker:
-    """The thread exists only while there is work. Without `background`, jobs run inline."""
+    """Runs one job at a time, on a thread that ends when idle, or inline without `background`."""
 
     def __init__(self, background: bool) -> None:
         self.background = background
@@ -110,7 +110,7 @@ _workers: WeakSet[Worker] = WeakSet()
 
 @atexit.register
 def _stop_all() -> None:
-    """Python aborts if it ends while a thread of ours is inside a C++ library."""
+    """Stop all workers at exit: Python aborts if it ends while a thread is inside C++ code."""
     for worker in (workers := list(_workers)):
         worker.cancel()
     for worker in workers:
