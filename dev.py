@@ -1,7 +1,8 @@
-"""Sets up all that is needed, inside this folder, and then opens the explorer or runs the tests.
+"""Sets up all that is needed, inside this folder, and then explores, tests or builds the manual.
 
 python3 dev.py explore [JupyterLab's options]
 python3 dev.py test [pytest's options]
+python3 dev.py docs [only these lessons]
 python3 dev.py run COMMAND ...
 """
 
@@ -44,8 +45,12 @@ def test(*options):
     return run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *options)
 
 
+def docs(*lessons):
+    return run("--no-dev", "--group", "docs", "python", "docs/site/build.py", *lessons)
+
+
 if __name__ == "__main__":
-    commands = {"explore": explore, "test": test, "run": run}
+    commands = {"explore": explore, "test": test, "docs": docs, "run": run}
     if sys.argv[1:2] and sys.argv[1] in commands:
         sys.exit(commands[sys.argv[1]](*sys.argv[2:]))
     sys.exit(__doc__)

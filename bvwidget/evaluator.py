@@ -41,52 +41,62 @@ from bvwidget.params import axes, start, values_of
 class Evaluator:
     """Training and validation errors of a model on your data.
 
-    Every error is what scikit-learn gives for `estimator(**params)` on `splits`.
+    Every error is what scikit-learn gives for `estimator(**params)` on `splits`, averaged over
+    the splits: within 1e-6 relative for ridge, 1e-3 in log loss for logistic regression, and 1e-3
+    relative for the rest. The manual's page of limits has the exceptions. A logistic fit starts
+    from the nearest earlier one, so its last digits can depend on what was computed before.
 
     Parameters
     ----------
-    X : array, list, pandas or Polars table, or sparse matrix
-        The table to predict from. It is never changed. One of `datasets` stands for both.
-    y : array, list, Series or str
+    X : table, array, list or sparse matrix
+        What to predict from. A table is of pandas, Polars or Arrow. It is never changed. One of
+        `datasets` stands for both `X` and `y`.
+    y : array-like or str
         The values to predict, or the name of their column in `X`.
-    model : str or estimator, default "polynomial"
+    model : str or scikit-learn estimator, default "polynomial"
         "polynomial", "splines", "svm", "neural", "knn", "tree", "forest", "boosting", or any
         scikit-learn estimator or pipeline. It is cloned, never changed.
     knobs : dict, optional
-        The values to sweep, by knob. For an estimator, any of its parameters.
-    task : {"regression", "classification"}, optional
-        Inferred from `y` if left out.
+        `{name: values}` to sweep, in place of the model's own. For an estimator, any of its
+        parameters.
+    task : str, optional
+        "regression" or "classification". Inferred from `y` if left out.
     types : dict, optional
-        How to read some columns: "number", "category", "text", "date" or "ignore". `schema` shows
-        what was inferred.
+        `{column: type}`, where a type is "number", "category", "text", "date" or "ignore".
+        `schema` shows what was inferred for the others.
     metric : str or callable, optional
         For numbers: "half_mse" (the default), "mse", "rmse" or "mae". For classes: "error" (the
-        default), "balanced_accuracy" (the default if one is rare), "log_loss", "brier", "f1",
-        "precision", "recall" or "roc_auc". Or a scikit-learn scoring name or scorer, or any
-        `f(y_true, y_pred)`: "neg_…" loses its sign, and a score becomes 1 − score.
-    cv : int, float, "holdout", splitter or list, optional
-        Folds, the validation share of one split, a scikit-learn splitter, or
-        `(train, validation)` row positions. By default it suits the number of rows.
+        default), "balanced_accuracy" (the default if one class has over 85% of the rows),
+        "log_loss", "brier", "f1", "precision", "recall" or "roc_auc"; many classes get macro
+        averages. Or a scikit-learn scoring name, scorer or metric function, or any
+        `f(y_true, y_pred)`. Each is shown as an error, so a score becomes 1 − score.
+    cv : int or float or str or splitter or list, optional
+        A number of folds; one split's validation share of all rows; "holdout" for 60/20/20; a
+        scikit-learn splitter; or a list of `(train, validation)` row positions, used as given.
+        By default it suits the number of rows.
     test_size : float, default 0.2
-        The share of rows sealed as the test set.
+        The share of rows sealed as the test set. Not used with a list or `PredefinedSplit` as `cv`.
     test_rows : array, optional
         Positions of the test rows, in place of `test_size`.
     test : table or (X, y), optional
-        Other rows to seal as the test set. Their positions follow those of `X`.
+        Other rows to seal as the test set. Their positions follow those of `X`. These rows, like
+        `test_rows`, are checked for a shift from the training rows.
     groups : array, column name, "auto" or None, default "auto"
         A group never lies on two sides of a split. "auto" looks for subjects and for copies of
         rows; None takes the rows as independent.
     time : column name, "auto" or None, default "auto"
         What orders the rows, or a list such as ["year", "month"]. Nothing is trained on the
         future, and the test set is the latest rows. "auto" looks for it; None shuffles.
-    scaling : {"standard", "terms", "none"}, default "standard"
-        Z-score before and after expanding the terms, only after, or not at all.
+    scaling : str, default "standard"
+        "standard" z-scores before and after expanding the terms, "terms" only after, and "none"
+        not at all.
     positive : label, optional
         The class that precision, recall and F1 are about; by default the rarer one.
     target_error : float, optional
         An error known to be reachable, in the unit of `metric`.
-    max_rows : int, "auto" or None, default "auto"
-        Above it, a seeded sample of the rows is used. "auto" leaves it to each family.
+    max_rows : int or "auto" or None, default "auto"
+        Above it, a seeded sample of the rows is split, for every model. "auto" leaves it to each
+        family, and None takes all the rows.
     n_jobs : int, optional
         By default, slow fits use up to four cores. 1 opts out; other numbers are as in joblib.
     random_state : int, default 0
@@ -96,22 +106,25 @@ class Evaluator:
 
     Notes
     -----
-    The methods' `**params` are values of the model's knobs, and these:
+    The methods' `**params` are values of the model's knobs, on their grids or off them. A knob
+    that is left out takes its family's usual value, most often the middle of its range, or your
+    estimator's own value. These are params too:
 
-    rows : int
-        How many training rows are used.
-    features : list
-        The columns that are used.
-    model : str or estimator
-        Another model, on the same splits. Knobs of other models are then ignored.
-    threshold : float
-        For two classes, the probability from which the positive one is predicted. By default it
-        weighs the classes equally under balanced accuracy, and is otherwise 0.5. Without
-        `predict_proba` it applies to a score, the sigmoid of the decision function.
-    transform : {None, "log", "log1p"}
-        Fit the logarithm of the target. Predictions and errors stay on its own scale.
-    calendar : bool, default False
-        Each date in use also gives its weekday, month and hour as categories, where they vary.
+    - `rows`: how many training rows are used; by default all.
+    - `features`: the columns that are used; by default all.
+    - `model`: another model, on the same splits. Knobs of other models are then ignored, so
+      params can be merged.
+    - `threshold`: for two classes, the probability or score from which the positive one is
+      predicted. At 0.5 the model decides for itself, which is the default except for a family
+      under balanced accuracy. It belongs to its model: another model starts without it.
+    - `transform`: "log" fits the logarithm of a positive target, and "log1p" that of 1 + a target
+      with zeros. Predictions and errors stay on the target's own scale, and stop a tenth of the
+      logarithm's range above the training rows. By default None.
+    - `calendar`: True adds, as categories, the weekday, month and hour of each date among the
+      features or given as `time`. By default False. A part is added only if it varies: no value
+      holds over 95% of the dates, and its values have four rows each on average. Monthly and
+      yearly dates give no weekday, and times with a zone are taken in UTC. A pipeline that
+      prepares its own columns is refused: derive them there.
 
     Examples
     --------
@@ -158,6 +171,11 @@ class Evaluator:
 
     def with_options(self, **changes: Any) -> Evaluator:
         """An evaluator of the same data with other options, and by default the same test set.
+
+        The test set can change with `test_size`, `test_rows`, `test`, `groups`, `time` and
+        `random_state`; with `types` that bring new groups or a time order; and with a `cv` that
+        fixes its rows or goes forward in time. A splitter of your own goes forward if each split
+        validates only on rows below those that it trains on.
 
         Parameters
         ----------
@@ -222,13 +240,13 @@ class Evaluator:
 
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The (train, validation) row positions of each split."""
+        """The (train, validation) row positions in `X` of each split."""
         splitting = self.problem.splitting_for(self.space)
         return [(split.train.copy(), split.validation.copy()) for split in splitting.splits]
 
     @property
     def test_rows(self) -> np.ndarray:
-        """The positions of the sealed test rows."""
+        """The positions in `X` of the sealed test rows."""
         return self.problem.test_rows.copy()
 
     def checks(self, **params: Any) -> pd.DataFrame:
@@ -274,7 +292,8 @@ class Evaluator:
         -------
         DataFrame
             `train`, `validation`, `train_se` and `validation_se`, indexed by the knob's value.
-            `attrs["marks"]` says, by row position, where a fit failed or did not converge.
+            `attrs["marks"]` says, by row position, where something was amiss, such as a fit that
+            failed or did not converge.
 
         Examples
         --------
@@ -321,7 +340,8 @@ class Evaluator:
         Parameters
         ----------
         sizes : list of int, optional
-            Numbers of rows; by default ten, up to all.
+            Numbers of rows; by default ten, up to all, from where there are enough for `k` or
+            `n_neighbors`. A split with fewer rows uses all that it has.
         repeats : int, optional
             Random subsets of each split, from 1 to 1,000. By default the one that `rows` takes.
         shuffle : bool, default True
@@ -388,6 +408,8 @@ class Evaluator:
     def scores(self, at: float | None = None, /, **params: Any) -> pd.DataFrame:
         """Each class's validation `rows`, `precision`, `recall` and `f1`; NaN where undefined.
 
+        They are of the counts that `confusion` gives.
+
         Parameters
         ----------
         at : float, optional
@@ -416,9 +438,7 @@ class Evaluator:
         Returns
         -------
         Diagnosis
-            `.verdict` ("good", "bias", "variance", "both", "mismatch" or "unsure"), a one-line
-            `.summary` and the whole `.explanation`. In the metric's unit: `.train`, and `.floor`,
-            `.bias`, `.variance` and `.mismatch`, which add up to `.validation`.
+            The `.verdict`, its `.explanation`, and the parts that add up to the validation error.
 
         Examples
         --------
@@ -428,7 +448,7 @@ class Evaluator:
         return diagnosis.diagnose(self.problem, self._candidate(params))
 
     def remedies(self, **params: Any) -> pd.DataFrame:
-        """What might lower the validation error, each tried on the same splits, best first.
+        """What might lower the validation error, each tried on the same splits.
 
         Parameters
         ----------
@@ -438,9 +458,9 @@ class Evaluator:
         Returns
         -------
         DataFrame
-            `remedy`; `params`, the changes to make or None; `gain`, the share of the error that
-            goes, with `gain_se`; and `outcome`: "helps", "probably", "not shown", "hurts" or
-            "untested".
+            A row for each `remedy`, the one to take first: `params`, the changes to make or None;
+            `gain`, the share of the error that goes, with `gain_se`; and `outcome`: "helps",
+            "probably", "not shown", "hurts" or "untested".
 
         Examples
         --------
@@ -491,8 +511,7 @@ class Evaluator:
         Returns
         -------
         Improvement
-            `.params` of the model that the advice leads to, and `.steps`: the start and then each
-            `remedy`, with its `change`, and the `params`, `error` and `verdict` after it.
+            The `.params` of the model that the advice leads to, and the `.steps` on the way.
 
         Examples
         --------
@@ -514,7 +533,7 @@ class Evaluator:
         Returns
         -------
         Forecast
-            `.error`, its 80% range `.low` to `.high`, and `.gain`, the share that would go.
+            The `.error`, with its range and its gain.
 
         Examples
         --------
@@ -535,8 +554,7 @@ class Evaluator:
         Returns
         -------
         Decomposition
-            `.bias2`, `.variance` and `.noise`, which sum to `.total`. Where the noise is unknown,
-            it is None and `.bias2` includes it.
+            `.bias2`, `.variance` and `.noise`, which sum to `.total`.
 
         Examples
         --------
@@ -583,6 +601,10 @@ class Evaluator:
     def importance(self, **params: Any) -> pd.DataFrame:
         """What the model uses: the rise in validation error when each column is shuffled.
 
+        It shows what this model uses, not what another would need. It fits once for each split,
+        and shuffles each column up to five times among the validation rows; where a split has
+        under five, among those of all the splits. A date takes its calendar along.
+
         Parameters
         ----------
         **params
@@ -592,8 +614,21 @@ class Evaluator:
         -------
         DataFrame
             `importance`, in the metric's unit, and `importance_se`, indexed by the columns in
-            use, most important first. Of over 300 columns, only the 300 that say the most about
-            the target are measured; the others are NaN.
+            use, most important first. Nearly collinear columns are shuffled together where one
+            alone would mislead. Each then has the rise of its set, and `attrs["together"]` lists
+            the sets.
+
+        Notes
+        -----
+        Its time is bounded:
+
+        - Of many rows it takes a seeded sample: about 200,000 predictions in all, and at least
+          100 rows a split.
+        - Where columns × splits is above 600 it takes fewer splits, but at least 3. It never
+          takes over 100.
+        - Of over 300 columns it measures the 300 that say the most about the target on the first
+          split's training rows, and their closest copies. The others are NaN.
+        - A sparse matrix that is too large to read counts as one column.
 
         Examples
         --------
@@ -618,7 +653,7 @@ class Evaluator:
         return make_pipeline(self.problem, self._candidate(params))
 
     def fit(self, **params: Any) -> Pipeline:
-        """That pipeline, fitted on the rows outside the test set. It predicts raw rows.
+        """The pipeline of `estimator`, fitted on the rows outside the test set. It takes raw rows.
 
         Parameters
         ----------
@@ -636,8 +671,13 @@ class Evaluator:
     def code(self, **params: Any) -> str:
         """Python source that defines `model`, the same as `estimator`, and needs no bvwidget.
 
-        If rows were left out or the target was cleaned, it also defines `prepare(X, y)`, which
-        does the same and returns both.
+        It carries the source of the readers that your columns need: up to 46 lines for a clean
+        table, and about 126 with text and many categories. A log target or equal class weights
+        add some. If rows were left out or the target was cleaned, it also defines `prepare`,
+        which does the same: use `model.fit(*prepare(X, y))`.
+
+        Your own estimator is written from its parameters. What cannot be imported, such as a
+        class or lambda of your notebook, is listed at the top for you to define.
 
         Parameters
         ----------

@@ -27,9 +27,18 @@ SCORED_ROWS, FRESH_ROWS, FRESH_REFITS = 300, 20_000, (20, 400)
 
 @dataclass(frozen=True)
 class Decomposition:
-    """Parts of the squared error, or for classes of the Brier score.
+    """What `Evaluator.decompose` returns: squared error, or for classes the Brier score, in parts.
 
-    With data alone, noise cannot be told from bias²: `noise` is then None, and `bias2` holds both.
+    Attributes
+    ----------
+    bias2 : float
+        The squared bias. Where `noise` is None, it holds the noise too.
+    variance : float
+        The spread of the predictions from one training set to another.
+    noise : float or None
+        None but for generated data: with data alone, noise cannot be told from bias².
+    total : float
+        Their sum.
     """
 
     bias2: float

@@ -27,14 +27,38 @@ FEWEST_OF_A_CLASS = 5
 
 @dataclass(frozen=True)
 class Diagnosis(Parts):
-    #: "good", "bias", "variance", "both", "mismatch" or "unsure".
+    """What `Evaluator.diagnose` returns. Its errors are in the metric's unit.
+
+    Attributes
+    ----------
+    verdict : str
+        "good", "bias", "variance", "both", "mismatch" or "unsure".
+    name : str
+        The verdict as the screen names it, by its cause where that is known.
+    summary : str
+        The sum, in one line.
+    explanation : str
+        The reasons for the verdict.
+    has_signal : bool
+        Whether any model that was tried beats the constant prediction.
+    train : float
+        The training error.
+    validation : float
+        The validation error. The next four add up to it.
+    floor : float
+        The least error that anything tried would have with endless rows, or a lower target.
+    bias : float
+        What this model would keep above the floor with endless rows.
+    variance : float
+        What more rows of the same kind would remove.
+    mismatch : float
+        What comes from validation rows that are unlike the training rows.
+    """
+
     verdict: str
-    #: The verdict as the screen names it, by its cause where that is known.
     name: str
-    #: The sum, in one line.
     summary: str
     explanation: str
-    #: Whether any model that was tried beats the constant prediction.
     has_signal: bool
 
 

@@ -26,7 +26,19 @@ TYPICAL_POWER = 1.3
 
 @dataclass(frozen=True)
 class Forecast:
-    """The expected error, its 80% range, and the share of today's error that would go."""
+    """What `Evaluator.forecast` returns.
+
+    Attributes
+    ----------
+    error : float
+        The validation error to expect.
+    low : float
+        The lower end of its 80% range.
+    high : float
+        The upper end.
+    gain : float
+        The share of today's error that would go.
+    """
 
     error: float
     low: float

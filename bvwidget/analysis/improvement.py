@@ -42,12 +42,21 @@ Path = tuple[Step, ...]
 
 @dataclass(frozen=True, eq=False)
 class Improvement:
-    #: The params of the model that the advice leads to.
+    """What `Evaluator.improve` returns.
+
+    Attributes
+    ----------
+    params : dict
+        The params of the model that the advice leads to.
+    steps : DataFrame
+        The start and then each `remedy`: its `change`, and the `params`, validation `error` and
+        `verdict` after it.
+    stopped : bool
+        Whether it was interrupted, so that `params` and `steps` are only the best so far.
+    """
+
     params: dict[str, Any]
-    #: The start and then each `remedy`: its `change`, and the `params`, validation `error` and
-    #: `verdict` after it.
     steps: pd.DataFrame
-    #: Whether it was interrupted, so that `params` are only the best so far.
     stopped: bool = False
 
     def __repr__(self) -> str:

@@ -48,20 +48,20 @@ def _keeping_keywords[F: Callable](init: F) -> F:
 class BiasVarianceExplorer(widgets.VBox):
     """Linked live charts that show whether a model underfits or overfits.
 
+    It takes every option of `Evaluator`, starting values of its params, and the settings below.
+
     Parameters
     ----------
     X, y : optional
         As for `Evaluator`. Without them, demo data is shown, with a picker for more.
-    model, knobs, task, types, metric, cv, test_size, test_rows, test, groups, time : optional
-        As for `Evaluator`.
-    scaling, positive, target_error, max_rows, n_jobs, random_state, reshuffles : optional
-        As for `Evaluator`.
-    rows, features, threshold, transform, calendar : optional
-        Starting params, as for the methods of `Evaluator`.
     dataset : str, optional
         One of `datasets.names()`, in place of `X, y`.
-    dataset_rows, noise, sample : optional
-        Its size, the standard deviation of its noise, and its seed.
+    dataset_rows : int, optional
+        The dataset's size.
+    noise : float, optional
+        The standard deviation of its noise.
+    sample : int, default 0
+        Its seed.
     panels : list of str, optional
         Show only these, of "fit", "residuals", "confusion", each knob's name, "learning",
         "verdict", "remedy", "sum", "diagnosis", "remedies", "decomposition", "map", "mistakes",
@@ -71,12 +71,22 @@ class BiasVarianceExplorer(widgets.VBox):
         Show only these, of "model", each knob's name, "rows", "metric", "cv", "best", "improve",
         "reshuffle", "reset", "task", "notes", "dataset", "noise", "dataset_rows", "new_sample",
         "points", "many_fits", "play", "pin" and "guess".
-    tab, enlarged : str, optional
-        The title of the tab to open, and the name of a panel to enlarge.
+    tab : str, optional
+        The title of the tab to open.
+    enlarged : str, optional
+        The name of a panel to enlarge.
     column : optional
         The column that "effect" draws the prediction against; by default the most important.
-    guess, many_fits, pinned, playing, revealed : bool, default False
-        The state of those buttons.
+    guess : bool, default False
+        Hide all that comes from the validation errors, as Guess does.
+    many_fits : bool, default False
+        Overlay twenty fits and their mean.
+    pinned : bool, default False
+        Keep the present curves as ghosts, as Pin does.
+    playing : bool, default False
+        Sweep a knob, as Play does.
+    revealed : bool, default False
+        Show the test error.
     held_back : bool, default True
         Whether the validation rows are drawn beside the fitted model.
     projector : bool, default False
@@ -87,6 +97,20 @@ class BiasVarianceExplorer(widgets.VBox):
         A file written by `save`, to start from.
     **params
         Starting values of the model's knobs, such as `degree=3`.
+
+    Other Parameters
+    ----------------
+    model, knobs, task, types, metric, cv, test_size, test_rows, test, groups, time : optional
+        As for `Evaluator`.
+    scaling, positive, target_error, max_rows, n_jobs, random_state, reshuffles : optional
+        As for `Evaluator`.
+    rows, features, threshold, transform, calendar : optional
+        Starting params, as for the methods of `Evaluator`.
+
+    Notes
+    -----
+    Its CSS classes are `bv-explorer`, `bv-knob-<name>`, `bv-panel-<name>`, `bv-verdict`, and
+    `bv-busy` while it computes.
 
     Examples
     --------
@@ -195,7 +219,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     @property
     def evaluator(self) -> Evaluator:
-        """The evaluator behind the charts. Changing an option makes a new one."""
+        """The evaluator of the model on screen. Changing an option makes a new one."""
         return self._state.view.evaluator
 
     @property
@@ -206,7 +230,7 @@ class BiasVarianceExplorer(widgets.VBox):
 
     @property
     def panels(self) -> dict[str, Any]:
-        """Each panel's widget, by name. One shown in another cell stays linked."""
+        """Each panel's widget, by name. Any that you take is kept up to date, in any cell."""
         return self._board.by_name(self._refresher.refresh) if self._open else {}
 
     def update(self, **settings: Any) -> None:
@@ -235,7 +259,9 @@ class BiasVarianceExplorer(widgets.VBox):
 
         Parameters
         ----------
-        X, y, **settings
+        X, y : optional
+            As for the constructor.
+        **settings
             As for the constructor, without `projector`, `background` and `state`.
 
         Examples
@@ -286,7 +312,8 @@ class BiasVarianceExplorer(widgets.VBox):
         Parameters
         ----------
         path : str or Path
-            A new file, or an earlier settings file. A file of another kind is never replaced.
+            A new file, or an earlier settings file. A file of another kind is never replaced,
+            and one that is replaced keeps its permissions.
 
         Examples
         --------
@@ -300,10 +327,16 @@ class BiasVarianceExplorer(widgets.VBox):
     def report(self, path: str | Path) -> None:
         """Write the charts and the advice. This needs no browser.
 
+        A picture has the charts on screen and the verdict; the HTML page adds the remedies, notes
+        and settings. Each states the threshold and the positive class, and the test error while
+        you have it revealed. For Chinese or Japanese names a picture needs a font on this
+        machine; HTML and SVG do not.
+
         Parameters
         ----------
         path : str or Path
-            It ends in .html, .png, .svg or .pdf. A file of another kind is never replaced.
+            It ends in .html, .png, .svg or .pdf. Only an earlier report is ever replaced, and it
+            keeps its permissions.
 
         Examples
         --------

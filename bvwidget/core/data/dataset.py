@@ -23,7 +23,17 @@ class Truth(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """What `datasets.load` gives. It stands in for `X, y`."""
+    """What `datasets.load` gives. It stands in for `X, y`.
+
+    Attributes
+    ----------
+    name : str
+        One of `datasets.names()`.
+    X : DataFrame
+        The table.
+    y : Series
+        The target.
+    """
 
     name: str
     X: pd.DataFrame
