@@ -1,4 +1,4 @@
-"""The manual's code runs, each page from top to bottom."""
+"""The manual's code runs, each page from top to bottom, and gives what the page says."""
 
 import doctest
 import inspect
@@ -9,15 +9,20 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
+import numpy as np
 import pytest
 
 import bvwidget
 from bvwidget import BiasVarianceExplorer, Evaluator, datasets, lessons
 from bvwidget.core.options import DATA, NAMES, Options
+from bvwidget.families import FAMILIES
+from docs.cells import GUIDES, cells
 from tests.tables import houses
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?:e-\d+)?")
 
 
 def blocks(page, language="python"):
@@ -32,7 +37,9 @@ def run(source, folder):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p) and p.stem != "architecture"], ids=lambda page: page.stem
+    "page",
+    [p for p in PAGES if blocks(p) and p not in GUIDES and p.stem != "architecture"],
+    ids=lambda page: page.stem,
 )
 def test_a_pages_code_runs(page, tmp_path):
     houses(200).assign(street=lambda table: table.index // 5).to_csv(tmp_path / "houses.csv")
@@ -40,6 +47,131 @@ def test_a_pages_code_runs(page, tmp_path):
         (tmp_path / "my_lesson.toml").write_text(lesson, encoding="utf-8")
         lessons.load(tmp_path / "my_lesson.toml").close()
     run("\n".join(blocks(page)), tmp_path)
+
+
+def tutorial_claims(ev, improved, model, penguins, **_):
+    deep, stump = ev.diagnose(depth=10), ev.diagnose(depth=1)
+    yield f"is {deep.train:.1f} g on the first, and {deep.validation:.0f} g on the second"
+    yield f"or has **{deep.name.lower()}**"
+    assert stump.train > deep.validation
+    yield f"down to 1. Both errors are now high, and the verdict is **{stump.name.lower()}**"
+    trees = ev.validation_curve("depth").validation
+    yield f"the best tree, at depth {trees.idxmin()}"
+    assert improved.steps.error.iloc[-1] < trees.min()
+    assert len(ev.test_rows) == round(penguins.body_mass_g.count() / 5)
+    yield f"only {len(ev.test_rows)} test rows"
+    source, exported = Path("penguin_model.py").read_text(encoding="utf-8"), {}
+    assert "bvwidget" not in source
+    exec(source, exported)
+    rest = penguins.drop(index=ev.test_rows)
+    exported["model"].fit(*exported["prepare"](rest, rest.body_mass_g))
+    np.testing.assert_allclose(exported["model"].predict(penguins), model.predict(penguins))
+    assert "Good fit" in Path("penguins.html").read_text(encoding="utf-8")
+    yield "Python 3.14 or later"
+
+
+def diagnose_claims(explorer, **_):
+    found = explorer.evaluator.diagnose(alpha=1)
+    assert found.verdict == "bias"
+    assert 1.25 * found.floor < found.train < found.validation < 1.05 * found.train
+    yield "The lasso underfits"
+
+
+def more_data_claims(ev, penguins, **_):
+    assert ev.diagnose().validation > 1.5 * ev.diagnose().floor
+    assert ev.learning_curve().validation.tail(3).is_monotonic_decreasing
+    yield "still falling, and is well above the floor"
+    assert penguins.diagnose().verdict == "good"
+    assert "80% range" in inspect.getdoc(Evaluator.forecast)
+    yield "an 80% range"
+
+
+def rare_classes_claims(ev, X, y, **_):
+    assert round(np.mean(y == "eight"), 1) == 0.1 and ev.metric == "balanced_accuracy"
+    (found, missed), (false_alarms, _) = ev.confusion().to_numpy()
+    yield f"finds {found} of the {found + missed} eights, at the price of {false_alarms} false"
+    model = ev.fit(threshold=0.8)
+    assert ((model.predict(X) == "eight") == (model.predict_proba(X)[:, 0] >= 0.8)).all()
+
+
+def bad_labels_claims(worst, y, truth, **_):
+    is_bad = (y != truth)[worst.index]
+    yield f"spoil {is_bad.mean():.0%} of"
+    found = is_bad[:200].sum()
+    yield f"first 200 of {len(worst):,} rows, you would find {found} of the {is_bad.sum()} bad"
+    assert not is_bad[:12].all()
+    yield "a right label ranks high too, as in the picture"
+    x = np.random.default_rng(0).normal(size=(30_000, 2))
+    assert len(Evaluator(x, x[:, 0] > 0, test_size=0).mistakes()) < len(x)
+    assert len(Evaluator(x, x[:, 0] > 0, test_size=0, cv=5, max_rows=None).mistakes()) == len(x)
+
+
+def text_claims(ev, reviews, **_):
+    yield f"{ev.grid().validation[0]:.0%} of the reviews are misclassified"
+    yield f'"great" gets {(reviews.score != "great").mean():.0%} wrong'
+
+
+def teach_claims(**_):
+    assert "Why training error misleads" in Path("train_test.html").read_text(encoding="utf-8")
+    yield "one HTML file"
+
+
+#: Each takes the names that a page's code left, checks its outcomes, and yields its phrases.
+CLAIMS = {
+    "index": lambda **_: (),
+    "tutorial": tutorial_claims,
+    "diagnose": diagnose_claims,
+    "more-data": more_data_claims,
+    "rare-classes": rare_classes_claims,
+    "bad-labels": bad_labels_claims,
+    "text": text_claims,
+    "teach": teach_claims,
+}
+
+
+def prose(page):
+    """Return a page's words on one line, without its code, link targets and credits."""
+    text = page.read_text(encoding="utf-8").partition("\nData: ")[0]
+    return " ".join(re.sub(r"```.*?```|`.*?`|\]\(.*?\)", "", text, flags=re.DOTALL).split())
+
+
+@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)
+def test_a_guide_prints_and_says_what_its_code_gives(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, widgets = {}, []
+    try:
+        for cell in cells(page):
+            printed, shown = cell.run(names)
+            if hasattr(shown, "wait"):
+                widgets.append(shown)
+                assert shown.wait(120)
+            assert printed == cell.printed
+        unchecked = prose(page)
+        for phrase in CLAIMS[page.stem](**names):
+            assert phrase in unchecked
+            unchecked = unchecked.replace(phrase, "")
+        assert not NUMBER.findall(unchecked)
+    finally:
+        plt.close("all")
+        for widget in widgets:
+            widget.close()
+
+
+def test_the_script_draws_every_picture_and_each_is_small():
+    drawn = {cell.picture for page in GUIDES for cell in cells(page) if cell.picture}
+    assert set((ROOT / "docs/pictures").iterdir()) == drawn | {ROOT / "docs/pictures/sum.svg"}
+    for picture in drawn:
+        assert picture.stat().st_size < (400_000 if picture.suffix == ".gif" else 60_000)
+
+
+def test_the_readmes_figures_stand_in_the_pages_that_it_cites():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    rows = re.findall(r"\| \[.*\]\((.*?)\) \|(.*)", readme.partition("## Limits")[0])
+    assert rows
+    for page, claim in rows:
+        stated = NUMBER.findall((ROOT / page).read_text(encoding="utf-8"))
+        assert set(NUMBER.findall(claim)) <= set(stated)
+    assert "eight families" in readme and len(FAMILIES) == 8
 
 
 def test_a_new_family_and_a_new_panel_take_one_file_and_one_line_each(tmp_path):
