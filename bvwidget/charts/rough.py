@@ -31,7 +31,7 @@ def rough_view(view: View) -> View | None:
 
 def is_sampled(rough: View) -> bool:
     """Whether the rough view uses a sample of the rows, and so shares no fit with the final one."""
-    return rough.problem.rough_rows is not None
+    return rough.problem.is_subsampled
 
 
 def rough_content(panel: Panel, rough: View, stage: Stage) -> Content | None:
@@ -63,5 +63,5 @@ def _on_rows(view: View, rows: int | None) -> View:
 @memoized(by_scoring=False)
 def _space(problem: Problem, space: SearchSpace) -> SearchSpace:
     """Return the same knobs, with the rough problem's numbers of rows."""
-    sized = space if problem.rough_rows is None else problem.space(space.family)
+    sized = problem.space(space.family) if problem.is_subsampled else space
     return replace(space, rows=sized.rows, max_rows=None)

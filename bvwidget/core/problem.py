@@ -68,8 +68,8 @@ class Problem:
     is_test_seen: bool
     #: What tells a rough problem from the others that share its engine.
     scope: Hashable = None
-    #: The training rows of a rough problem, if they are only a sample of its split's.
-    rough_rows: int | None = None
+    #: Whether it is a rough problem on only a sample of its split's rows.
+    is_subsampled: bool = False
 
     @property
     def data(self) -> Data:
@@ -143,9 +143,9 @@ class Problem:
     def rough(self, space: SearchSpace, rows: int | None) -> Problem:
         """Return the problem on one of a family's splits, or on so many of its training rows."""
         splitting = self.splitting_for(space).rough(rows)
-        scope = "rough", splitting.splits[0].key
+        scope, sampled = ("rough", splitting.splits[0].key), rows is not None
         return replace(
-            self, splitting=splitting, families_sample=False, scope=scope, rough_rows=rows
+            self, splitting=splitting, families_sample=False, scope=scope, is_subsampled=sampled
         )
 
     def splitting_of(self, candidate: Candidate) -> Splitting:
