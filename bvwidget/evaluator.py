@@ -302,9 +302,11 @@ class Evaluator:
         5
         """
         if knob == "model":  # the other params may be knobs of any of them
-            return self.grid(**params | {knob: list(values_of(self._candidate({}), knob, values))})
+            values = values_of(self.problem, self._candidate({}), knob, values)
+            return self.grid(**params | {knob: list(values)})
         base = self._candidate(params)
-        return curves.sweep(self.problem, base, {knob: values_of(base, knob, values)}).frame()
+        values = values_of(self.problem, base, knob, values)
+        return curves.sweep(self.problem, base, {knob: values}).frame()
 
     def grid(self, **params: Any) -> pd.DataFrame:
         """Errors at each combination of the params given as lists; the first varies slowest.

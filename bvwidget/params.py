@@ -115,14 +115,17 @@ def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
     return kept
 
 
-def values_of(base: Candidate, name: str, given: Iterable[Any] | None) -> tuple[Any, ...]:
-    """Values to sweep: those given, or the param's own. Those of knobs are checked."""
+def values_of(
+    problem: Problem, base: Candidate, name: str, given: Iterable[Any] | None
+) -> tuple[Any, ...]:
+    """Return the values to sweep: those given, or the param's defaults. A knob's are checked."""
+    log = log_transform(problem)
     own: dict[str, tuple] = {
         "model": tuple(FAMILIES),
         "threshold": THRESHOLDS,
-        "transform": (None, "log"),
+        "transform": (None, log) if log else (None,),
+        "calendar": (False, True),
     }
-    own["calendar"] = False, True
     if name in own or name == "features":
         knob = Knob(name, name, own.get(name, (base.features,)))
     else:
@@ -139,7 +142,8 @@ def axes(
         swept = {n: tuple(v) for n, v in params.items() if _sweeps(space, n, v)}
         return _default(space), swept, {n: v for n, v in params.items() if n not in swept}
     base = start(problem, space, {"model": params.get("model")})
-    swept = {n: values_of(base, n, v) for n, v in params.items() if _sweeps(base.space, n, v)}
+    listed = {n: v for n, v in params.items() if _sweeps(base.space, n, v)}
+    swept = {n: values_of(problem, base, n, v) for n, v in listed.items()}
     fixed = {name: value for name, value in params.items() if name not in swept}
     return start(problem, space, fixed), swept, {}
 

@@ -119,6 +119,17 @@ def test_a_log_target_keeps_errors_on_its_own_scale(model):
     assert ev.test_error(transform="log") == pytest.approx(theirs, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("lowest", "transforms"), [(1, [None, "log"]), (0, [None, "log1p"]), (-2, [None])]
+)
+def test_the_curve_of_transforms_has_those_that_suit_the_target(lowest, transforms):
+    X, y = wave()
+    ev = Evaluator(X, np.maximum(y, 0) + lowest, cv=2)
+    curve = ev.validation_curve("transform")
+    assert list(curve.index) == transforms
+    np.testing.assert_allclose(curve.iloc[-1, :2], got(ev, transform=transforms[-1]))
+
+
 def test_a_wild_fit_to_a_log_target_stops_just_past_the_training_range(explore):
     X, y = wave(25)
     explorer = explore(X, np.exp(y), transform="log", degree=12)

@@ -111,7 +111,7 @@ def learning_curve(
 
     The first subset is the one that the `rows` param takes, so by default the two agree.
     """
-    sizes, splitting = values_of(candidate, "rows", sizes), problem.splitting_of(candidate)
+    sizes, splitting = values_of(problem, candidate, "rows", sizes), problem.splitting_of(candidate)
     repeats = whole(1, 1_000)("repeats", repeats) if shuffle and repeats is not None else 1
     plan = splitting.plan(sizes, repeats, shuffle)
     scores = problem.engine.score(plan, [candidate], problem.metric, fit, len(sizes) * repeats)
