@@ -27,7 +27,7 @@ THRESHOLDS = *_LOW, OWN, *(round(1 - low, 3) for low in reversed(_LOW))
 def start(
     problem: Problem, space: SearchSpace, params: Mapping[str, Any], hints: Sequence[str] = ()
 ) -> Candidate:
-    """Check params, and fill in those left out."""
+    """Return a candidate from checked params, with defaults for those left out."""
     return change(problem, _default(space), params, hints)
 
 
@@ -73,7 +73,7 @@ def change(
 
 
 def as_params(candidate: Candidate) -> dict[str, Any]:
-    """What makes this candidate again, for an evaluator of its model."""
+    """Return the params that rebuild this candidate in an evaluator of the same model."""
     params = {**candidate.params, "rows": candidate.rows, "features": candidate.features}
     if candidate.asked_threshold is not None:
         params["threshold"] = candidate.threshold
@@ -85,7 +85,7 @@ def as_params(candidate: Candidate) -> dict[str, Any]:
 
 
 def with_all_columns(problem: Problem, candidate: Candidate) -> Candidate:
-    """With the columns put back that the user took out, but no suspected leak."""
+    """Return the candidate with the columns that the user removed put back, except leaks."""
     leaks = {name for leak in problem.schema.leaks or () for name in leak.columns}
     wanted = {*candidate.features, *(set(candidate.space.features) - leaks)}
     if len(wanted) > len(candidate.features):
@@ -95,7 +95,7 @@ def with_all_columns(problem: Problem, candidate: Candidate) -> Candidate:
 
 
 def columns_for_others(problem: Problem, candidate: Candidate) -> Features | None:
-    """The columns that other models are tried on in its place; None for their default."""
+    """Return the features to give other models when comparing them; None for their default."""
     read = candidate.family.columns_read(problem.table)
     usual = candidate.features == candidate.space.features
     if read is None or (usual and read >= set(problem.table.features)):
@@ -104,7 +104,7 @@ def columns_for_others(problem: Problem, candidate: Candidate) -> Features | Non
 
 
 def portable(candidate: Candidate, space: SearchSpace) -> dict[str, Any]:
-    """What was chosen for one model, and means the same for another."""
+    """Return the candidate's params that carry over to another family's `space`."""
     kept: dict[str, Any] = {"transform": candidate.setup.transform}
     if candidate.features != candidate.space.features:
         kept["features"] = candidate.features
@@ -137,7 +137,7 @@ def values_of(
 def axes(
     problem: Problem, space: SearchSpace, params: Mapping[str, Any]
 ) -> tuple[Candidate, dict[str, tuple[Any, ...]], dict[str, Any]]:
-    """Part params into a candidate, the values of those given as lists, and those still to set."""
+    """Split params into a base candidate, the lists to sweep, and values to set at each point."""
     if _is_list(params.get("model")):  # which knobs there are is then known only point by point
         swept = {n: tuple(v) for n, v in params.items() if _sweeps(space, n, v)}
         return _default(space), swept, {n: v for n, v in params.items() if n not in swept}
@@ -173,7 +173,7 @@ def _default(space: SearchSpace) -> Candidate:
 def _with_model(
     problem: Problem, base: Candidate, changes: Mapping[str, Any]
 ) -> tuple[Candidate, dict[str, Any]]:
-    """The model's own start, and the changes less those that are left over from another."""
+    """Return the base candidate for `changes["model"]`, and the changes that apply to it."""
     old, model = base.space, changes["model"]
     kept: dict[str, Any] = {}
     family = base.family if model is base.family.model else make_family(model)
@@ -219,14 +219,14 @@ def can_transform(problem: Problem, transform: str) -> bool:
 
 
 def log_transform(problem: Problem) -> str | None:
-    """The logarithm that suits a target that is never negative."""
+    """Return "log" for a positive target, "log1p" if its minimum is 0, and else None."""
     if problem.target.has_classes or (lowest := _lowest_target(problem)) < 0:
         return None
     return "log" if lowest > 0 else "log1p"
 
 
 def can_use_calendar(problem: Problem, candidate: Candidate) -> bool:
-    """Whether calendar=True gives this candidate columns, and none of a date that was taken out."""
+    """Whether calendar=True would add columns, none of them from a date that the user removed."""
     dates = {part.source for part in _calendar(problem, candidate.features)}
     taken_out = set(candidate.space.features) - set(candidate.features)
     taken_out |= {c.name for c in problem.table.columns if c.left_out is LeftOut.DECLARED}
@@ -234,7 +234,7 @@ def can_use_calendar(problem: Problem, candidate: Candidate) -> bool:
 
 
 def has_calendar(problem: Problem) -> bool:
-    """Whether any date column could give some, be it in use or not."""
+    """Whether any date column, used or not, could give calendar features."""
     return bool(_calendar(problem, tuple(problem.table.positions)))
 
 
@@ -254,7 +254,7 @@ def _check_calendar(problem: Problem, space: SearchSpace, wanted: Any) -> None:
 
 
 def _calendar(problem: Problem, features: Features) -> Calendar:
-    """Of the dates among the features, and of the one that orders the rows."""
+    """Return the calendar parts of the dates that are features or that order the rows."""
     used = {*features, *problem.time_columns}
     dates = (c.name for c in problem.table.columns if c.is_date and c.name in used)
     return tuple(part for name in dates for part in _parts(problem, name))
@@ -267,7 +267,7 @@ def _parts(problem: Problem, name: Hashable) -> Calendar:
 
 @memoized(by_scoring=False)
 def _lowest_target(problem: Problem) -> float:
-    """Outside the test set."""
+    """Return the target's minimum outside the test set."""
     return float(problem.target.values[problem.non_test_rows].min())
 
 

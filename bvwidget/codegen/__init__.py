@@ -1,1 +1,1 @@
-"""Taking a model away as code."""
+"""Exporting a model as Python source."""

@@ -29,7 +29,7 @@ def code(
     comments: Sequence[str] = (),
     config: dict[str, Any] | None = None,
 ) -> str:
-    """Source that defines `model` and, if rows or labels need it, `prepare(X, y)`."""
+    """Return source that defines `model` and, if rows or labels need it, `prepare(X, y)`."""
     config = config or {}
     printer, steps, readers = Printer(), list(pipeline.steps), []
     if (cleaning := pipeline.named_steps.get("clean")) is not None:
@@ -61,7 +61,7 @@ def _commented(texts: Sequence[str]) -> list[str]:
 
 
 def _readers(printer: Printer, columns: dict[Any, str]) -> list[str]:
-    """Lines that define `readers`: one for each run of columns that are read alike."""
+    """Return the lines that define `readers`, one for each run of columns with the same reader."""
     lines: list[str] = []
     for how, run in groupby(columns, key=columns.__getitem__):
         names = list(run)
@@ -73,7 +73,7 @@ def _readers(printer: Printer, columns: dict[Any, str]) -> list[str]:
 
 
 def _reading_steps(cleaning: Any, X: Any) -> list[tuple[str, Any]]:
-    """What `clean` does to this kind of table, without the readers that it has no use for."""
+    """Return steps equivalent to `clean` on this type of X, that need only the readers in use."""
     steps = [] if _is_plain_table(X) else [("frame", FunctionTransformer(as_frame))]
     steps.append(("clean", type(cleaning)(read_columns, kw_args={"readers": Variable("readers")})))
     if set(cleaning.kw_args["columns"].values()) == {"number"}:
@@ -82,7 +82,7 @@ def _reading_steps(cleaning: Any, X: Any) -> list[tuple[str, Any]]:
 
 
 def _is_plain_table(X: Any) -> bool:
-    """Whether read_columns takes it without the help of as_frame."""
+    """Whether `read_columns` accepts X without converting it with `as_frame` first."""
     if hasattr(X, "get_columns"):  # Polars
         return not any(kind.is_nested() or str(kind).endswith("Int128") for kind in X.dtypes)
     return isinstance(X, pd.DataFrame | pd.Series | np.ndarray | list | tuple | dict | range)

@@ -1,7 +1,7 @@
 """Nested calls and lists, broken into lines with hanging indents."""
 
 WIDTH = 100
-#: Steps that are no longer than this may share a line.
+#: Pipeline steps of at most this many characters may share a line.
 SHORT = 40
 
 #: Text, or an opening, items and a closing that can be spread over several lines.
@@ -26,7 +26,7 @@ def layout(node: Node) -> str:
 
 
 def _write(node: Node, suffix: str, lines: list[str]) -> None:
-    """Continue the last line. Items fill each line, except that a step starts a new one."""
+    """Append the node to `lines`, wrapping at WIDTH. A long pipeline step starts a new line."""
     if isinstance(node, str) or not node[1] or _fits(lines[-1], node, suffix):
         lines[-1] += flat(node) + suffix
         return

@@ -1,4 +1,4 @@
-"""The exported function that does to a raw table and target what read_target did."""
+"""Source of the exported `prepare(X, y)`, which cleans the target as `read_target` does."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from bvwidget.core.data.target import Target
 
 
 def take_rows(X: Any, keep: np.ndarray) -> Any:
-    """Some rows of X, in the type that it came as. Exported code carries its source."""
+    """Return the rows of X where `keep` is true, in X's own type. Copied into exported code."""
     if isinstance(X, dict):
         return {name: take_rows(column, keep) for name, column in X.items()}
     if isinstance(X, list | tuple | range):
@@ -23,7 +23,7 @@ def take_rows(X: Any, keep: np.ndarray) -> Any:
 
 
 def prepare_source(printer: Printer, y: pd.Series, target: Target) -> list[str]:
-    """The lines that define `prepare`; none if X and y can be fitted as they are."""
+    """Return the lines that define `prepare`; none if X and y can be fitted as they are."""
     drops = len(target.rows) < len(y)
     if not drops and not _was_cleaned(y, target):
         return []
@@ -55,7 +55,10 @@ def _was_cleaned(y: pd.Series, target: Target) -> bool:
 
 
 def _kept(printer: Printer, y: pd.Series, target: Target) -> str:
-    """A row of totals is known by its target, which no other row has, wherever it stands."""
+    """Return source for the mask of rows whose target is not missing, a sentinel or a total.
+
+    A row of totals is matched by its value, which no other row has, so it may be anywhere.
+    """
     known = (
         'values != "(missing)"'
         if target.field.reading.how.endswith("category")
@@ -72,7 +75,7 @@ def _kept(printer: Printer, y: pd.Series, target: Target) -> str:
 
 
 def _labels(y: pd.Series, target: Target) -> dict[Any, Any]:
-    """The label for each value that the target's reader gives."""
+    """Return the class label for each value that the target's reader gives."""
     codes, first = np.unique(target.values[target.rows], return_index=True)
     values = read_column(y.iloc[target.rows[first]], target.field.reading.how)
     return {value: target.classes[code] for value, code in zip(values, codes, strict=True)}

@@ -22,22 +22,22 @@ _OURS = __name__.partition(".")[0]
 
 @dataclass(frozen=True)
 class Variable:
-    """Stands for a value that the code has named before."""
+    """A placeholder that is printed as the name of a variable defined earlier in the code."""
 
     name: str
 
 
 class Printer:
-    """Writes values, and collects what the written code depends on."""
+    """Prints values as source, and collects the imports and definitions that it needs."""
 
     def __init__(self) -> None:
         self._imports: dict[str, set[str]] = defaultdict(set)
         self._plain_imports: set[str] = set()
         self._imported: dict[str, Any] = {}
-        #: Source that is carried along, by name.
+        #: The source of our own functions and classes to copy into the code, by name.
         self.definitions: dict[str, str] = {}
         self.constants: dict[str, str] = {}
-        #: Names that the reader must define, with what each stands for.
+        #: Names that the user must define, each with a description.
         self.missing: dict[str, str] = {}
 
     def imports(self) -> list[str]:
@@ -49,7 +49,7 @@ class Printer:
         return [*sorted(self._plain_imports), *bare]
 
     def text(self, value: Any) -> str:
-        """A value on one line."""
+        """Return the source of a value, on one line."""
         return flat(self.node(value))
 
     def need(self, statement: str) -> None:
@@ -95,7 +95,7 @@ class Printer:
         return self._unknown(type(value).__name__)
 
     def _arguments(self, estimator: Any) -> list[Node]:
-        """Those that differ from their defaults."""
+        """Return the constructor arguments that differ from their defaults."""
         defaults: dict[str, Any] = {}
         for kind in reversed(type(estimator).__mro__[:-1]):
             parameters = inspect.signature(kind).parameters if "__init__" in vars(kind) else {}
@@ -121,7 +121,7 @@ class Printer:
         return [*named, after("**", self.node(odd))] if odd else named
 
     def _output(self, estimator: Any) -> str:
-        """The call of set_output that it needs. scikit-learn has no public way to read that."""
+        """Return its `.set_output(...)` call, if any. scikit-learn has no public getter for it."""
         chosen = getattr(estimator, "_sklearn_output_config", {}).get("transform")
         if chosen is None or chosen == "default" == get_config()["transform_output"]:
             return ""
@@ -161,7 +161,7 @@ class Printer:
         return name
 
     def _carry(self, module: str, name: str) -> None:
-        """Take one of our definitions along, after everything that it uses."""
+        """Copy one of our definitions into the code, after everything that it uses."""
         source = definition(module, name)
         if source is None or name in self.definitions or name in self.constants:
             return
@@ -182,7 +182,7 @@ class Printer:
 
 
 def _holds_its_arguments(value: Any) -> bool:
-    """As scikit-learn's column selector and most of its splitters do."""
+    """Whether it is a scikit-learn object whose attributes are its constructor's arguments."""
     if not type(value).__module__.startswith("sklearn.") or not hasattr(value, "__dict__"):
         return False
     return vars(value).keys() == inspect.signature(type(value)).parameters.keys()

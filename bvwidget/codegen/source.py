@@ -1,4 +1,4 @@
-"""The source of our own definitions, as exported code carries it."""
+"""Reading the source of our own definitions, to copy it into exported code."""
 
 import ast
 import inspect
@@ -8,7 +8,7 @@ from functools import cache
 
 @cache
 def definition(module: str, name: str) -> str | None:
-    """The statement that binds a name in a module, less docstrings and annotations."""
+    """Return the statement that binds a name in a module, without docstrings or annotations."""
     source = inspect.getsource(sys.modules[module])
     for statement in ast.parse(source).body:
         if isinstance(statement, ast.Import | ast.ImportFrom):
@@ -37,7 +37,10 @@ def free_names(source: str) -> list[str]:
 
 
 def _bare(statement: ast.FunctionDef | ast.ClassDef, source: list[str]) -> str:
-    """Lines are edited, where ast.unparse would lose their comments and breaks."""
+    """Return a definition's source without docstrings or annotations.
+
+    The lines are edited, because ast.unparse would lose their comments and line breaks.
+    """
     first = min(part.lineno for part in (statement, *statement.decorator_list))
     lines = {n: source[n - 1] for n in range(first, (statement.end_lineno or first) + 1)}
     for part in ast.walk(statement):

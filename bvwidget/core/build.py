@@ -1,4 +1,4 @@
-"""From the user's data and options to a problem, by following the schema."""
+"""Building a problem from the user's data and options, according to the schema."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,9 +27,9 @@ from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Splitting
 from bvwidget.core.splitting.structure import codes_of, count_exposed
 
-#: Options that change no fit.
+#: Options whose change leaves the data, the splits and the cached fits valid.
 SCORING_OPTIONS = {"metric", "positive", "target_error", "model", "knobs"}
-#: Options that choose the test rows. While they stand, so does the test set.
+#: Options that choose the test rows. The test set is drawn again when one changes.
 TEST_SET_OPTIONS = {"test_size", "test_rows", "test", "groups", "time", "random_state"}
 
 
@@ -40,7 +40,7 @@ def build_problem(
     before: Problem | None = None,
     changed: frozenset[str] = frozenset(),
 ) -> Problem:
-    """The problem that these options set. It shares with the one `before` what has not changed."""
+    """Return the problem for these options, reusing the unchanged parts of the one `before`."""
     hint = None if task else task_of_metric(options.metric)
     if before is None or "saved" in changed:
         known = options.saved or Schema()
@@ -82,7 +82,7 @@ def build_problem(
 
 
 def resplit(problem: Problem, finding: Finding) -> Problem:
-    """The same rows and test set, split as they would be if the finding were taken otherwise."""
+    """Return the problem split the other way: ignoring an acted-on finding, or following it."""
     options, table = problem.options, problem.table
     pool = Pool(problem.target, Groups(), problem.splitting.rows)
     pool = pool if finding.acted else respecting([finding], pool, table)
@@ -95,7 +95,7 @@ def resplit(problem: Problem, finding: Finding) -> Problem:
 
 
 def _still_known(before: Problem, options: Options, changed: frozenset[str]) -> Schema:
-    """The earlier schema, less the parts that rest on what has changed."""
+    """Return the earlier schema without the parts that depend on the changed options."""
     schema = before.schema
     if changed & {"task", "test"}:
         schema = replace(schema, target=None)
@@ -111,7 +111,7 @@ def _still_known(before: Problem, options: Options, changed: frozenset[str]) -> 
 
 
 def _is_overruled(finding: Finding, table: Table) -> bool:
-    """Whether the user has declared that a column of groups holds no labels."""
+    """Whether it is a finding of groups in a column declared as a number, date or text."""
     column = table.holder(name := finding.columns[0]).column(name)
     is_no_label = column.is_declared and column.type not in ("category", "ignore")
     return finding.kind is Kind.GROUPS and is_no_label
@@ -139,7 +139,7 @@ def _were_seen(test: np.ndarray, before: Problem) -> bool:
 def _without_test_copies(
     schema: Schema, partition: Partition, pool: Pool, table: Table, test: np.ndarray
 ) -> tuple[Pool, list[Finding]]:
-    """The pool less the training rows that test rows are copies of, and a finding that counts."""
+    """Return the pool without duplicates of test rows, and a finding that counts them."""
     if not schema.test_copies or partition.test_rows is None:
         return pool, []
     (finding,), rest = schema.test_copies, without(pool.rows, test)
@@ -158,7 +158,7 @@ def _without_test_copies(
 
 
 def _without_groups_and_leaks(table: Table, schema: Schema, followed: list[Finding]) -> Table:
-    """The table without the groups, and without the leaks that the user has given no type."""
+    """Return the table without group columns, and without clear leaks of undeclared type."""
     groups = [finding.columns[0] for finding in followed if finding.kind is Kind.GROUPS]
     groups += [] if table.given.groups is None else [table.given.groups.name]
     leaks = [name for finding in schema.leaks or () if finding.is_clear for name in finding.columns]
@@ -176,7 +176,10 @@ def _checked_against_splits(
     splitting: Splitting,
     test: np.ndarray,
 ) -> list[Finding]:
-    """Each as acted on if the splits respect it, then one more for test rows that do not."""
+    """Return the findings, marked as acted on where the splits respect them.
+
+    A further finding is added for each that the splits respect but the test rows do not.
+    """
     found, exposed = [], []
     for finding in findings:
         kind, codes = finding.kind, codes_of(finding, table)

@@ -9,5 +9,5 @@ DEFAULTS = {"transform_output": "default", "enable_metadata_routing": False}
 
 
 def changed() -> dict[str, Any]:
-    """Those that the user has changed on this thread."""
+    """Return the settings in DEFAULTS that the user has changed on this thread."""
     return {name: v for name, v in get_config().items() if v != DEFAULTS.get(name, v)}

@@ -1,4 +1,4 @@
-"""What the user can put right, as opposed to a bug of ours."""
+"""Errors that the user can correct, and how they and our own bugs are reported."""
 
 import difflib
 import logging
@@ -45,7 +45,7 @@ def unknown(what: str, name: Any, known: Iterable[Any], hints: Iterable[Any] = (
 
 
 def reason(error: BaseException) -> str:
-    """An exception as one line."""
+    """Return an exception's message on one line, with its type unless it is a plain ValueError."""
     text = " ".join(str(error).split())[:300]
     speaks_for_itself = type(error) is ValueError or isinstance(error, InputError)
     return text if speaks_for_itself else f"{type(error).__name__}: {text}"
@@ -53,7 +53,7 @@ def reason(error: BaseException) -> str:
 
 @contextmanager
 def foreign_code() -> Generator[None]:
-    """Around an estimator, or a function of the user's: what it raises is no bug of ours."""
+    """Convert exceptions from an estimator or a user's function into InputError."""
     try:
         yield
     except InputError, MemoryError:
@@ -63,7 +63,7 @@ def foreign_code() -> Generator[None]:
 
 
 def explain(error: Exception) -> str:
-    """A sentence for the screen. A bug is also logged, with its traceback."""
+    """Return the message to show for an error. A bug is also logged, with its traceback."""
     if isinstance(error, InvalidValue):
         error = InputError(error.on_screen)
     if isinstance(error, InputError | MemoryError):

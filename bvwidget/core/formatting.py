@@ -11,7 +11,7 @@ _LARGE = (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")
 
 
 def number(value: float, digits: int = 3, suffix_from: float = 1e7) -> str:
-    """A number to read: to a few significant digits, and if it is large as 27.8M or 2.78B."""
+    """Format a number to a few significant digits, and a large one as 27.8M or 2.78B."""
     if abs(value) >= suffix_from and abs(near := rounded(value, digits)) < 1e15:
         size, suffix = next(large for large in _LARGE if abs(near) >= large[0])
         return f"{near / size:g}{suffix}"
@@ -19,12 +19,12 @@ def number(value: float, digits: int = 3, suffix_from: float = 1e7) -> str:
 
 
 def rounded(value: float, digits: int = 3) -> float:
-    """To so many significant digits."""
+    """Round to `digits` significant digits."""
     return float(f"{value:.{digits}g}")
 
 
 def digits_of(value: float, digits: int) -> str:
-    """A number that could be typed again, with an exponent only where it is shorter."""
+    """Format a number to `digits` significant digits, without a suffix such as M."""
     if np.isnan(value):
         return "undefined"
     if 10**digits <= abs(value) < 1e7:
@@ -34,30 +34,30 @@ def digits_of(value: float, digits: int) -> str:
 
 
 def exact(value: float) -> str:
-    """A number that someone chose, with all its digits but those of rounding."""
+    """Format a setting to ten significant digits, which hides floating-point noise."""
     return f"{value:.10g}"
 
 
 def as_given(value: float | np.floating) -> str:
-    """One of the user's numbers, with the digits that tell it from any other."""
+    """Format a value from the user's data with all the digits needed to identify it."""
     return f"{value:.0f}" if value % 1 == 0 and abs(float(value)) < 1e16 else str(value)
 
 
 def show(value: Any) -> str:
-    """A knob's value, whatever its type."""
+    """Format a knob's value, of any type."""
     if isinstance(value, bool) or not isinstance(value, Real):
         return " ".join(str(value).split())
     return f"{value:,}" if isinstance(value, Integral) else digits_of(float(value), 4)
 
 
 def count(amount: int, noun: str) -> str:
-    """'1 row', '2,000 rows', '3 classes'."""
+    """Format an amount with its noun: '1 row', '2,000 rows', '3 classes'."""
     plural = noun + ("es" if noun.endswith("s") else "s")
     return f"{amount:,} {noun if amount == 1 else plural}"
 
 
 def abridged(text: str, most: int = 100) -> str:
-    """Text without its middle, if a whole document was pasted into a cell."""
+    """Shorten text to `most` characters by replacing its middle with an ellipsis."""
     return text if len(text) <= most else f"{text[: most - 11]}…{text[-10:]}"
 
 
@@ -69,7 +69,7 @@ def listing(items: Iterable[Any], most: int = 8) -> str:
 
 
 def plain(value: Any) -> Any:
-    """The Python value behind a NumPy scalar."""
+    """Convert a NumPy scalar to a Python one, and return anything else unchanged."""
     return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
 
 

@@ -7,13 +7,14 @@ COLUMNS = 20_000
 CELLS = 500_000_000
 CLASSES = 200
 DEGREE = 50
-#: More splits than the first number may hold no more rows between them than the second.
+#: More than SPLITS splits are accepted only if splits × rows is at most SPLIT_ROWS.
 SPLITS, SPLIT_ROWS = 100, 30_000_000
 #: Training rows × polynomial terms.
 TERM_CELLS = 2_000_000_000
 #: Numbers that one fit may hold in memory at once: 2 GB.
 HELD_CELLS = 250_000_000
-#: One-hot columns in all, unless the rows are so few that they make no more cells than that.
+#: More than ONE_HOT_COLUMNS one-hot columns are accepted only if rows × columns is at most
+#: ONE_HOT_CELLS.
 ONE_HOT_COLUMNS, ONE_HOT_CELLS = 5_000, 50_000_000
 
 

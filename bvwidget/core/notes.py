@@ -20,7 +20,7 @@ SEEN_TEST_ROWS = (
 
 
 def left_out(table: Table, features: Features, usual: Features) -> list[str]:
-    """`usual` are the columns that the model would use unasked."""
+    """Return a note on the unused columns for each reason. `usual` are the default features."""
     used, by_reason = set(features), defaultdict(list)
     taken_out = set(usual) - used
     for column in table.columns:

@@ -28,12 +28,12 @@ from bvwidget.core.splitting.groups import Groups
 from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.splitting import Plan, Splitting
 
-#: The points of a learning curve.
+#: The default number of points on a learning curve, and that for slow families.
 SIZES, SLOW_SIZES = 10, 5
 
 
 def memoized[F: Callable](*, large: bool = False, by_scoring: bool = True) -> Callable[[F], F]:
-    """Keep what a function of a problem and hashable arguments gives, in the problem's engine."""
+    """Cache a function of a problem and hashable arguments in the problem's engine."""
 
     def decorate(function: F) -> F:
         @wraps(function)
@@ -47,7 +47,7 @@ def memoized[F: Callable](*, large: bool = False, by_scoring: bool = True) -> Ca
 
 
 def recalled[T](function: Callable[..., T], problem: Problem, *arguments: Any) -> T | None:
-    """What a function under a plain `@memoized()` has given before, if anything."""
+    """Return the cached result of a plain `@memoized()` function, or None. Nothing is computed."""
     return problem.engine.recall((function, problem.scope, problem.scoring_key, *arguments))
 
 
@@ -62,11 +62,11 @@ class Problem:
     schema: Schema
     #: The schema's findings about the rows, each with whether these splits respect it.
     structure: tuple[Finding, ...]
-    #: Whether each family chooses how many of the rows it is validated on.
+    #: Whether each family's `max_rows` may subsample the rows.
     families_sample: bool
-    #: Whether test rows were outside the test set under earlier options.
+    #: Whether some test rows were outside the test set under earlier options.
     is_test_seen: bool
-    #: What tells a rough problem from the others that share its engine.
+    #: The part of a cache key that separates a rough problem from others with the same engine.
     scope: Hashable = None
     #: Whether it is a rough problem on only a sample of its split's rows.
     is_subsampled: bool = False
@@ -116,7 +116,7 @@ class Problem:
         return dataset.truth
 
     def space(self, family: Family, knobs: Mapping[str, Any] | None = None) -> SearchSpace:
-        """A family's ranges on this problem, or those of the `knobs` option."""
+        """Return a family's search space on this problem. `knobs` overrides the default ranges."""
 
         def make() -> SearchSpace:
             features = family.features(self.data)
@@ -141,7 +141,7 @@ class Problem:
         return self.engine.remember((family, self.scope), make) if knobs is None else make()
 
     def rough(self, space: SearchSpace, rows: int | None) -> Problem:
-        """Return the problem on one of a family's splits, or on so many of its training rows."""
+        """Return a cheap version of the problem: one split, sampled to `rows` if that is given."""
         splitting = self.splitting_for(space).rough(rows)
         scope, sampled = ("rough", splitting.splits[0].key), rows is not None
         return replace(
@@ -152,14 +152,14 @@ class Problem:
         return self.splitting_for(candidate.space)
 
     def splitting_for(self, space: SearchSpace) -> Splitting:
-        """The problem's splits or, for a slow family, the first ones or a sample of each side."""
+        """Return the splits for a family: unrepeated if it is slow, and sampled to `max_rows`."""
         return self._splitting(space.family, space.max_rows)
 
     def _splitting(self, family: Family, max_rows: int | None) -> Splitting:
         return (self.splitting.unrepeated if family.is_slow else self.splitting).sampled(max_rows)
 
     def plan(self, candidate: Candidate) -> Plan:
-        """Those splits, cut to the candidate's training rows."""
+        """Return the candidate's splits, each cut to its number of training rows."""
         return self.splitting_of(candidate).plan([candidate.rows])
 
     def solver(self, candidate: Candidate) -> Solver:
@@ -169,11 +169,11 @@ class Problem:
         return self.solver(candidate).is_quick(candidate.rows)
 
     def score(self, candidates: Sequence[Candidate], metric: Metric | None = None) -> Scores:
-        """Of candidates that have the same splits and training rows."""
+        """Return the errors of candidates that share their splits and number of training rows."""
         return self.engine.score(self.plan(candidates[0]), candidates, metric or self.metric)
 
     def notes(self, candidate: Candidate) -> list[str]:
-        """What is done to the data for this candidate, in sentences."""
+        """Return sentences that describe how the data is prepared for this candidate."""
         inputs, non_test_rows = self.solver(candidate).inputs, self.non_test_rows
         sample = self.splitting_of(candidate).sample
         return [

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 
 _lock = threading.Lock()
 _inside: list[threading.Thread] = []
-#: The lists of filters that were in force while we were in no fit, the latest last.
+#: The values that `warnings.filters` had while no fit was running, the latest last.
 _lists: list = []
 _overlapped = False
 
@@ -54,7 +54,7 @@ def quietly() -> Generator[None]:
 
 
 def _undo_overlap() -> None:
-    """scikit-learn fits inside `catch_warnings`, so two at once can leave a stale list in force."""
+    """Restore `warnings.filters`, which overlapping `catch_warnings` blocks can leave stale."""
     global _overlapped
     if any(thread is not threading.current_thread() for thread in _inside):
         _overlapped = True

@@ -25,7 +25,7 @@ _CLASSES = {**_SPLITTERS, "Folds": Folds, "Edit": Edit, "Finding": Finding}
 
 @dataclass(frozen=True)
 class Withheld:
-    """Stands for a value that must not be written."""
+    """A placeholder for a value that cannot be saved, such as an estimator or a function."""
 
     description: str
 
@@ -38,7 +38,7 @@ class Withheld:
 
 
 def encode(value: Any) -> Any:
-    """What JSON has no type for becomes an object with one key, which names the type."""
+    """Return a value as JSON data. Other types become an object with one key, the type's name."""
     value = plain(value)
     if isinstance(value, float) and not math.isfinite(value):
         return {"float": str(value)}
@@ -65,7 +65,7 @@ def encode(value: Any) -> Any:
 
 
 def digest(model: Any) -> str:
-    """Of all an estimator's parameters: its repr is cut short when it is long."""
+    """Return a hash of all an estimator's parameters, which its repr may abbreviate."""
     params = model.get_params() if hasattr(model, "get_params") else {}
     kinds = {
         n: type(v).__name__ if hasattr(v, "get_params") else encode(v) for n, v in params.items()

@@ -42,7 +42,7 @@ class AnyLabels(ClassifierMixin, BaseEstimator):
 
 
 class EqualClasses(ClassifierMixin, BaseEstimator):
-    """Names the class that is likeliest for its share of the rows."""
+    """Predicts the class with the highest probability divided by its share of the rows."""
 
     def __init__(self, classifier: Any, shares: dict[Any, float]) -> None:
         self.classifier, self.shares = classifier, shares
@@ -60,7 +60,7 @@ class EqualClasses(ClassifierMixin, BaseEstimator):
 
 
 class LogTarget(TransformerMixin, BaseEstimator):
-    """The logarithm. Predictions stop just past the training range: exp magnifies an outlier."""
+    """Log-transforms a target. The inverse is clipped just above the training range."""
 
     def fit(self, y: Any) -> LogTarget:
         self.most_ = self.transform(y).max() + 0.1 * np.ptp(self.transform(y))
@@ -84,7 +84,7 @@ class Log1pTarget(LogTarget):
 
 
 def as_float64(y: np.ndarray) -> np.ndarray:
-    """A target that is scaled as float32 is rounded, and some fits magnify that."""
+    """Cast a target to float64: scaling it in float32 adds rounding that some fits amplify."""
     return np.asarray(y, dtype=float)
 
 

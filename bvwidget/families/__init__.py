@@ -25,7 +25,7 @@ FAMILIES: dict[str, Family] = {
 
 
 def make_family(model: Any) -> Family:
-    """The family that `model` names."""
+    """Return the family for `model`: a built-in family's name, or an estimator."""
     if not isinstance(model, str):
         return OwnModel.of(model)
     if model not in FAMILIES:

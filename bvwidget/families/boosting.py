@@ -22,10 +22,10 @@ from bvwidget.core.splitting.splits import Split
 
 #: With fewer rows than this, more threads only slow a fit down.
 THREADED_ROWS = 10_000
-#: The learning rate. On a table of more rows than HURRIED_ROWS it is doubled, to halve the rounds.
+#: The learning rate. Above DOUBLE_RATE_ROWS rows it is doubled, to halve the rounds.
 RATE, DOUBLE_RATE_ROWS = 0.08, 150_000
-#: By the most training rows that they are for: the leaves of the search's small and large trees,
-#: and its most rounds. The slider ends at half as many, as every step draws that curve again.
+#: {most training rows: (leaves of small trees, leaves of large trees, most rounds)} for the search.
+#: The slider stops at half the rounds, as its curve is redrawn at every step.
 SIZES = {
     200: (4, 4, 300),
     2_000: (4, 16, 300),
@@ -34,7 +34,7 @@ SIZES = {
     np.inf: (64, 64, 700),
 }
 ROUNDS = 2, 5, 10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700
-#: The most rounds that are tried unasked, for two classes or a number.
+#: The most rounds in the automatic search, for regression or two classes.
 QUICK_ROUNDS = 100
 #: Up to so many training rows, a short fit of small trees is often the best.
 FEW_ROWS = 10_000
@@ -43,7 +43,7 @@ GROWTH = 0.35
 
 
 class NativeInputs(Inputs):
-    """Histogram boosting splits on gaps and on sets of categories by itself."""
+    """Inputs for histogram boosting, which handles missing values and categories natively."""
 
     is_ordinal = True
 
@@ -139,7 +139,7 @@ class Boosting(Family):
 
 
 def can_boost(data: Data, features: Features) -> bool:
-    """With many classes, a forest is ten times as fast, and the better learner too."""
+    """Whether there are few enough classes and columns for boosting. Else a forest does better."""
     trees = _trees_a_round(data)
     return trees <= 10 and trees * len(features) <= 1_000
 
@@ -155,7 +155,7 @@ def _rounds(data: Data, most: int) -> tuple[int, ...]:
 
 
 def _work(data: Data) -> int:
-    """Each round grows a tree for each class, and each tree looks at every column."""
+    """Return the relative cost of one round: trees per round times columns."""
     return _trees_a_round(data) * len(data.features)
 
 
@@ -164,7 +164,7 @@ def _trees_a_round(data: Data) -> int:
 
 
 class StagedSolver(Solver):
-    """The first rounds of a long fit are the shorter fits."""
+    """Fits the most rounds once, and gets the shorter fits from its staged predictions."""
 
     shares = ("rounds",)
 

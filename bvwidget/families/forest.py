@@ -14,11 +14,11 @@ from bvwidget.core.splitting.splits import Split
 from bvwidget.families.boosting import can_boost
 from bvwidget.families.tree import as_float32, skip_validation
 
-#: The search's forest. The slider starts at half as many trees.
+#: The number of trees and the leaf size that the search tries. The slider starts at half the trees.
 TREES, LEAF = 60, 2
 #: Each split of a tree looks at half of the columns, but at no more than this many.
 MOST_COLUMNS = 30
-#: On up to so many rows it costs less than boosting, and often beats it.
+#: On up to this many rows, a forest is faster than boosting and often better.
 FEW_ROWS = 300
 
 
@@ -77,7 +77,7 @@ class Forest(Family):
 
 
 class GrowingSolver(Solver):
-    """The first trees of a large forest are the smaller forests."""
+    """Grows the largest forest once, and uses its first trees as the smaller forests."""
 
     shares = ("trees",)
 

@@ -47,7 +47,7 @@ class Neighbours(Family):
 
 
 def _algorithm(inputs: Inputs) -> str:
-    """Fixed, because "auto" changes with k, and each algorithm breaks ties its own way."""
+    """Return the search algorithm. "auto" would change with k, and so break ties differently."""
     return "kd_tree" if inputs.width <= 6 else "brute"
 
 

@@ -23,7 +23,7 @@ from bvwidget.families.polynomial.terms import spread
 
 #: Knots are spread evenly over so many quantiles, so that a long tail does not waste them.
 QUANTILES = 5
-#: The most terms at the top of the slider, and for the model to be tried unasked.
+#: About the most terms at the top of the knots slider, and the most that the search tries.
 MOST_TERMS, SEARCHED_TERMS = 200, 1_000
 
 
@@ -107,7 +107,7 @@ class SplineSolver(Solver):
         return Models(lambda rows: models.predict(expand(rows)), models.statuses)
 
     def _expansion(self, split: Split, X: np.ndarray, knots: int) -> Callable:
-        """From the model's input to its terms, by term and row."""
+        """Return a function from the model's input to its terms, with shape (terms, rows)."""
         numbers = len(self.inputs.numbers)
         if not numbers:
             return np.transpose
@@ -149,7 +149,7 @@ def _basis(places: np.ndarray, knots: int) -> np.ndarray:
 
 
 def _ridge_path(terms: np.ndarray, y: np.ndarray, lams: list[float]) -> Models:
-    """From one spectrum: of the terms' products or, if they outnumber the rows, of the rows'."""
+    """Fit ridge for every λ from one eigendecomposition, of the smaller Gram matrix."""
     means = terms.mean(axis=1)
     A, centred, is_wide = terms - means[:, None], y - y.mean(), len(terms) > len(y)
     energy, V = np.linalg.eigh(A.T @ A if is_wide else A @ A.T)

@@ -69,13 +69,13 @@ class SupportVectors(Family):
         return [{"sigma": sigmas, "C": (1.0, 3.0, 10.0, 30.0)}]
 
     def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
-        """It follows a smooth surface across a few columns, as no additive model can."""
+        """Whether it is a small regression on 2 to 5 columns, whose interactions it can fit."""
         target = inputs.data.target
         return 2 <= inputs.width <= 5 and not target.has_classes and len(target.rows) <= 2_000
 
 
 def _highest_cost(data: Data) -> float:
-    """The time of a fit to many rows grows about as C does, the more so for a numeric target."""
+    """Return the largest C on the slider. On many rows, fit time grows about as C does."""
     if len(data.target.rows) <= FEW_ROWS:
         return np.inf
     return 100 if data.target.has_classes else 30
@@ -97,7 +97,10 @@ def _gamma(params: Params) -> float:
 
 
 def _kernel(rows: np.ndarray, X: np.ndarray, gamma: float) -> np.ndarray:
-    """Return exp(−γ‖a − b‖²) for each pair of rows. One matrix product gives the exponents."""
+    """Return the RBF kernel exp(−γ‖a − b‖²) for each pair of rows.
+
+    One matrix product gives the exponents, which is about twice as fast as `rbf_kernel`.
+    """
     centre = X.mean(axis=0)  # distances between far-off rows would be lost to rounding
     A, B = rows - centre, X - centre
     A = np.column_stack([2 * A, -(A * A).sum(axis=1), -np.ones(len(A))])

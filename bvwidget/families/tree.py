@@ -40,7 +40,7 @@ class Tree(Family):
 
 
 def as_float32(X: np.ndarray) -> np.ndarray:
-    """Rows as a tree takes them without checking."""
+    """Return X as finite, contiguous float32, which a tree needs with check_input=False."""
     with np.errstate(over="ignore"):
         X = np.ascontiguousarray(X, dtype=np.float32)
     if not np.isfinite(X).all():
@@ -49,13 +49,15 @@ def as_float32(X: np.ndarray) -> np.ndarray:
 
 
 def skip_validation() -> AbstractContextManager:
-    """Our knobs have checked the values, and `as_float32` the rows."""
+    """Turn off scikit-learn's checks: the knobs and `as_float32` have made them already."""
     return config_context(skip_parameter_validation=True, assume_finite=True)
 
 
 class TreeSolver(Solver):
-    """The rows are made ready once for all the depths. No depth can stand for another, as ties
-    between columns are broken differently at each."""
+    """Converts the rows once, and fits a tree for each depth.
+
+    A deep tree cannot be pruned to give the others, as each depth breaks ties differently.
+    """
 
     shares = ("depth",)
 

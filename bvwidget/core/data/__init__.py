@@ -1,1 +1,1 @@
-"""The user's table and target, made ready."""
+"""Validating, reading and encoding the user's table and target."""

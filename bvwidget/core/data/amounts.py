@@ -1,4 +1,4 @@
-"""Deciding whether text is numbers. It is only where no other reading is likely."""
+"""Detecting numbers written as text, such as "$1,200" or "12 kg"."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from bvwidget.core.formatting import listing
 _COMMA = "with a decimal comma"
 _GROUPED = "with a decimal comma, so that '1.200' is twelve hundred"
 _POINT = "with a decimal point, so that '1.200' is 1.2 (if it marks thousands, remove it)"
-#: What read_amount makes of the cells that match each pattern.
+#: For the notes: how `read_amount` interprets the cells that match each pattern.
 _CONVENTIONS = {
     r"[<>≤≥~]": "with each bound or estimate as its number",
     r"\(.*\)$": "with brackets as a minus sign",
@@ -19,14 +19,15 @@ _CONVENTIONS = {
 }
 _AS_INCHES = "Feet and inches are read as inches: {}."
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)"
-#: Up to this many values with a bound among them, such as 0, 1, 2, >2, are bands.
+#: A column of at most this many values with a bound among them, such as 0, 1, 2, >2, is
+#: categorical.
 MOST_BANDS = 21
-#: Up to this share of the rows, cells in a second unit are slips, and count as gaps.
+#: Cells in a second unit are treated as missing if they are at most this share of the rows.
 MOST_STRAYS = 0.02
 
 
 def are_codes(cells: Cells) -> bool:
-    """Such as 02139: nobody writes an amount with a zero in front."""
+    """Whether the cells are codes rather than amounts: some have a leading zero, as in 02139."""
     text = cells.text
     return bool(text.str.fullmatch(r"0\d+").any() and not text.str.contains(r"\d[.,]\d").any())
 
@@ -64,7 +65,7 @@ def amount_reading(cells: Cells) -> Reading | None:
 
 
 def _remark(text: pd.Series, marks: str, units: dict[str, int], missing: tuple[str, ...]) -> str:
-    """Return a note of what reading these cells as numbers does to them, and of nothing else."""
+    """Return a note listing the conversions that reading these cells as numbers makes."""
     signs = text.str.extract(f"({MONEY}|%)")[0].dropna().unique()
     dropped = [repr(sign) for sign in (*signs, *(unit for unit in units if units[unit] == 1))]
     separators = "[ '’]" if marks in (_COMMA, _GROUPED) else "[, '’]"
@@ -82,7 +83,7 @@ def _remark(text: pd.Series, marks: str, units: dict[str, int], missing: tuple[s
 
 
 def _are_bands(text: pd.Series) -> bool:
-    """Such as <=60 and >60, as opposed to measurements with a limit of detection."""
+    """Whether the cells are bins such as <=60 and >60, not measurements with a detection limit."""
     bounds = text.str.match(r"[<>≤≥]")
     return bool(bounds.any() and (len(text) <= MOST_BANDS or bounds.mean() > 0.5))
 
@@ -90,7 +91,7 @@ def _are_bands(text: pd.Series) -> bool:
 def _marks(
     digits: pd.Series, by_point: np.ndarray, by_comma: np.ndarray, priced: int
 ) -> tuple[str, str]:
-    """The reader for these decimal and thousands marks, and what the note says of them."""
+    """Return the reader for the cells' decimal and thousands marks, and a clause for the note."""
     grouped = digits.str.contains(_THOUSANDS).to_numpy() & (by_point != by_comma)
     # "1,200" is read as thousands, unless another cell shows that the comma is the decimal mark.
     if np.isnan(by_comma).sum() < np.isnan(by_point).sum():
@@ -109,7 +110,7 @@ def _marks(
 
 
 def _are_scales(units: pd.Series, priced: int) -> bool:
-    """Whether letters multiply. By itself, m may be metres, K kelvins and B a flat's letter."""
+    """Whether suffixes are multipliers, as in 3k. Alone, m may be metres and K kelvins."""
     used = set(units) & set(SCALES)
     if not used:
         return False
@@ -119,7 +120,7 @@ def _are_scales(units: pd.Series, priced: int) -> bool:
 
 
 def _main_unit(cells: Cells, units: pd.Series) -> str:
-    """The commonest, unless so few cells have it that they are better named as unreadable."""
+    """Return the most common unit, or "" if too few rows have it."""
     if not units.any():
         return ""
     unit = units[units != ""].mode()[0]
@@ -127,7 +128,7 @@ def _main_unit(cells: Cells, units: pd.Series) -> str:
 
 
 def _differ_in_size(numbers: np.ndarray, marked: np.ndarray | pd.Series) -> bool:
-    """Whether the cells without a mark seem to be in another unit: 0.12 beside 12%."""
+    """Whether marked and unmarked cells differ over tenfold in median, as 12% and 0.12 do."""
     sizes, marked = abs(numbers), np.asarray(marked)
     one, other = sizes[marked & (sizes > 0)], sizes[~marked & (sizes > 0)]
     if min(len(one), len(other)) < 3:

@@ -23,15 +23,15 @@ from bvwidget.core.data.table import Table
 UNITS = "weekday", "month", "hour"
 #: A part is left out if one of its values holds more than this share of the dates.
 MOST_ALIKE = 0.95
-#: And if its values have fewer rows than this, on average.
+#: A part is left out if its values have fewer rows than this, on average.
 ROWS_PER_CATEGORY = 4
-#: Dates that are all this many days apart stand for months or years: their weekday is chance.
+#: Dates at least this many days apart stand for months or years, so only their month is used.
 MONTHLY = 28
 
 
 @dataclass(frozen=True)
 class Part:
-    """One new column. It holds all that a worker could not learn without the splits."""
+    """A column derived from a date, with all that a worker process needs to rebuild it."""
 
     source: Hashable
     unit: str
@@ -53,7 +53,7 @@ class Part:
 
 
 Calendar = tuple[Part, ...]
-#: Every choice of features has a solver, and they must not each hold a copy of the table.
+#: Cached extended tables, so that the solvers of different feature sets share one copy.
 _extended: WeakKeyDictionary[Table, dict[Calendar, Table]] = WeakKeyDictionary()
 
 
@@ -74,7 +74,7 @@ def parts_of(table: Table, source: Hashable, rows: np.ndarray) -> Calendar:
 
 
 def by_source(calendar: Calendar) -> dict[Hashable, dict[str, str]]:
-    """For each date column: the names of its parts, and their units."""
+    """Return {date column: {part name: unit}}."""
     sources = dict.fromkeys(part.source for part in calendar)
     return {s: {part.name: part.unit for part in calendar if part.source == s} for s in sources}
 
@@ -82,18 +82,18 @@ def by_source(calendar: Calendar) -> dict[Hashable, dict[str, str]]:
 def step_arguments(
     table: Table, calendar: Calendar, reader_of: Callable[[str], Reader] = reader
 ) -> dict[str, Any]:
-    """What `add_calendar` needs to make these parts from the raw X."""
+    """Return the keyword arguments with which `add_calendar` makes these parts from the raw X."""
     parts = by_source(calendar).items()
     return {"dates": {s: (reader_of(table.column(s).reading.how), units) for s, units in parts}}
 
 
 def _distinct_reader(how: str) -> Reader:
-    """Return that reader, made to read each distinct cell once."""
+    """Return the reader named `how`, wrapped to parse each distinct cell only once."""
     return partial(read_column, how=how)
 
 
 def with_calendar(table: Table, calendar: Calendar) -> Table:
-    """The table with these parts after its own columns, both as read and as given."""
+    """Return the table with these parts appended, to both its matrix and its raw X."""
     known = _extended.setdefault(table, {})
     if calendar not in known:
         X, values = table.given.X, table.values

@@ -1,4 +1,4 @@
-"""The distinct cells that a column of text is judged by, and the verdict on them."""
+"""The distinct cells of a text column, and the choice of how to parse them."""
 
 from dataclasses import dataclass
 
@@ -7,21 +7,22 @@ import pandas as pd
 
 from bvwidget.core.data.cleaning import reader
 
-#: Text is read as numbers or dates if this share of its cells is, and they are not just a few.
+#: Text is parsed as numbers or dates if all of it parses, or if MOSTLY of the rows and more than
+#: FEW_VALUES distinct cells do.
 MOSTLY, FEW_VALUES = 0.8, 12
 
 
 @dataclass(frozen=True)
 class Reading:
-    #: An argument of cleaning.read_column.
+    #: The name of the reader, as `cleaning.read_column` takes it.
     how: str
-    #: Cells that are neither gaps nor readable that way, and so become gaps.
+    #: Cells that the reader cannot parse, and that become missing values.
     odd: tuple[str, ...] = ()
     #: Whether the day and the month could be either way round.
     ambiguous: bool = False
     #: Whether these categories look like numbers, but in more than one unit.
     is_mixed: bool = False
-    #: What is worth a note: a sentence with {} for the columns' names.
+    #: A note for the user, with {} for the columns' names; empty if there is none.
     remark: str = ""
 
 
@@ -35,11 +36,11 @@ MIXED = Reading(
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Trimmed text that is no gap, and the rows that each cell has."""
+    """A column's distinct, trimmed, non-missing cells, and the number of rows of each."""
 
     text: pd.Series
     counts: np.ndarray
-    #: The column's words for a gap, as they are written.
+    #: The column's words for a missing value, as they are written.
     missing_words: tuple[str, ...] = ()
 
     @property
@@ -47,7 +48,7 @@ class Cells:
         return len(self.text) <= FEW_VALUES
 
     def share(self, chosen: np.ndarray | pd.Series) -> float:
-        """Of the rows."""
+        """Return the share of the rows that the chosen cells account for."""
         return float(self.counts[np.asarray(chosen)].sum() / self.counts.sum())
 
     def mostly_match(self, pattern: str) -> bool:
@@ -57,7 +58,7 @@ class Cells:
         return bool(read.all() or (read.sum() > FEW_VALUES and self.share(read) >= MOSTLY))
 
     def accept(self, how: str, remark: str = "", excused: str = "") -> Reading | None:
-        """That reading, if it reads enough. Cells with the pattern `excused` need not be read."""
+        """Return the reading if `how` parses enough cells. Those matching `excused` may fail."""
         read = ~np.isnan(reader(how)(self.text))
         passed = read | self.text.str.contains(excused).to_numpy() if excused else read
         if read.any() and self.are_enough(passed):

@@ -51,7 +51,7 @@ EXTENSIONS: dict[str, Callable[..., np.ndarray]] = {
 
 
 def extended(how: str, extension: str, argument: Any) -> str:
-    """The name of the reader `how` inside one of EXTENSIONS."""
+    """Return the name of the reader that wraps `how` in one of EXTENSIONS."""
     written = json.dumps(argument).replace("|", r"\u007c")  # a bar parts the extensions
     return f"{how} | {extension} {written}"
 
@@ -89,7 +89,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 
 def distinct_cells(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """A code for each row, and the cell of each code. The last one is for gaps."""
+    """Return a code for each row, and the distinct cells. Code −1, the last cell, is missing."""
     untyped = column.dtype.type in (np.object_, list, dict)
     if untyped and infer_dtype(column, skipna=True) != "string":
         # Its cells may be unhashable, equal though written differently (1, True), or the reverse.
@@ -116,7 +116,7 @@ def read_column(column: pd.Series, how: str) -> np.ndarray:
 
 
 def clean(X: Any, columns: dict[Any, str]) -> Any:
-    """The named columns of X, each read in the way that `columns` gives for it."""
+    """Return the named columns of X, each parsed by the reader that `columns` names for it."""
     frame = as_frame(X)
     by_name: dict[Any, Reader] = {n: partial(read_column, how=how) for n, how in columns.items()}
     if set(columns.values()) != {"number"} or not set(columns) <= set(frame):
@@ -128,7 +128,7 @@ def clean(X: Any, columns: dict[Any, str]) -> Any:
 
 
 def calendar_codes(days: np.ndarray, unit: str) -> np.ndarray:
-    """The "weekday" (Monday first), "month" or "hour" of days since 1970, from 1; 0 for a gap."""
+    """Return the "weekday" (Monday is 1), "month" or "hour" code of days since 1970; 0 for NaN."""
     seconds = np.rint(np.nan_to_num(days) * 86_400).astype(np.int64)
     if unit == "month":
         codes = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64) % 12
@@ -138,12 +138,12 @@ def calendar_codes(days: np.ndarray, unit: str) -> np.ndarray:
 
 
 def calendar_levels() -> np.ndarray:
-    """The text of each of those codes, in the order that an encoder sorts them."""
+    """Return the label of each calendar code, in the order that an encoder sorts them."""
     return np.array(["(missing)", *(f"{code:02}" for code in range(1, 25))], dtype=object)
 
 
 def add_calendar(X: Any, dates: dict[Any, tuple[Reader, dict[str, str]]]) -> pd.DataFrame:
-    """X with more columns. `dates` gives a date column's reader, and each new column's unit."""
+    """Return X with calendar columns. `dates` is {column: (reader, {new name: unit})}."""
     table = as_frame(X).copy(deep=False)
     for source, (read, units) in dates.items():
         days = read_columns(table, {source: read})[0].to_numpy()

@@ -1,4 +1,4 @@
-"""One column of the table: how it is read, and what it was seen to hold."""
+"""One column of the table: how it is parsed, and a summary of its values."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
@@ -26,7 +26,7 @@ class LeftOut(StrEnum):
     AMBIGUOUS_DATES = "dates whose day and month could be either way round (use pandas.to_datetime)"
 
 
-#: Even a user's own pipeline is spared these columns.
+#: Columns left out for these reasons are withheld even from a user's own pipeline.
 WITHHELD = LeftOut.COUNTER, LeftOut.TARGET, LeftOut.GROUPS, LeftOut.LEAK, LeftOut.DECLARED
 
 
@@ -42,7 +42,7 @@ class Field:
     is_code: bool = False
     #: Whether the user gave its type.
     is_declared: bool = False
-    #: The values that stand for a gap.
+    #: Values such as −999 that mean "missing".
     sentinels: tuple[float, ...] = ()
     left_out: LeftOut | None = None
 
@@ -52,7 +52,7 @@ class Field:
 
     @property
     def is_number(self) -> bool:
-        """Dates are numbers too: days."""
+        """Whether it is read as numbers. Dates are, as days since 1970."""
         return not self.reading.how.endswith("category")
 
     @property
@@ -61,14 +61,14 @@ class Field:
 
     @property
     def read_as(self) -> str:
-        """Its type when a model gets it."""
+        """The type that a model would receive it as, even if it is left out."""
         if self.is_number:
             return "date" if self.is_date else "number"
         return "text" if self.is_text else "category"
 
     @property
     def type(self) -> str:
-        """One of TYPES. The groups keep theirs: other splits would give them to the model."""
+        """One of TYPES. A group column is not "ignore", as other splits would use it."""
         return self.read_as if self.left_out in (None, LeftOut.GROUPS) else "ignore"
 
     @property
@@ -86,7 +86,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Column(Field):
-    """A field, with what the rows outside the test set show of it."""
+    """A field, with statistics from the rows outside the test set."""
 
     #: For categories and text: the text of each code, sorted, and whether it occurs.
     levels: np.ndarray | None = None

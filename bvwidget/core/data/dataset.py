@@ -1,4 +1,4 @@
-"""Data that comes with its origin, and data that was edited by hand."""
+"""Built-in datasets with their generating process, and edits made by hand."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Edit:
-    """A row that was moved or added, or with no `values` removed. Added rows follow the others."""
+    """A row that was moved, added or (with no `values`) removed. Added rows come last."""
 
     row: int
     values: tuple[tuple[Hashable, float], ...] = ()

@@ -47,12 +47,12 @@ def _iso(cells: Cells) -> Reading | None:
         return None
     try:
         return _accept(cells, "date in any form, or gap")
-    except ValueError:  # some could be read two ways, and count as gaps
+    except ValueError:  # some could be read two ways, and become missing
         return _accept(cells, "date ISO8601")
 
 
 def one_format(cells: Cells) -> Reading | None:
-    """Dates that start with their day or their month, all written alike."""
+    """Return the reading of dates that share one day-first or month-first format, or None."""
     if cells.mostly_match(r"\d\d?[-/.]\d\d?[-/.]\d\d"):
         for formats in _DAY_AND_MONTH:
             found = [r for f in formats if (r := _accept(cells, f"date {f}"))]
@@ -86,7 +86,7 @@ def _irregularity(days: np.ndarray) -> float:
 
 
 def time_reading(cells: Cells) -> Reading | None:
-    """Times of day and durations. A few values, such as 4:3 and 16:10, stay categories."""
+    """Return the reading of times or durations, or None. A few, such as 4:3, stay categories."""
     if cells.are_few or not cells.mostly_match(CLOCK):
         return None
     parts = cells.text.str.extract(CLOCK).dropna(subset="first")

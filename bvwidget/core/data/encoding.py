@@ -1,4 +1,4 @@
-"""Filling and marking gaps, and encoding categories and text, as learned from some rows.
+"""Imputation, missing-value indicators and category encoding, fitted to some rows.
 
 The pipeline does this with SimpleImputer and OneHotEncoder. A learning curve needs it for each of
 its subsets, where those would take longer than the fits, so this gives the same numbers directly.
@@ -15,12 +15,15 @@ type Order = Literal["C", "F"]
 
 @dataclass(frozen=True)
 class Encoding:
-    """From numbers, codes to one-hot encode and codes to score, in that order, to the model's
-    input: the numbers, the marks of their gaps, the one-hot columns and the scores."""
+    """A fitted encoder, from cleaned rows to the model's input.
 
-    #: For each numeric column: what a gap becomes.
+    It takes numeric columns, then codes to one-hot encode, then codes to score. It returns the
+    imputed numbers, their missing-value indicators, the one-hot columns and the scores.
+    """
+
+    #: For each numeric column: the value to impute.
     fill: np.ndarray
-    #: The numeric columns whose gaps are marked in a 0/1 column.
+    #: The numeric columns that get a missing-value indicator.
     marked: np.ndarray
     #: For each code of each one-hot column in turn: the column that gets its 1, or −1 for none.
     slots: np.ndarray
@@ -29,7 +32,7 @@ class Encoding:
     #: For each scored column: the scores of each code.
     scores: Sequence[np.ndarray]
     width: int
-    #: Whether a category stays one column, of its place among those that occur, or −1.
+    #: Whether categories are ordinal-encoded instead, with −1 for those unseen in training.
     is_ordinal: bool = False
 
     @classmethod
@@ -41,7 +44,7 @@ class Encoding:
         scores: Sequence[np.ndarray] = (),
         is_ordinal: bool = False,
     ) -> Encoding:
-        """`occurring` is nonzero, for each one-hot column, at the codes that the rows hold."""
+        """Build it. `occurring` has, for each one-hot column, nonzero entries at the seen codes."""
         marked = np.flatnonzero(has_missing)
         slots, width = [np.empty(0, dtype=int)], len(fill) + len(marked)
         for occurs in occurring:
@@ -56,7 +59,7 @@ class Encoding:
     def __call__(
         self, X: np.ndarray, scores: Sequence[np.ndarray] | None = None, order: Order = "C"
     ) -> np.ndarray:
-        """Encode rows. `scores` are those of each scored column, if not those of its codes."""
+        """Encode rows. `scores` replaces the fitted scores, for example with out-of-fold ones."""
         numbers, one_hot, rows = len(self.fill), len(self.starts), len(X)
         codes = X[:, numbers:].T.astype(np.intp, order="C")
         cells = np.zeros(rows * self.width + 1)  # the last takes the 1s that have no column
@@ -81,7 +84,7 @@ class Encoding:
 
 
 def median(values: np.ndarray) -> float:
-    """Of those that are known, or 0 if none is."""
+    """Return the median of the values that are not NaN, or 0 if there are none."""
     ordered = np.sort(values)
     known = int(np.searchsorted(ordered, np.nan))
     return float(ordered[(known - 1) // 2] + ordered[known // 2]) / 2 if known else 0.0

@@ -1,4 +1,4 @@
-"""Something in a table that would make an error too good to be true, or otherwise mislead."""
+"""A leak, duplicates, groups, time order or shift that could make an error misleading."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -17,14 +17,14 @@ class Kind(StrEnum):
 class Finding:
     kind: Kind
     columns: tuple[Hashable, ...]
-    #: Whether only one reading is likely. If not, the user is asked.
+    #: Whether it is certain enough to act on. If not, the user is asked.
     is_clear: bool
     acted: bool = False
-    #: Whether the user has answered, so that no doubt stands.
+    #: Whether the user's options already answer it.
     is_settled: bool = False
-    #: If it is about the test set alone: how many test rows the other rows give away.
+    #: If it is about the test set alone: how many test rows the training rows leak.
     test_rows: int = 0
-    #: How many training rows were left out for that.
+    #: How many training rows were dropped as duplicates of test rows.
     removed_rows: int = 0
 
     def __post_init__(self) -> None:
@@ -32,7 +32,7 @@ class Finding:
 
     @property
     def is_about_test_set(self) -> bool:
-        """Whether it leaves the validation error alone, and so has no other reading."""
+        """Whether it affects only the test error, not the validation error."""
         return bool(self.test_rows) or self.kind is Kind.SHIFT
 
     @property

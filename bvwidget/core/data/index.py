@@ -10,7 +10,7 @@ SCREENED_ROWS = 50
 
 
 def index_levels(frame: pd.DataFrame) -> pd.DataFrame | None:
-    """As columns. A level without a name gets the one that `reset_index` would give it."""
+    """Return the useful index levels as columns, named as by `reset_index`; None if none is."""
     index, levels = frame.index, dict[Hashable, pd.Series]()
     for i, name in enumerate(index.names):
         level = index.get_level_values(i)
@@ -28,7 +28,7 @@ def index_levels(frame: pd.DataFrame) -> pd.DataFrame | None:
 
 
 def _may_be_time_or_subject(level: pd.Index) -> bool:
-    """Unnamed numbers only count the rows, and text that never repeats names them, or is times."""
+    """Whether the level holds named numbers, dates, periods or labels that repeat."""
     if level.dtype.kind in "biufc":
         return level.name is not None and level.dtype.kind in "iuf"
     head = pd.Series(level[:SCREENED_ROWS])

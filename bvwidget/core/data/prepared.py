@@ -1,4 +1,4 @@
-"""All that a model may know of a problem."""
+"""The part of a problem that a model may see: the table, the target and fit settings."""
 
 from dataclasses import dataclass, replace
 
@@ -20,7 +20,7 @@ class Data:
     groups: np.ndarray | None = None
     #: Whether a fit should give each class the same total weight.
     is_balanced: bool = False
-    #: The logarithm, if any, that the target's values are of those that a pipeline is given.
+    #: The logarithm, if any, that has already been applied to the target's values.
     transform: str | None = None
 
     @property
@@ -29,12 +29,12 @@ class Data:
 
     @property
     def target_dtype(self) -> np.dtype:
-        """The floats that a numeric target was given in; float64 if it was none."""
+        """The float dtype that the target was given in; float64 if it was not given as floats."""
         dtype = self.table.given.y.dtype
         return np.dtype(f"f{dtype.itemsize}" if dtype.kind == "f" else float)
 
     def variances(self, features: Features, scaled: bool) -> np.ndarray:
-        """About the variance that each column brings to a model, for choosing ranges."""
+        """Return the approximate variance of each column as a model sees it, for knob ranges."""
         columns = [self.table.column(name) for name in features]
         found = np.array([1.0 if column.is_number else 0.5 for column in columns])
         for i, column in enumerate(() if scaled else columns):
@@ -44,7 +44,7 @@ class Data:
         return found
 
     def on(self, X: np.ndarray, y: np.ndarray) -> Data:
-        """Other rows of the same plain numeric columns."""
+        """Return the data with its rows replaced by X and y. All columns must be numeric."""
         frame = pd.DataFrame(X, columns=self.table.frame.columns, copy=False)
         sample = np.arange(len(self.table.sample)) % len(X)
         given = Given(frame, frame, pd.Series(y))
@@ -52,7 +52,7 @@ class Data:
         return replace(self, table=table, target=replace(self.target, values=y), groups=None)
 
     def for_workers(self, raw: bool) -> Data:
-        """With only one of X as it was given, and X as it was read."""
+        """Return a light copy to send to workers: with the raw X if `raw`, else the matrix."""
         y = pd.Series(dtype=self.target_dtype)
         given = Given(self.table.given.X if raw else None, pd.DataFrame(), y)
         values = self.table.values[:0] if raw else self.table.values

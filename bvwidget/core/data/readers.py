@@ -39,7 +39,7 @@ WRITTEN_DATE = (
 
 
 def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
-    """The named columns, each through its reader, numbered from 0."""
+    """Return the named columns, each parsed by its reader, and renamed 0, 1, 2, …."""
     table = pd.DataFrame(X.to_dict() if hasattr(X, "get_columns") else X)  # Polars, or any other
     if missing := [name for name in readers if name not in table]:
         raise ValueError(f"X lacks the columns {missing}. Add them, with gaps where unknown.")
@@ -47,7 +47,7 @@ def read_columns(X: Any, readers: dict[Any, Reader]) -> pd.DataFrame:
 
 
 def read_category(column: pd.Series, fold: Callable[[str], str] = str.casefold) -> np.ndarray:
-    """Trimmed text, with "(missing)" for gaps. `fold=str` keeps the case."""
+    """Return trimmed, case-folded text, or "(missing)". `fold=str` keeps the case."""
     text = column.astype(str).fillna("").str.normalize("NFKC").map(lambda s: " ".join(s.split()))
     return np.where(column.isna() | text.map(str.lower).isin(MISSING), "(missing)", text.map(fold))
 
@@ -55,25 +55,25 @@ def read_category(column: pd.Series, fold: Callable[[str], str] = str.casefold) 
 def read_numbered_category(
     column: pd.Series, fold: Callable[[str], str] = str.casefold
 ) -> np.ndarray:
-    """Categories among which 7, 7.0 and "007" are one, since read_csv may give any of them."""
+    """Return categories in which 7, 7.0 and "007" are equal, as read_csv may give any of them."""
     levels = read_category(column, fold)
     numbers = pd.to_numeric(levels, errors="coerce") + 0.0
     return np.where(np.isfinite(numbers), [f"{number:.15g}" for number in numbers.tolist()], levels)
 
 
 def read_code(column: pd.Series) -> np.ndarray:
-    """Codes such as EU, among which NA is no gap."""
+    """Return codes such as "EU" unchanged but trimmed. "NA" is a code, not a missing value."""
     return np.where(column.isna(), "(missing)", column.astype(str).str.strip())
 
 
 def read_text(column: pd.Series) -> pd.Series:
-    """Trimmed text, empty for gaps."""
+    """Return trimmed text, with "" for missing values."""
     text = pd.Series(read_category(column, fold=str), dtype=object)
     return text.mask(text == "(missing)", "")
 
 
 def read_number(column: pd.Series) -> np.ndarray:
-    """Plain numbers and gaps. Anything else is refused."""
+    """Return floats, with NaN for missing values. Any other text raises ValueError."""
     missing = column.isna() if column.dtype.kind in "biuf" else read_category(column) == "(missing)"
     try:
         return np.where(missing, np.nan, column).astype(float)
@@ -82,7 +82,7 @@ def read_number(column: pd.Series) -> np.ndarray:
 
 
 def read_amount(column: pd.Series, marks: str = ",.", unit: bool = False) -> np.ndarray:
-    """Numbers as people write them; else gaps. `marks` are those of thousands and of decimals."""
+    """Parse amounts such as "$1,200", or give NaN. `marks` are the thousands and decimal marks."""
     text = read_text(column)
     digits = text.str.replace(UNIT + "$", "", regex=True) if unit else text
     digits = digits.str.replace(r"^[$€£¥₹] ?-$|^- ?[$€£¥₹]$", "0", regex=True)  # as accountants do
@@ -95,7 +95,7 @@ def read_amount(column: pd.Series, marks: str = ",.", unit: bool = False) -> np.
 
 
 def read_decimal_comma(column: pd.Series, grouped: bool = False) -> np.ndarray:
-    """Amounts such as "12,5". The point in "12.125" marks thousands only if `grouped`."""
+    """Parse amounts such as "12,5". The point in "12.125" marks thousands only if `grouped`."""
     if grouped:
         has_point = np.array([isinstance(cell, Number) for cell in column], dtype=bool)
     else:
@@ -106,14 +106,14 @@ def read_decimal_comma(column: pd.Series, grouped: bool = False) -> np.ndarray:
 
 
 def read_duration(column: pd.Series) -> np.ndarray:
-    """Days."""
+    """Return durations in days."""
     if column.dtype.kind != "m":
         column = pd.Series(np.where(read_text(column) == "", None, column.astype(object)))
     return (pd.to_timedelta(column) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
 
 
 def read_duration_with_unit(column: pd.Series) -> np.ndarray:
-    """Days; else gaps, also for a bare number, which pandas would take for nanoseconds."""
+    """Return durations in days, or NaN. A bare number is NaN: pandas would read nanoseconds."""
     if column.dtype.kind != "m":
         has_unit = read_text(column).str.contains("[A-Za-z:]")
         column = pd.Series(np.where(has_unit, column.astype(object), None), dtype=object)
@@ -122,7 +122,7 @@ def read_duration_with_unit(column: pd.Series) -> np.ndarray:
 
 
 def read_datetime(column: pd.Series, **options: Any) -> np.ndarray:
-    """Days since 1970, of what pandas.to_datetime makes of the column with these options."""
+    """Return days since 1970, parsed by pandas.to_datetime with these options."""
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     dates = pd.to_datetime(column, utc=True, **options).dt.tz_localize(None)
@@ -139,7 +139,7 @@ def parse_dates(text: pd.Series, form: str) -> np.ndarray:
 
 
 def read_formatted_date(column: pd.Series, form: str) -> np.ndarray:
-    """Text of one format, ISO text and datetimes; else gaps."""
+    """Return days since 1970 for datetimes and text in this format or ISO 8601; else NaN."""
     if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
         return read_datetime(column)
     text = read_text(column)
@@ -151,7 +151,7 @@ def read_formatted_date(column: pd.Series, form: str) -> np.ndarray:
 
 
 def read_date(column: pd.Series, strict: bool = True) -> np.ndarray:
-    """Datetimes, and text that can mean one date only. Unless `strict`, words are gaps."""
+    """Return days since 1970. Ambiguous dates raise; other text raises if `strict`, or is NaN."""
     days = read_formatted_date(column, "ISO8601")
     unread = np.flatnonzero(np.isnan(days))
     text = read_text(column.iloc[unread])
@@ -175,14 +175,14 @@ def read_date(column: pd.Series, strict: bool = True) -> np.ndarray:
 
 
 def read_written_date(column: pd.Series) -> np.ndarray:
-    """Dates with their year first or their month by name; else gaps. A zone's name is dropped."""
+    """Parse dates with the year first or the month by name, ignoring zone names; else NaN."""
     text = read_text(column).str.replace(r"^(\d{4})[./](\d\d?)[./]", r"\1-\2-", regex=True)
     text = text.str.replace(r"(:\d\d(\.\d+)?( ?[AP]M)?) [A-Z]{3,4}\b", r"\1", regex=True)
     return parse_dates(text.where(text.str.match(WRITTEN_DATE), ""), "mixed")
 
 
 def read_numeric_date(column: pd.Series) -> np.ndarray:
-    """Years, dates such as 20210403, and seconds or milliseconds since 1970; else gaps."""
+    """Parse years, dates such as 20210403, and Unix seconds or milliseconds as days; else NaN."""
     numbers = read_amount(column)
     digits = np.where((numbers >= 1e3) & (numbers < 1e4), numbers // 1 * 1e4 + 101, numbers)
     days = parse_dates(pd.Series([f"{n:.0f}" for n in digits], dtype=object), "%Y%m%d")
@@ -192,7 +192,7 @@ def read_numeric_date(column: pd.Series) -> np.ndarray:
 
 
 def read_time(column: pd.Series, from_minutes: bool = False) -> np.ndarray:
-    """12:30 and 12:30:00 as 12.5; else gaps. With `from_minutes`, 12:30 is 0:12:30."""
+    """Parse 12:30 and 12:30:00 as 12.5, or give NaN. With `from_minutes`, 12:30 is 0:12:30."""
     parts = read_text(column).str.extract(CLOCK)
     days, first, second, third = (parts[name].astype(float) for name in parts.columns[:4])
     half = parts["half"].map({"a": 0, "A": 0, "p": 12, "P": 12}).astype(float)
@@ -202,14 +202,14 @@ def read_time(column: pd.Series, from_minutes: bool = False) -> np.ndarray:
 
 
 def read_feet(column: pd.Series) -> np.ndarray:
-    """6'4" as 76 inches; else gaps."""
+    """Parse heights such as 6'4" as inches, or give NaN."""
     parts = read_text(column).str.extract(FEET).astype(float)
     inches = parts[1].fillna(0)
     return (12 * parts[0] + inches.where(inches < 12)).to_numpy()
 
 
 def split_unit(text: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Each cell less its currency and unit, and that unit in one spelling."""
+    """Return each cell without its currency and unit, and the unit in a normalised spelling."""
     bare = text.where(~text.str.contains(r"\d"), text.str.replace(MONEY, "", regex=True))
     units = bare.str.extract(SUFFIX)[0].fillna("").astype(object).str.strip(". ")
     units = units.where(units.str.fullmatch(r".|[mM][A-Za-z]"), units.str.lower())  # mW is not MW
@@ -221,7 +221,7 @@ def split_unit(text: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def read_quantity(column: pd.Series, read: Reader, units: dict[str, float]) -> np.ndarray:
-    """What `read` makes of the digits, times the worth of their unit. Other units are gaps."""
+    """Parse the digits with `read`, times their unit's factor in `units`; NaN for other units."""
     digits, found = split_unit(read_text(column))
     is_text = np.array([isinstance(cell, str) for cell in column], dtype=bool)
     numbers = read(pd.Series(np.where(is_text, digits, column.astype(object)), dtype=object))
@@ -231,17 +231,17 @@ def read_quantity(column: pd.Series, read: Reader, units: dict[str, float]) -> n
 
 
 def find_signs(column: pd.Series) -> pd.Series:
-    """Each cell's currency, percent sign and colons, which tell what its digits count."""
+    """Return each cell's currency symbols, percent signs and colons, joined as one string."""
     return read_text(column).str.findall(f"{MONEY}|[%:]").str.join("")
 
 
 def read_with_signs(column: pd.Series, read: Reader, signs: list[str]) -> np.ndarray:
-    """What `read` gives for cells that have one of these `signs`, or none; else gaps."""
+    """Apply `read`, with NaN for cells whose signs (see `find_signs`) are not among `signs`."""
     return np.where(find_signs(column).isin(["", *signs]), read(column), np.nan)
 
 
 def read_or_refuse(column: pd.Series, read: Reader, missing: list[str]) -> np.ndarray:
-    """What `read` gives. A cell that it cannot read is refused, unless it is a gap or `missing`."""
+    """Apply `read`, and raise on a cell that it cannot parse, unless blank or in `missing`."""
     values = read(column)
     unread = column[np.isnan(values)].astype(object)
     refused = unread[~pd.Series(read_category(unread)).isin(["(missing)", *missing]).to_numpy()]
@@ -254,6 +254,6 @@ def read_or_refuse(column: pd.Series, read: Reader, missing: list[str]) -> np.nd
 
 
 def read_without(column: pd.Series, read: Reader, gaps: list[float]) -> np.ndarray:
-    """What `read` gives, with gaps for the values that stand for one."""
+    """Apply `read`, and replace the sentinel values in `gaps` with NaN."""
     values = read(column)
     return np.where(np.isin(values, gaps), np.nan, values)

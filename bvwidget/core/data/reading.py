@@ -15,14 +15,15 @@ from bvwidget.core.data.cleaning import distinct_cells, extended, read_column, r
 from bvwidget.core.data.dates import AS_DAYS, date_reading, time_reading
 from bvwidget.core.data.readers import MISSING, find_signs, read_category, read_code, read_text
 
-#: Among many different numbers, these are gaps too. Elsewhere they can be real categories.
+#: Among many different numbers, these words mean "missing" too. Elsewhere they can be real
+#: categories.
 _NO_NUMBER = "none", "missing", "unknown", "-", "--", "—", ".", "..", "n.a.", "#div/0!"
-#: This many distinct cells are enough to judge a column by.
+#: A column's reader is chosen from at most this many distinct cells.
 JUDGED = 2_000
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 
-#: How text with digits in it is read, or None for categories.
+#: A function that chooses the reading of text with digits in it, or None for categories.
 Rule = Callable[[Cells], Reading | None]
 
 
@@ -79,7 +80,7 @@ def read_strictly(column: pd.Series, reading: Reading) -> tuple[str, np.ndarray]
             return "date in any form", read_column(column, "date in any form")
     try:
         values = read_column(column, how)
-    except ValueError:  # some dates could be read two ways, and count as gaps
+    except ValueError:  # some dates could be read two ways, and become missing
         how = "date ISO8601"
         values = read_column(column, how)
     is_read = ~np.isnan(values)
@@ -91,7 +92,7 @@ def read_strictly(column: pd.Series, reading: Reading) -> tuple[str, np.ndarray]
 
 
 def category_reading(text: pd.Series) -> Reading:
-    """Case is ignored, except where it is the meaning: genotypes (AA, Aa, aa) or letters."""
+    """Return the reading as categories. Case is kept only for genotypes (AA, Aa) and letters."""
     spellings = set(text) - {""}
     folded = {spelling.casefold() for spelling in spellings}
     codes = len(folded) == 1 or (len(folded) > 4 and max(map(len, folded)) == 1)
@@ -101,7 +102,7 @@ def category_reading(text: pd.Series) -> Reading:
 
 
 def _is_numbered(levels: set[str]) -> bool:
-    """Whether some look like numbers, and no two like the same one, as versions 1.1 and 1.10 do."""
+    """Whether some levels are numbers, and no two are the same number, as 1.1 and 1.10 are."""
     written = list({level.removesuffix(".0") for level in levels if _NUMBER.fullmatch(level)})
     if not written:
         return False
@@ -109,7 +110,7 @@ def _is_numbered(levels: set[str]) -> bool:
 
 
 def spellings(cells: pd.Series, how: str) -> list[list[str]]:
-    """Each set of cells that are written differently but read as one category."""
+    """Return each group of cells that are written differently but read as one category."""
     groups: dict[str, list[str]] = {}
     for cell, level in zip(cells, reader(how)(cells), strict=True):
         groups.setdefault(level, []).append(cell)

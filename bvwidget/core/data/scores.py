@@ -1,4 +1,4 @@
-"""What some rows teach about a column of text or of many categories.
+"""Cross-fitted target encoding of text and high-cardinality columns.
 
 The pipeline's own steps do the work, but on each distinct cell only once.
 """
@@ -17,14 +17,14 @@ from bvwidget.core.evaluation.cache import Cache
 from bvwidget.core.evaluation.progress import checkpoint
 from bvwidget.core.steps import MOST_SCORES, CategoryScores, CrossFitted, TextScores
 
-#: Up to this many categories are one-hot encoded, besides the one for gaps.
+#: Up to this many categories are one-hot encoded, not counting the one for missing values.
 MOST_ONE_HOT = 30
 #: The word counts of each text column's levels. They serve every split and model.
 _word_counts: WeakKeyDictionary[Table, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 def is_scored(column: Column) -> bool:
-    """Whether a model receives scores that are learned from the target in the column's place."""
+    """Whether the column is target-encoded rather than one-hot encoded."""
     return column.is_text or column.distinct - column.has_missing > MOST_ONE_HOT
 
 
@@ -41,7 +41,7 @@ def scoring_step(data: Data, column: Column) -> CrossFitted:
 
 
 class Scorer:
-    """Scores columns by these training rows. All models share the results, through the cache.
+    """Target-encodes columns from these training rows, caching the results for all models.
 
     In a bootstrap resample the copies of a row stay in one fold, or each would predict the others.
     """
@@ -80,14 +80,14 @@ class Scorer:
 
 
 class _CountedScores(CategoryScores):
-    """What TargetEncoder gives, for codes, without its checks and look-ups."""
+    """A faster equivalent of TargetEncoder for integer codes, without input validation."""
 
     def __init__(self, levels: int, target: str, random_state: int) -> None:
         super().__init__(target, random_state)
         self.levels = levels
 
     def _out_of_fold(self, X: np.ndarray, Y: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """All folds from one count of the rows: each learns from the total less its own part."""
+        """Return out-of-fold scores in one pass, by subtracting each fold's sums from the total."""
         cells, shape = folds * self.levels + X[:, 0], (folds.max() + 1, self.levels)
         parts = _totals(cells, Y, prod(shape)).reshape(*shape, -1)
         means, scores = self._shrunk(parts.sum(axis=0) - parts)

@@ -1,4 +1,4 @@
-"""Values such as −999 and 9999-12-31, which stand for a gap."""
+"""Detecting sentinel values, such as −999 and 9999-12-31, that mean "missing"."""
 
 from collections.abc import Sequence
 
@@ -26,12 +26,13 @@ _DAYS = np.array(
     dtype="datetime64[D]",
 ).astype(float)
 _YEAR = 365
-#: Columns are screened on about this many cells, and on no fewer rows than that.
+#: Columns are screened on a sample of about _SCREENED_CELLS cells, and at least _SCREENED_ROWS
+#: rows.
 _SCREENED_CELLS, _SCREENED_ROWS = 200_000, 1_000
 
 
 def suspects(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Whether each column's least or greatest value in a sample of these rows is a code."""
+    """Return a mask of the columns whose minimum or maximum, in a sample, is a common sentinel."""
     most = max(_SCREENED_ROWS, _SCREENED_CELLS // max(values.shape[1], 1))
     sample = values[sampled(rows, most)]
     ends = np.array([np.fmin.reduce(sample), np.fmax.reduce(sample)])
@@ -39,7 +40,7 @@ def suspects(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def among_numbers(values: np.ndarray) -> list[float]:
-    """The codes that come several times, and lie far from all other values."""
+    """Return the common sentinels that occur several times and lie far from all other values."""
     if not np.isin([np.fmin.reduce(values), np.fmax.reduce(values)], CODES).any():
         return []
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)

@@ -25,11 +25,11 @@ class Table:
     given: Given
     values: np.ndarray
     columns: tuple[Column, ...]
-    #: Whether each column has a gap in any row, even a test row.
+    #: For each column: whether any row with a target is NaN, test rows included.
     any_missing: np.ndarray
     #: A few thousand rows from outside the test set, spread evenly.
     sample: np.ndarray
-    #: The levels of the index, read as columns are.
+    #: The levels of the DataFrame's index, parsed like columns.
     index: Table | None = None
 
     @property
@@ -44,11 +44,11 @@ class Table:
         return self.columns[self.positions[name]]
 
     def holder(self, name: Hashable) -> Table:
-        """This table, or its index if the name is of a level."""
+        """Return the table that has this column: `index` for an index level, else this one."""
         return self.index if self.index is not None and name in self.index.positions else self
 
     def cells(self, name: Hashable, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """The values of a column or a level of the index, with NaN for a category's gaps too."""
+        """Return the values of a column or index level, with NaN for missing categories too."""
         table = self.holder(name)
         column, values = table.column(name), table.values[rows, table.positions[name]]
         if column.levels is None:
@@ -66,7 +66,7 @@ class Table:
         return tuple(column.name for column in self.columns if not column.left_out)
 
     def numbers(self, features: Features) -> list[Column]:
-        """The numeric columns among these."""
+        """Return the numeric columns among these features."""
         return [column for column in map(self.column, features) if column.is_number]
 
     def leaving_out(self, names: Collection[Hashable], reason: LeftOut | None) -> Table:
@@ -76,7 +76,7 @@ class Table:
         return replace(self, columns=tuple(columns))
 
     def with_fields(self, fields: Iterable[Field]) -> Table:
-        """With other entries for some columns. Only those with another reader are read again."""
+        """Return the table with these fields replaced, parsing again where the reader changed."""
         columns, values = list(self.columns), self.values
         for field in fields:
             old = columns[i := self.positions[field.name]]
@@ -88,7 +88,7 @@ class Table:
         return replace(self, columns=tuple(columns), values=values)
 
     def seen_on(self, rows: np.ndarray, known: np.ndarray) -> Table:
-        """With the gaps and categories that `rows` show. `known` are all that have a target."""
+        """Return the table with column statistics from `rows`. `known` are all with a target."""
         columns = list(self.columns)
         any_missing = _any_missing(self.values, known, list(self.positions))
         for i, column in enumerate(columns):
@@ -108,7 +108,7 @@ class Table:
         return replace(self, values=np.ascontiguousarray(self.values))
 
     def name(self, given: Any, what: str) -> Hashable:
-        """Check the name of a column. `what` is what an error calls it."""
+        """Return a valid column name, or raise an error that calls it `what`."""
         if not isinstance(name := plain(given), Hashable) or name not in self.positions:
             raise unknown(what, name, self.positions)
         return name
@@ -123,7 +123,7 @@ class Table:
 
 
 def read_table(given: Given, fields: Sequence[Field], ready: Mapping[int, np.ndarray]) -> Table:
-    """Read each column as its field says. `ready` has, by position, numbers that were read so.
+    """Parse each column as its field says. `ready` holds columns already parsed, by position.
 
     The schema is inferred column by column, so a mixed table is stored that way. Call `seen_on`
     and `row_major` before a model gets it.

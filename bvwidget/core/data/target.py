@@ -24,21 +24,21 @@ class TargetField:
 
     task: str
     reading: Reading
-    #: The values that stand for a gap.
+    #: Values such as −999 that mean "missing".
     sentinels: tuple[float, ...] = ()
     #: The rows that hold totals of the others.
     totals: tuple[int, ...] = ()
-    #: The task that it would have, had the metric not decided on the other.
+    #: The task inferred from the values alone, if the metric chose the other one.
     overruled: str | None = None
 
     def suits(self, hint: str | None) -> bool:
-        """Whether its task surely stands under a metric that is made for the task `hint`."""
+        """Whether the task needs no new inference under a metric made for the task `hint`."""
         return (hint or self.overruled or self.task) == self.task
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """`values` has an entry for each row of X; only `rows` have a known target."""
+    """The parsed target. `values` has an entry for each row of X; only `rows` are not missing."""
 
     name: str
     values: np.ndarray
@@ -119,7 +119,7 @@ def known_rows(is_known: np.ndarray, name: str) -> np.ndarray:
 
 
 def require_variety(target: Target, rows: np.ndarray) -> None:
-    """Refuse rows outside the test set from which nothing can be learned."""
+    """Raise InputError unless the target has two or more distinct values on these rows."""
     values = target.values[rows]
     if len(rows) < 2:
         raise InputError(
@@ -142,7 +142,7 @@ def _is_awkward(y: pd.Series, labels: np.ndarray) -> bool:
 def _read(
     y: pd.Series, name: str, reading: Reading
 ) -> tuple[np.ndarray | None, pd.Series, list[str]]:
-    """The target as numbers if it is, the target with one spelling for each value, and notes."""
+    """Return the target as numbers (or None), the target with spellings unified, and notes."""
     how = reading.how
     if how == "number":
         return y.to_numpy(dtype=float, na_value=np.nan, copy=True), y, []
@@ -160,7 +160,7 @@ def _read(
 
 
 def _commonest_spelling(y: pd.Series, value: np.ndarray) -> pd.Series:
-    """Each cell written as its value most often is; None where `value` is −1."""
+    """Return each cell in the most common spelling of its value; None where `value` is −1."""
     cell, cells = pd.factorize(y)
     value_of, counts = np.full(len(cells) + 1, -1), np.bincount(cell + 1)[1:]
     value_of[cell] = value

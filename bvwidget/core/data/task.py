@@ -34,7 +34,7 @@ def task_of_metric(metric: Any) -> str | None:
 
 
 def infer_task(numbers: np.ndarray, is_categorical: bool, hint: str | None = None) -> str:
-    """Two values are always classes. Of a few whole numbers, the metric's `hint` decides."""
+    """Return the task for a numeric target. For a few whole numbers, the metric's `hint` wins."""
     if not (is_categorical or are_few_values(numbers)):
         return REGRESSION
     values, counts = np.unique(numbers, return_counts=True)
@@ -53,7 +53,7 @@ def are_few_values(numbers: np.ndarray) -> bool:
 
 
 def _are_counts(values: np.ndarray, rows: np.ndarray) -> bool:
-    """Counts rise to one peak and then thin out, which the codes of classes have no cause to do."""
+    """Whether the values look like counts, not class codes: one peak and a thinning tail."""
     # Short scales are ratings or grades, unless they start at 0 and all but die out.
     shortest = 8 if values[0] else 5 if rows[-1] <= rows.max() / 50 else 6
     if values[0] < 0 or len(values) < shortest or np.median(np.diff(values)) > 1:

@@ -22,7 +22,7 @@ DENSE_CELLS = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """`frame` holds the columns of X, less the target."""
+    """The user's data after validation. `frame` holds the columns of X without the target."""
 
     X: Any
     frame: pd.DataFrame
@@ -43,7 +43,7 @@ class Given:
         return replace(self, groups=column if column.name in self.frame else column.rename(None))
 
     def joined(self, test: Given) -> Given:
-        """With the rows of a test table below these."""
+        """Return the data with the rows of a test table appended."""
         if missing := [name for name in self.frame.columns if name not in test.frame.columns]:
             raise InputError(f"test lacks {listing(missing)}. Give it the same columns as X.")
         frame, y = _stacked(self.frame, test.frame), pd.concat([self.y, test.y]).rename(self.y.name)
@@ -67,7 +67,7 @@ class Given:
 
 
 def check_test(test: Any, given: Given) -> Given:
-    """The `test` option: a table that holds the target, or (X, y)."""
+    """Validate the `test` option: a table that holds the target, or (X, y)."""
     if isinstance(test, Given):
         return test
     if isinstance(test, tuple) and len(test) == 2:
@@ -125,7 +125,7 @@ def _require_one_target(frame: pd.DataFrame, y: Any) -> None:
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
-    """Some rows of X, in the type that it came as."""
+    """Return the rows of X at these positions, in X's own type."""
     if isinstance(X, list | tuple | range):
         return [X[row] for row in rows]
     X = pd.DataFrame(X) if isinstance(X, dict) else X
@@ -133,7 +133,7 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
 
 
 def _snapshot(X: Any) -> Any:
-    """X as it is now, whatever the user does to theirs later."""
+    """Return a copy of X that the user's later changes cannot affect."""
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.copy(deep=False)
     if issparse(X):
@@ -150,7 +150,7 @@ def _snapshot(X: Any) -> Any:
 
 
 def _check_shape(X: Any) -> bool:
-    """Refuse what is no table, or too large. True for a sparse X that must stay sparse."""
+    """Raise unless X is a table within the limits. Return whether it is too large to densify."""
     if hasattr(X, "collect") or hasattr(X, "compute"):
         raise InputError(f"X is a lazy {type(X).__name__}. Collect or compute it first.")
     if isinstance(X, str) or not (hasattr(X, "shape") or np.iterable(X)):
@@ -190,7 +190,7 @@ def _frame(X: Any) -> pd.DataFrame:
 
 
 def _require_parted(frame: pd.DataFrame) -> None:
-    """Notice a file that was read with the wrong separator."""
+    """Raise if X is one column because its file was read with the wrong separator."""
     name = frame.columns[0]
     for mark in ";\t|," if frame.shape[1] == 1 and isinstance(name, str) else "":
         # With decimal commas, read_csv moves the first part of each line into the index.
@@ -241,7 +241,7 @@ def _name(frame: pd.DataFrame, name: Any, role: str) -> Any:
 
 
 def one_per_row(values: Any, argument: str, X: Any, frame: pd.DataFrame) -> pd.Series:
-    """One column with a value for each row of X."""
+    """Return `values` as a Series, after checking that it has one value for each row of X."""
     if isinstance(values, pd.Series):
         column = values
     elif isinstance(values, pd.Categorical | pd.Index):

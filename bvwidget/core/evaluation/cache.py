@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache
 
-#: Allowed for each object and key, beside the arrays that they hold.
+#: Bytes counted for each object and key, besides the arrays that they hold.
 OVERHEAD = 300
 
 
@@ -25,7 +25,7 @@ def size_of(value: Any) -> int:
 
 
 class Cache:
-    """Least recently used entries go first. Keys are immutable, so nothing is invalidated."""
+    """An LRU cache. Keys are immutable, so nothing is ever invalidated."""
 
     def __init__(self, max_bytes: int) -> None:
         self._entries: LRUCache = LRUCache(max_bytes, getsizeof=lambda entry: entry[1])
@@ -33,7 +33,7 @@ class Cache:
         self._scope: Hashable = None
 
     def scoped(self, scope: Hashable) -> Cache:
-        """The same store, with keys that cannot meet those of another scope."""
+        """Return a view of the same store whose keys cannot collide with another scope's."""
         scoped = copy.copy(self)
         scoped._scope = scope
         return scoped
@@ -49,7 +49,7 @@ class Cache:
         return None if entry is None else entry[0]
 
     def put[T](self, key: Hashable, value: T, size: int | None = None) -> T:
-        """Keep a value, unless it would push out over a quarter of the others."""
+        """Store a value, unless it is over a quarter of the cache's size, and return it."""
         size = size_of(value) if size is None else size
         if size <= self._entries.maxsize / 4:
             with self._lock:
@@ -57,7 +57,7 @@ class Cache:
         return value
 
     def remember[T](self, key: Hashable, compute: Callable[[], T], size: int | None = None) -> T:
-        """The entry, computed first if it is missing. None is not kept."""
+        """Return the entry, computing and storing it if it is missing. None is not stored."""
         value = self.get(key)
         if value is None and (value := compute()) is not None:
             self.put(key, value, size)

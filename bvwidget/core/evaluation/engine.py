@@ -28,13 +28,15 @@ from bvwidget.core.splitting.splitting import Plan
 
 #: Small results have a cache of their own, so that large arrays cannot push them out.
 SCORE_BYTES, ARRAY_BYTES = 32 * 2**20, 224 * 2**20
-#: Small data gets less: this much, and so many bytes a row for each output and pair of columns.
+#: The array cache of small data is smaller: FEWEST_BYTES, plus BYTES_PER_CELL per row for each
+#: output and each pair of columns.
 FEWEST_BYTES, BYTES_PER_CELL = 16 * 2**20, 6_000
 #: The most predictions that one batch may make: of quick fits, and of those too slow to repeat.
 BATCH_CELLS, SLOW_BATCH_CELLS = 2_000_000, 20_000_000
-#: Where errors need no pass over the rows, their spread is estimated from this many.
+#: Where errors are computed without predicting, their standard error is estimated from at most this
+#: many rows.
 SPREAD_ROWS = 10_000
-#: More predictions than this are not kept if they are quick to make again.
+#: A quick fit's predictions are cached only up to this many numbers.
 KEPT_CELLS = 100_000
 SIDES = "train", "validation"
 
@@ -46,7 +48,7 @@ class Scores:
     errors: np.ndarray
     #: Standard errors from the rows; NaN unless the plan is a single split.
     row_errors: np.ndarray
-    #: What was amiss, by candidate and split.
+    #: The statuses other than OK, by candidate and split.
     statuses: dict[tuple[int, int], Status]
 
 
@@ -70,7 +72,7 @@ class Engine:
         fit: Fitting = Fitting.ALL,
         passes: int | None = 1,
     ) -> Scores:
-        """What `fit` leaves out, and is not ready yet, is NaN and pending.
+        """Return the candidates' errors. With `Fitting.NONE`, uncached ones are NaN and pending.
 
         The plan goes through a problem's splits `passes` times, and each pass is pooled if the
         metric needs that. None is for a plan of only some of them, which is never pooled.
@@ -94,11 +96,11 @@ class Engine:
         return scores
 
     def pools(self, splits: Sequence[Split], metric: Metric) -> bool:
-        """Whether the validation error is of all these splits' predictions together."""
+        """Whether the validation error is computed once, on these splits' pooled predictions."""
         return needs_pooling(metric, splits, self.data.target)
 
     def fits(self, splits: Sequence[Split], candidates: Sequence[Candidate]) -> list[list[Fit]]:
-        """Predictions by candidate and split."""
+        """Return the predictions, by candidate and split."""
         wanted = list(product(range(len(candidates)), range(len(splits))))
         found = {
             (i, j): fit
@@ -113,7 +115,7 @@ class Engine:
     def predict_at(
         self, splits: Sequence[Split], candidate: Candidate, points: np.ndarray
     ) -> Prediction:
-        """What the models trained on some splits say about row positions or made-up rows."""
+        """Return each split's predictions for `points`: row positions, or synthetic rows."""
 
         def compute() -> Prediction:
             solver = self.solver(candidate.setup)
@@ -128,7 +130,7 @@ class Engine:
     def predict_swapped(
         self, splits: Sequence[Split], candidate: Candidate, swaps: Sequence[Swaps]
     ) -> list[Prediction]:
-        """What each split's model says about its swaps, from one fit."""
+        """Return each split's predictions for rows with permuted columns, from one fit each."""
         pairs = list(zip(splits, swaps, strict=True))
 
         def compute() -> list[Prediction]:
@@ -144,17 +146,17 @@ class Engine:
     def remember[T](
         self, key: Hashable | tuple, compute: Callable[[], T], large: bool = False
     ) -> T:
-        """Keep any other result. The parts of its key may be arrays."""
+        """Return the cached result for `key`, or compute it. Parts of the key may be arrays."""
         if large:
             return self.arrays.remember(_hashable(key), compute)
         return self.results.remember(_hashable(key), compute, 3_000)
 
     def recall(self, key: tuple) -> Any:
-        """A small result that is kept, or None."""
+        """Return a result from the cache of small results, or None."""
         return self.results.get(_hashable(key))
 
     def on(self, X: np.ndarray, y: np.ndarray) -> Engine:
-        """An engine for other rows of the same plain numeric columns."""
+        """Return an engine for new rows X and y of the same numeric columns."""
         return Engine(self.data.on(X, y), self._n_jobs)
 
     def clear(self) -> None:
@@ -256,7 +258,7 @@ class Engine:
         wanted: list[int],
         metric: Metric,
     ) -> dict[int, tuple[np.ndarray, list[Status]]]:
-        """For each wanted candidate: errors by side and split, and a status for each split."""
+        """Return, for each wanted candidate, errors by side and split, and each split's status."""
         y, places = self.data.target.values, range(len(splits))
         errors = {i: np.full((2, len(splits)), np.nan) for i in wanted}
         # Only the validation side is held: the training sides of LeaveOneOut are rows² numbers.
@@ -277,7 +279,7 @@ class Engine:
         return found
 
     def _cells(self, plan: Plan, j: int, fits: list[Fit], metric: Metric) -> list[tuple]:
-        """For each fit: both errors, both standard errors and a status."""
+        """Return, for each fit, both errors, both standard errors and a status."""
         numbers = np.full((4, len(fits)), np.nan)
         good = [i for i, fit in enumerate(fits) if fit.train is not None]
         for side, name in enumerate(SIDES if good else ()):
@@ -298,7 +300,7 @@ class Engine:
         candidates: Sequence[Candidate],
         wanted: list[tuple[int, int]],
     ) -> Iterator[tuple[int, list[int], list[Fit]]]:
-        """Yield a split, some candidates and their fits, until every wanted pair has come."""
+        """Yield (split index, candidate indices, fits) until every wanted pair is covered."""
         kept: dict[int, dict[int, Fit]] = defaultdict(dict)
         missing: dict[int, list[int]] = defaultdict(list)
         for i, j in wanted:
@@ -349,7 +351,7 @@ class Engine:
         return replace(fit, validation=fit.validation[:, places])
 
     def _size(self, split: Split) -> int:
-        """How many numbers a fit's predictions are."""
+        """Return the number of values in one fit's predictions."""
         return max(1, len(self.data.target.classes)) * (len(split.train) + len(split.validation))
 
 
@@ -361,7 +363,7 @@ def _prepare(solver: Solver, jobs: list[tuple[Split, Settings]]) -> None:
 
 
 def _parent_positions(splits: Sequence[Split]) -> list[int]:
-    """The place of each one's whole split among them."""
+    """Return, for each split, the index of the whole split that it is a subset of."""
     places: dict[Hashable, int] = {}
     wholes = (split.key if split.whole is None else split.whole for split in splits)
     return [places.setdefault(whole, len(places)) for whole in wholes]

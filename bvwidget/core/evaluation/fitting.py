@@ -30,14 +30,14 @@ class Fit:
     status: Status
 
     def sides(self) -> tuple[Prediction, Prediction]:
-        """Both, or the reason why there are none."""
+        """Return the training and validation predictions, or raise InputError if the fit failed."""
         if self.train is None or self.validation is None:
             raise InputError(self.status.message)
         return self.train, self.validation
 
 
 def fit_batch(setup: Setup, solver: Solver, split: Split, settings: Settings) -> list[Fit]:
-    """A failure is recorded for the values that caused it; the others go on."""
+    """Fit and predict each setting. One that fails gets a failed status, and the rest go on."""
     try:
         with solver.running():
             models = fit_models(setup, solver, split, settings)
@@ -85,7 +85,7 @@ def part_rows(inputs: Inputs) -> int:
 
 
 def _predict(solver: Solver, models: Models, split: Split, points: np.ndarray) -> Prediction:
-    """For row positions, or made-up rows."""
+    """Predict `points`, which are row positions or synthetic rows, in chunks."""
     inputs = solver.inputs
     step = part_rows(inputs)
     parts = (inputs.rows_or(points[i : i + step]) for i in range(0, len(points), step))

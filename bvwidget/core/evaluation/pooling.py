@@ -1,4 +1,4 @@
-"""One error from the predictions of all the splits, where a single split's would mean nothing."""
+"""Scoring the pooled predictions of all splits, where single splits are too small to score."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ DEFINED_SHARE = 1 / 3
 
 
 def needs_pooling(metric: Metric, splits: Sequence[Split], target: Target) -> bool:
-    """Whether the validation sides are too small or too one-sided for the metric."""
+    """Whether the validation sets are too small, or lack too many classes, for the metric."""
     if metric.row_loss is not None or len(splits) < 2:
         return False
     smallest = min(len(split.validation) for split in splits)
@@ -43,7 +43,7 @@ def notes(metric: Metric, splits: Sequence[Split], target: Target) -> list[str]:
 def pooled_errors(
     metric: Metric, splits: Sequence[Split], predictions: Sequence[Prediction | None], y: np.ndarray
 ) -> np.ndarray:
-    """A number for each split, from one model's validation predictions; NaN where there are none.
+    """Return an error for each split from one model's pooled predictions; NaN where it failed.
 
     They are jackknife pseudo-values: their mean is the pooled error and their spread gives its
     standard error, so they can be averaged and paired like the errors of ordinary splits.

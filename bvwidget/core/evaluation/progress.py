@@ -14,7 +14,7 @@ class Cancelled(BaseException):
 
 
 def checkpoint(share_done: float | None = None) -> None:
-    """Called between fits: tell the watcher, who may raise Cancelled."""
+    """Report progress to this thread's watcher, which may raise Cancelled. Call between fits."""
     watcher = _watcher.get()
     if watcher is not None:
         watcher(share_done)

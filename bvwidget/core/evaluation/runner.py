@@ -24,16 +24,16 @@ from bvwidget.core.model.solver import Solver
 from bvwidget.core.quiet import is_quiet, quietly
 from bvwidget.core.splitting.splits import Split
 
-#: A split, and the arguments that follow it.
+#: A split, and the further arguments of the work function.
 Job = tuple[Split, tuple[Any, ...]]
-#: Seconds from which a fit is worth sending to another process, and to another thread.
+#: The shortest fit, in seconds, worth sending to another process, and to another thread.
 SLOW_FIT, SLOW_THREADED_FIT = 0.002, 0.03
 #: Tables of up to so many cells are sent to processes.
 SMALL_CELLS = 100_000
 
 
 def present_backend() -> Callable[[], AbstractContextManager] | None:
-    """This thread's joblib settings, if any, to enter on another: joblib keeps them per thread."""
+    """Return a function that applies this thread's joblib settings on another, or None."""
     backend, n_jobs = get_active_backend()
     client = getattr(backend, "client", None)
 
@@ -52,7 +52,8 @@ class Runner:
         self._data, self._n_jobs = data, n_jobs
         self._on_cluster: dict[Hashable, Any] = {}
         self._pickled: bytes | None = None
-        #: Whether a family's fits have proved slow; False if a worker has failed at them.
+        #: By family: True once its fits have proved slow, and False once a worker has failed at
+        #: one.
         self._uses_workers: dict[Hashable, bool] = {}
 
     def run(
@@ -90,7 +91,7 @@ class Runner:
     def _run_locally(
         self, work: Callable, setup: Setup, solver: Solver, jobs: Sequence[Job], use_workers: bool
     ) -> Iterator[tuple[int, Any]]:
-        """On this thread and, while the fits are slow, on whichever workers are ready."""
+        """Run the jobs on this thread, sharing slow ones with whichever workers are ready."""
         family, is_small = setup.family, self._data.table.values.size <= SMALL_CELLS
         pool = PROCESSES if family.is_ours and is_small else THREADS
         slow = SLOW_FIT if pool.in_processes else SLOW_THREADED_FIT
@@ -160,7 +161,7 @@ class Runner:
             raise cancelled
 
     def _by_dask(self, remote: Callable, raw: bool, jobs: Sequence[Job], client: Any) -> Iterator:
-        """By the client itself: joblib's backend would send the data again with every curve."""
+        """Run the jobs through the Dask client: joblib would resend the data for every curve."""
         from distributed import as_completed
 
         def sent(key: Hashable, value: Any) -> Any:
@@ -210,7 +211,7 @@ def _in_process(
 
 @lru_cache(maxsize=2)
 def _solver(setup: bytes, data: bytes) -> Solver:
-    """Return a worker's solver. It is kept, as what it learns of a split serves the next job."""
+    """Return a worker's solver, cached so that later jobs reuse its per-split results."""
     return pickle.loads(setup).solver(pickle.loads(data), Cache(2**26))
 
 
@@ -223,7 +224,7 @@ def _remote(
     split: Split,
     arguments: tuple,
 ) -> tuple[int, Any]:
-    """What the work raises is returned, so that it is not taken for a worker's death."""
+    """Run one job on a worker. Exceptions are returned, to tell them from a worker's death."""
     try:
         with config_context(**config):
             return i, work(setup, setup.solver(data, Cache(2**26)), split, *arguments)

@@ -7,14 +7,14 @@ from bvwidget.core.errors import reason
 
 
 class Fitting(Enum):
-    """Whether the missing fits are made."""
+    """Whether to run the fits that are not cached yet."""
 
     NONE = auto()
     ALL = auto()
 
 
 class Code(IntEnum):
-    """A point that stands for several fits has the highest of their codes."""
+    """The outcome of a fit. A point that averages several fits gets the highest of their codes."""
 
     OK = 0
     UNDEFINED = 1
@@ -38,7 +38,7 @@ _MESSAGES = {
 class Status:
     code: Code
     detail: str = ""
-    #: Whether trying again would give the same.
+    #: Whether a retry would give the same result, so that it can be cached.
     is_lasting: bool = True
 
     @classmethod

@@ -1,4 +1,4 @@
-"""One unit of work: fit once, and predict rows in which a column's cells come from other rows."""
+"""One unit of work for permutation importance: fit once, and predict with columns permuted."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from bvwidget.core.splitting.splits import Split
 
 @dataclass(frozen=True)
 class Swaps:
-    """Each column in turn takes its cells from each line of `donors`, shape (draws, rows).
+    """Permutations: each column in turn takes its values from `donors`, of shape (draws, rows).
 
     A frozenset among `columns` names several, which take their cells from the same donor.
     """
@@ -32,7 +32,7 @@ class Swaps:
 def fit_and_swap(
     setup: Setup, solver: Solver, split: Split, params: Mapping[str, Any], swaps: Swaps
 ) -> Prediction:
-    """On the first axis: the rows as they are, then each draw of each column."""
+    """Fit once and predict. The first axis has the unchanged rows, then each column's draws."""
     inputs, size = solver.inputs, len(swaps.rows)
 
     def predict(rows: np.ndarray, donors: np.ndarray, names: list[Hashable]) -> Prediction:
@@ -77,7 +77,7 @@ def _row_codes(
 
 
 def with_column(X: Any, other: Any, key: Any) -> Any:
-    """X with one column from another table like it, in the type that it came as."""
+    """Return X with the column `key` taken from `other`, in X's own type."""
     if isinstance(X, pd.DataFrame):
         X = X.copy(deep=False)
         X[key] = other[key].set_axis(X.index)

@@ -24,7 +24,7 @@ def _pools(kind: str) -> ThreadpoolController:
 
 
 def one_openmp_thread() -> AbstractContextManager:
-    """Unlike the BLAS limit, this one holds for the calling thread alone."""
+    """Limit OpenMP to one thread. Unlike the BLAS limit, it affects only the calling thread."""
     return _pools("openmp").limit(limits=1)
 
 
@@ -33,7 +33,7 @@ def _blas_counts() -> list[int]:
 
 
 def _set_blas_counts(counts: list[int]) -> bool:
-    """Return whether they were set: not while another thread has a limit of its own."""
+    """Set the BLAS thread counts. Return False if another thread's limit prevents it."""
     for library, count in zip(_pools("blas").lib_controllers, counts, strict=True):
         library.set_num_threads(count)
         if library.num_threads != count:
@@ -43,12 +43,12 @@ def _set_blas_counts(counts: list[int]) -> bool:
 
 
 class _BlasLimit:
-    """One thread from the first of overlapping fits to the last."""
+    """A context manager that limits BLAS to one thread while any fit is running."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._n_fits = 0
-        #: The counts from before the limit, until they are known to be back.
+        #: The thread counts from before the limit; empty once they are known to be restored.
         self._original: list[int] = []
         self._is_restored = False
         self._is_watched = False
@@ -76,7 +76,7 @@ class _BlasLimit:
                     self._start_watching()
 
     def _restore(self) -> None:
-        """Only our own 1 is undone: any other count is the user's."""
+        """Restore the original thread counts, unless the user has set others meanwhile."""
         changed = {
             now for now, was in zip(_blas_counts(), self._original, strict=True) if now != was
         }
@@ -89,7 +89,7 @@ class _BlasLimit:
             self._is_watched = True
 
     def _watch(self) -> None:
-        """Restore until it lasts: a block can have read our 1 just before it was taken back."""
+        """Keep restoring until it holds: a user's block may have saved our 1, and put it back."""
         while True:
             time.sleep(RETRY)
             with self._lock:

@@ -1,4 +1,4 @@
-"""Threads and processes that share slow fits unasked, beside the thread that wants them.
+"""Thread and process pools that automatically share slow fits with the calling thread.
 
 Fits to a small table spend their time in Python, so only processes speed them up. Those get the
 table with each job, and only our own families, whose code cannot go stale in them.
@@ -20,12 +20,12 @@ from joblib.externals.loky import ProcessPoolExecutor
 MOST_CORES = 4
 #: Seconds after which an idle process exits.
 IDLE = 120
-#: A process takes seconds to start, so none does until slow fits have taken this many.
+#: Processes are slow to start, so none is started until slow fits have taken this many seconds.
 WORTH_STARTING = 0.5
 
 
 class WorkerPool:
-    """Nothing waits for its workers to start, nor for a job that is no longer wanted."""
+    """A lazily started pool. Callers never wait for start-up, nor for a cancelled job."""
 
     def __init__(self, in_processes: bool) -> None:
         self.in_processes = in_processes
@@ -41,7 +41,7 @@ class WorkerPool:
         self._last_used, self._seconds_alone, self._is_broken = -float("inf"), 0.0, False
 
     def n_ready(self, seconds: float) -> int:
-        """Return how many workers are free, now that the caller has spent so long on a slow fit."""
+        """Add `seconds` of slow fitting, start workers if due, and return how many are free."""
         with self._lock:
             if self._executor is not None and time.monotonic() - self._last_used > 0.9 * IDLE:
                 self._shut_down()
@@ -65,7 +65,7 @@ class WorkerPool:
                 return failed
 
     def cancel(self, futures: Iterable[Future]) -> None:
-        """Jobs that have begun run to their end, and their workers count as busy until then."""
+        """Cancel pending jobs. Running ones finish, and their workers count as busy until then."""
         with self._lock:
             self._unwanted += [future for future in futures if not future.cancel()]
 
@@ -93,5 +93,8 @@ PROCESSES, THREADS = WorkerPool(in_processes=True), WorkerPool(in_processes=Fals
 
 
 def _silence() -> None:
-    """A process imports the package to find this. Its warnings would land in some later cell."""
+    """Initialise a worker: ignore warnings, which would appear in some later notebook cell.
+
+    Unpickling this function also makes the process import the package before its first job.
+    """
     warnings.simplefilter("ignore")

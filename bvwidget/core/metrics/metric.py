@@ -46,7 +46,7 @@ class Metric:
     is_rate: bool = field(default=False, compare=False)
     #: Whether it is 1 − a score, which means nothing on rows that all have the same target.
     is_score: bool = field(default=False, compare=False)
-    #: Classes without which a split is simply undefined, while the other splits stay sound.
+    #: Classes that a split must contain for the metric to be defined on it.
     required: tuple[int, ...] = field(default=(), compare=False)
 
     @property
@@ -57,7 +57,7 @@ class Metric:
 
     @property
     def decides(self) -> bool:
-        """Whether a threshold can change it."""
+        """Whether it uses predicted classes, so that a threshold can change it."""
         return Needs.PREDICTIONS in self.needs
 
     @property
@@ -80,7 +80,7 @@ class Metric:
             return self.whole(y, prediction)
 
     def standard_error(self, y: np.ndarray, prediction: Prediction) -> np.ndarray:
-        """The uncertainty of each error, from the rows alone."""
+        """Return each model's standard error, from the variation between rows."""
         if len(y) < 2:
             return np.full(len(prediction.values), np.nan)
         with np.errstate(all="ignore"):
@@ -96,7 +96,7 @@ class Metric:
 
 
 def jackknife(statistic: Callable[[np.ndarray], np.ndarray], rows: int) -> np.ndarray:
-    """The standard errors of statistics of the rows, from leaving out a group of them at a time."""
+    """Return the grouped jackknife standard errors of `statistic`, a function of a row mask."""
     groups = min(rows, JACKKNIFE_GROUPS)
     if groups < 2:
         return np.nan * statistic(np.ones(rows, dtype=bool))
@@ -213,7 +213,7 @@ FROM_COUNTS = {
 
 
 def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str, Metric]:
-    """The metrics that suit a target. `seen` are the classes outside the test set."""
+    """Return the metrics that suit a target. `seen` are the classes outside the test set."""
     if not target.has_classes:
         return {metric.name: metric for metric in REGRESSION}
     metrics = [ERROR, Metric("log_loss", "log loss", _log_loss, needs=Needs.PROBABILITIES), BRIER]
@@ -232,13 +232,13 @@ def offered(target: Target, seen: np.ndarray, positive: int | None) -> dict[str,
 
 
 def macro_average(name: str) -> Metric:
-    """Of precision, recall or F1, over two classes as over many."""
+    """Return the macro-averaged precision, recall or F1 metric, even for two classes."""
     whole, name = OfCounts(name, None), f"{name}_macro"
     return Metric(name, f"1 − {name}", whole=whole, is_rate=True, is_score=True)
 
 
 def convert(error: float, old: Metric, new: Metric) -> float | None:
-    """The same error in another metric's unit, where one follows from the other."""
+    """Convert an error to another metric, such as MSE to RMSE; None if that is not possible."""
     if old == new:
         return error
     if not (old.is_squared and new.is_squared):

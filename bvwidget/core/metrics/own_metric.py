@@ -11,7 +11,7 @@ from bvwidget.core.model.prediction import Prediction
 
 
 class OwnFunction:
-    """Gives its value or, if it plainly is a score, 1 − its value."""
+    """Wraps a user's metric as an error: its value or, if higher is better, 1 − its value."""
 
     def __init__(self, function: Callable, labels: np.ndarray | None, probe: Probe) -> None:
         self._function, self._labels, self._probe = function, labels, probe

@@ -1,4 +1,4 @@
-"""Made-up predictions, to learn what a metric reads and which way it points."""
+"""Synthetic predictions, to detect what a metric needs and whether higher is better."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,7 +23,7 @@ class Probe:
 
     @property
     def imperfect(self) -> Prediction:
-        """One model that no metric should find undefined."""
+        """A prediction with some errors, on which every metric should be defined."""
         return self.prediction[2]
 
     def direction(self, function: Callable[[np.ndarray, Prediction], np.ndarray]) -> int:
@@ -39,7 +39,7 @@ class Probe:
 
 
 def make_probe(target: Target, rows: np.ndarray) -> Probe:
-    """Within the range of the target on these rows, since many metrics are undefined outside."""
+    """Return a probe within the target's range on these rows, where metrics are defined."""
     if target.has_classes:
         values = np.flatnonzero(target.counts(rows))
     else:

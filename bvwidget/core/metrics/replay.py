@@ -14,7 +14,7 @@ from bvwidget.core.quiet import quietly
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Stands for X. It has no cells, so a scorer that reads them fails and is not misled."""
+    """A placeholder for X. It has no data, so a scorer that reads X fails rather than misleads."""
 
     prediction: Prediction
 
@@ -52,13 +52,13 @@ class Replay:
     """A scorer(estimator, X, y), as a function of predictions."""
 
     scorer: Callable
-    #: What the scorer is told that each class is called.
+    #: The label that the scorer sees for each class code.
     labels: np.ndarray | None
     #: The classes outside the test set.
     seen: np.ndarray
 
     def score(self, y: np.ndarray, prediction: Prediction) -> tuple[float, Needs]:
-        """One model's score, and what the scorer read."""
+        """Return one model's score, and which kinds of prediction the scorer used."""
         model: ReplayedRegressor | ReplayedClassifier
         if self.labels is None:
             model, y = ReplayedRegressor(), y.copy()

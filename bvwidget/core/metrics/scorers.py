@@ -33,9 +33,9 @@ SAME = {
     "balanced_accuracy": ("balanced_accuracy", sk.balanced_accuracy_score),
     "roc_auc": ("roc_auc_ovr", sk.roc_auc_score),
 }
-#: The same, where there are many classes and ours are macro averages.
+#: Scoring names that equal our metrics when there are more than two classes.
 MACRO = {"f1_macro": "f1", "precision_macro": "precision", "recall_macro": "recall"}
-#: What a function's second argument is called, if it is not the predicted class.
+#: Names of a metric's second argument that ask for probabilities, and for ranking scores.
 PROBABILITIES, RANKING = ("y_proba", "y_prob"), ("y_score", "pred_decision")
 SCORER = type(sk.make_scorer(sk.r2_score))
 MADE_OF = re.compile(r"make_scorer\((?:functools.partial\(<function )?(\w+)")
@@ -43,7 +43,7 @@ MADE_OF = re.compile(r"make_scorer\((?:functools.partial\(<function )?(\w+)")
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """What a metric is chosen for."""
+    """The target and classes that a metric is resolved against."""
 
     target: Target
     #: The rows outside the test set.
@@ -76,13 +76,13 @@ def choose_metric(metric: Any, context: Context) -> Metric:
 
 
 def _unknown(metric: Any, context: Context) -> InputError:
-    """The hint may be any of scikit-learn's names, but they are too many to list."""
+    """Return the error for an unknown metric. It may suggest any scoring name, but lists ours."""
     error = unknown(f"{context.target.task} metric", metric, context.offered, sk.get_scorer_names())
     return InputError(f"{error} Or give one scikit-learn scoring name, scorer or function.")
 
 
 def _same_as_ours(metric: Any, context: Context) -> Metric | None:
-    """Ours score many models at once, and ridge's need no predictions."""
+    """Return our equivalent of a scikit-learn metric, or None. Ours are much faster."""
     ours = context.offered if context.target.has_classes else context.offered | {"r2": metrics.R2}
     if isinstance(metric, str) and metric in MACRO and context.target.has_classes:
         name = MACRO[metric]
@@ -126,7 +126,7 @@ def _from_scorer(scorer: Callable, context: Context) -> Metric:
 
 
 def _from_score_function(function: Callable, context: Context) -> Metric:
-    """A function of scikit-learn's, or one that asks for probabilities."""
+    """Return the metric for a scikit-learn function, or for one that takes probabilities."""
     method, name = _response_method(function, context), _name(function)
     scorer = sk.make_scorer(function, response_method=method)
     replay = Replay(scorer, _labels_for(function, context), context.seen)
@@ -160,7 +160,7 @@ def _below(top: int, scores: metrics.Scorer, y: np.ndarray, prediction: Predicti
 
 
 def _needs(replay: Replay, name: str, context: Context) -> Needs:
-    """What the scorer reads of a model. One that cannot score this target is refused."""
+    """Return which kinds of prediction the scorer uses. Raise if it cannot score this target."""
     probe = context.probe
     try:
         with quietly():
@@ -184,7 +184,7 @@ def _needs(replay: Replay, name: str, context: Context) -> Needs:
 
 
 def _labels_for(function: Callable, context: Context) -> np.ndarray | None:
-    """scikit-learn takes the label 1 as positive. Ours is called so if chosen, or if none is."""
+    """Return the labels to show a scorer, recoded if needed so that the positive class is 1."""
     labels, positive = context.target.labels, context.positive
     keywords = getattr(function, "keywords", {})
     is_open = "pos_label" in _parameters(function) and not {"pos_label", "labels"} & set(keywords)
@@ -238,7 +238,7 @@ def _name(function: Callable) -> str:
 
 
 def _described(scorer: Any) -> str:
-    """The call that made a scorer: the only public account of its function and its sign."""
+    """Return a scorer's repr, the only public record of its function and sign; else ""."""
     return repr(scorer) if isinstance(scorer, SCORER) else ""
 
 

@@ -1,4 +1,4 @@
-"""How a problem's errors are read: the metric, the positive class and the target error."""
+"""The scoring settings of a problem: the metric, the positive class and the target error."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Scoring:
         return Threshold(threshold, self.positive, self.negative)
 
     def usual_decision(self) -> Decision:
-        """The best one for the metric, if the probabilities are true. Its digits can be read."""
+        """Return the decision rule that is best for the metric, with priors rounded to 3 digits."""
         if not self.is_balanced:
             return None
         priors = tuple(float(f"{prior:.3g}") or np.inf for prior in self.priors)
@@ -99,7 +99,10 @@ def choose_scoring(target: Target, test_rows: np.ndarray, options: Options) -> S
 
 
 def _positive(target: Target, counts: np.ndarray, chosen: Any) -> int | None:
-    """Only classes outside the test set count, so that the test rows decide nothing."""
+    """Return the code of the positive class, by default the rarer; None unless there are two.
+
+    Only rows outside the test set are counted.
+    """
     seen = np.flatnonzero(counts).tolist()
     labels = [target.classes[code] for code in seen]
     if chosen is not None and chosen not in labels:

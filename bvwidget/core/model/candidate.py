@@ -30,20 +30,20 @@ class SearchSpace:
     knobs: dict[str, Knob]
     rows: Knob
     features: Features
-    #: The size of its sample of the problem's rows, if it takes one.
+    #: The number of rows that the family is subsampled to, if any.
     max_rows: int | None
     #: Whether its model prepares its own columns, so that we can add none.
     takes_raw: bool = False
 
     def find(self, name: str) -> Knob | None:
-        """A family's knob, or the one for training rows."""
+        """Return the knob with this name, including "rows", or None."""
         if name == "rows":
             return self.rows
         knob = self.knobs.get(name) or self.family.other_knob(name)
         return knob and self.knobs.get(knob.name, knob)
 
     def knob(self, name: str, hints: Iterable[str] = ()) -> Knob:
-        """The same, or an error. `hints` are other names to suggest."""
+        """Return the knob with this name, or raise. `hints` are more names to suggest."""
         if (knob := self.find(name)) is None:
             known = [*self.knobs, *COMMON, *self.family.other_names(), *hints]
             raise unknown("param", name, dict.fromkeys(known))
@@ -52,7 +52,7 @@ class SearchSpace:
 
 @dataclass(frozen=True)
 class Setup:
-    """What is fitted, apart from the knobs. Each has one solver."""
+    """The family, columns and target transform to fit, without knob values. Each has one solver."""
 
     family: Family
     features: Features
@@ -76,7 +76,7 @@ class Setup:
         return tuple(dict.fromkeys([*self.features, *(part.source for part in self.calendar)]))
 
     def made_from(self, column: Hashable) -> list[Hashable]:
-        """The model's inputs that come from one of those."""
+        """Return the model's inputs that derive from a column: itself and its calendar parts."""
         own = [column] if column in self.features else []
         return [*own, *(part.name for part in self.calendar if part.source == column)]
 
@@ -96,13 +96,13 @@ class Setup:
 
 @dataclass(unsafe_hash=True, slots=True)
 class Candidate:
-    """Treat it as frozen: a curve makes hundreds, and freezing would double what they cost."""
+    """A setup with knob values. Never mutate it: it is unfrozen only because that is faster."""
 
     space: SearchSpace
     setup: Setup
     #: A checked value for every knob.
     params: dict[str, Any] = field(compare=False)
-    #: The number of training rows. It belongs to the split, so no key here has it.
+    #: The number of training rows. It is part of the split's cache key, not of `fit_key`.
     rows: int
     decision: Decision = None
     #: The threshold that was asked for; None if it follows the metric.
@@ -134,7 +134,11 @@ class Candidate:
         return self.rows >= self.space.rows.default
 
     def knob(self, name: str) -> Knob:
-        """Return a knob. That of the rows starts where there are enough to fit this candidate."""
+        """Return a knob. That of "rows" omits sizes below the family's `fewest_rows`.
+
+        A slider needs its range before anything is fitted. Sizes that fail for other reasons are
+        trimmed from a curve afterwards, by `Curve.from_first_fit`.
+        """
         knob = self.space.knob(name)
         if knob is not self.space.rows:
             return knob
@@ -142,7 +146,7 @@ class Candidate:
         return replace(knob, values=tuple(size for size in knob.values if size >= fewest))
 
     def vary(self, names: Sequence[str], points: Iterable[tuple]) -> list[Candidate]:
-        """A candidate for each point: a tuple of checked values for knobs or `rows`."""
+        """Return a candidate for each point, a tuple of checked values for these names."""
         names, varied = [self.space.knob(name).name for name in names], []
         for point in points:
             params = {**self.params, **dict(zip(names, point, strict=True))}
@@ -153,5 +157,5 @@ class Candidate:
         return varied
 
     def along(self, knob: Knob) -> list[Candidate]:
-        """The points of a knob's curve through this candidate."""
+        """Return a copy of this candidate for each of the knob's values."""
         return self.vary([knob.name], zip(knob.values))

@@ -1,4 +1,4 @@
-"""From probabilities to a class, where that is not left to the model."""
+"""Decision rules that turn probabilities into classes, in place of the model's `predict`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,22 +10,22 @@ from sklearn.model_selection import FixedThresholdClassifier
 from bvwidget.core.model.prediction import Prediction
 from bvwidget.core.steps import EqualClasses
 
-#: At this threshold, the model decides for itself.
+#: At this threshold, the model's own `predict` is used.
 OWN = 0.5
-#: Far below any threshold's digits, and far above rounding.
+#: An offset that breaks ties: smaller than any threshold's last digit, larger than rounding error.
 TIE = 1e-12
 
 
 @dataclass(frozen=True)
 class Threshold:
-    """The positive class from this probability up. Classes are codes."""
+    """Predicts the positive class if its probability is at least `threshold`. Classes are codes."""
 
     threshold: float
     positive: int
     negative: int
 
     def __repr__(self) -> str:
-        """The same whichever class is the positive one."""
+        """Show the threshold of the higher class code, so that equivalent rules look equal."""
         of_later = self.threshold if self.positive > self.negative else mirrored(self.threshold)
         return f"Threshold({of_later:.10f})"
 
@@ -38,7 +38,7 @@ class Threshold:
         return np.where(above, np.int16(self.positive), np.int16(self.negative))
 
     def wrap(self, classifier: Any, labels: dict[int, Any], has_probabilities: bool) -> Any:
-        """The same in scikit-learn. `labels` are what the classifier calls each class."""
+        """Return the scikit-learn equivalent. `labels` maps codes to the classifier's labels."""
         threshold = self.threshold if has_probabilities else float(logit(min(self.threshold, 1)))
         label = labels[self.positive]
         return FixedThresholdClassifier(classifier, threshold=threshold, pos_label=label)
@@ -46,7 +46,7 @@ class Threshold:
 
 @dataclass(frozen=True)
 class EqualWeights:
-    """The class that is likeliest for its share of the rows, which is inf if it has none."""
+    """Predicts the class with the highest probability / prior. An absent class's prior is inf."""
 
     priors: tuple[float, ...]
 
@@ -71,5 +71,5 @@ def decide(prediction: Prediction, decision: Decision) -> Prediction:
 
 
 def mirrored(threshold: float) -> float:
-    """The other class's threshold for the same decisions. A row right at it must not go along."""
+    """Return the threshold that gives the same decisions with the other class as positive."""
     return threshold if threshold == OWN else round(1 - threshold + TIE, 15)

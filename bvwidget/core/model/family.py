@@ -30,13 +30,13 @@ class Family(ABC):
     is_ours: ClassVar[bool] = True
     #: Whether its size is fixed, so that its variance falls as 1/rows rather than slower.
     is_parametric: ClassVar[bool] = False
-    #: Whether it is spared the repeats of the default folds.
+    #: Whether fits are slow, so that the default folds are not repeated.
     is_slow: ClassVar[bool] = False
     #: Whether the time of a fit may grow as the square of its rows.
     is_quadratic: ClassVar[bool] = False
     #: The method that a threshold is applied to, if it has one.
     response_method: ClassVar[str | None] = "predict_proba"
-    #: The most rows for even one fit, where its time grows much faster than they do.
+    #: The most rows for the final fit, where fit time grows much faster than the rows.
     max_final_rows: ClassVar[int | None] = None
 
     @property
@@ -55,7 +55,7 @@ class Family(ABC):
 
     @property
     def response_name(self) -> str:
-        """What it gives for each class: "probability", "score", or a "prediction" of 0 or 1."""
+        """The name of its output for a class: "probability", "score" or "prediction"."""
         if self.has_probabilities:
             return "probability"
         return "score" if self.has_scores else "prediction"
@@ -78,14 +78,14 @@ class Family(ABC):
         return knobs
 
     def other_knob(self, name: str) -> Knob | None:
-        """A param that can be set, though it has no slider unless asked for."""
+        """Return the knob for a param that has no slider by default, or None if it is unknown."""
         return None
 
     def other_names(self) -> list[str]:
         return []
 
     def config(self) -> dict[str, Any]:
-        """The settings of scikit-learn that its model counts on."""
+        """Return the `sklearn.set_config` settings that its model needs."""
         return {}
 
     def features(self, data: Data) -> Features:
@@ -93,7 +93,7 @@ class Family(ABC):
         return data.features
 
     def columns_read(self, table: Table) -> set[Hashable] | None:
-        """The columns that it picks for itself, if it leaves the others out."""
+        """Return the columns that the model selects by itself, or None if it uses them all."""
         return None
 
     def takes_raw(self, table: Table) -> bool:
@@ -101,7 +101,7 @@ class Family(ABC):
         return False
 
     def max_rows(self, data: Data) -> int | None:
-        """The size of the sample for five folds, unless the user says otherwise."""
+        """Return the default number of rows to subsample for five folds, or None for all."""
         return 20_000
 
     def fewest_rows(self, params: Params) -> int:
@@ -112,7 +112,7 @@ class Family(ABC):
         return Inputs(data, features, cache)
 
     def solver(self, inputs: Inputs) -> Solver:
-        """The one place where a fast path enters."""
+        """Return the solver that fits this family. Override it to add a fast path."""
         return Solver(self, inputs)
 
     def shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
@@ -124,15 +124,15 @@ class Family(ABC):
         return True
 
     def quick_shortlist(self, knobs: dict[str, Knob], inputs: Inputs, rows: int) -> list[Grid]:
-        """What the search tries of a slow family unasked."""
+        """Return the shorter list of settings that the automatic search tries for a slow family."""
         return self.shortlist(knobs, inputs, rows)
 
     def is_promising(self, inputs: Inputs, is_small: bool) -> bool:
-        """Whether it is so likely to win, for its time, that the advice tries it unasked."""
+        """Whether the automatic search should try this family, given its odds and its cost."""
         return False
 
     def needs_codes(self, data: Data) -> bool:
-        """Whether its last step would refuse the user's own labels."""
+        """Whether class labels must be encoded as 0, 1, 2, … for its estimator."""
         return data.target.is_awkward
 
     def notes(self, params: Params, inputs: Inputs) -> list[str]:

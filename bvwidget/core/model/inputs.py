@@ -1,7 +1,7 @@
 """The chosen columns, as the steps of a model receive them.
 
-First come the numbers, which a model may scale or expand. The rest are taken as they are: the marks
-of the numbers' gaps, one-hot categories, and the scores of text and of many categories.
+First come the numbers, which a model may scale or expand. The rest are taken as they are: the
+missing-value indicators, one-hot categories, and the scores of text and of many categories.
 """
 
 from collections import defaultdict
@@ -30,23 +30,23 @@ Steps = list[tuple[str, Any]]
 
 
 def layout() -> Steps:
-    """A step that puts rows side by side in memory. Some fits magnify the rounding that comes
-    with another layout."""
+    """Return a step that makes X C-contiguous, as some fits amplify layout-dependent rounding."""
     return [("layout", FunctionTransformer(np.ascontiguousarray))]
 
 
 def table_step(X: Any, function: Callable, arguments: dict[str, Any]) -> Any:
-    """A step that calls a function on tables like X."""
+    """Return a transformer that calls `function`, and accepts X's types of column name."""
     mixed = len({type(name) is str for name in getattr(X, "columns", ())}) > 1
     return (AnyNames if mixed else FunctionTransformer)(function, kw_args=arguments)
 
 
 class Inputs:
-    """`steps` take the raw X. The other methods give the same rows from the table's matrix."""
+    """Preprocessing: `steps` for the raw X, and faster equivalents on the table's matrix."""
 
     #: Whether the model gets rows of X as it was given.
     is_raw = False
-    #: Whether it splits on categories itself, and so gets their numbers and no one-hot columns.
+    #: Whether the model handles categories natively, and so gets ordinal codes, not one-hot
+    #: columns.
     is_ordinal = False
 
     def __init__(
@@ -56,24 +56,25 @@ class Inputs:
         self.data, self.table, self.features, self.cache = data, table, features, cache
         self.numbers = table.numbers(features)
         self.categories = [c for c in map(table.column, features) if not c.is_number]
-        #: Each of those, free text among them, is either one-hot encoded or scored.
+        #: Each categorical or text column is either one-hot encoded or scored (target-encoded).
         self.one_hot = [column for column in self.categories if not is_scored(column)]
         self.scored = [column for column in self.categories if is_scored(column)]
         self._columns = [*self.numbers, *self.one_hot, *self.scored]
         self._positions = [table.positions[column.name] for column in self._columns]
         self._all = self._positions == list(range(len(table.columns)))
-        #: Whether any row has a gap to fill, be it a test row; and the columns where others do.
+        #: Whether any row, test rows included, has a missing value to impute.
         self._fills = fill and bool(table.any_missing[self._positions].any())
-        #: Whether `steps` fill gaps: new rows can have them, though the table has none.
+        #: Whether `steps` include an imputer: new rows can have missing values though the table has
+        #: none.
         self._imputes = fill
         self.filled = [column for column in self.numbers if column.has_missing and fill]
         #: Whether the training and validation rows reach the model's own steps as they are.
         self.plain = not (self.categories or self.filled)
         #: The layout of rows that need encoding. By column, "F", is quicker to work on.
         self._order: Order = "C" if self.plain else order
-        #: Whether the model can be asked about made-up numbers.
+        #: Whether the model can predict synthetic numeric rows, such as a grid.
         self.continuous = not self.categories
-        #: Whether it can be given only some of the columns.
+        #: Whether the model can be fitted on a subset of the columns.
         self.separable = True
         self._one_hot_width = sum(1 if self.is_ordinal else c.distinct for c in self.one_hot)
         #: The most columns that the model can receive.
@@ -124,7 +125,7 @@ class Inputs:
         return [("scale", ColumnTransformer([numbers], remainder="passthrough"))]
 
     def scaled(self, split: Split) -> Callable[[np.ndarray], np.ndarray]:
-        """What `scaler` does once it is fitted to the split, to the last bit."""
+        """Return a function that gives exactly what `scaler` would, fitted to the split."""
 
         def learn() -> tuple[np.ndarray, np.ndarray]:
             X, count = self.encoded(split, "train"), len(self.numbers)
@@ -159,7 +160,7 @@ class Inputs:
         return self.reading_notes(self._columns, sentences)
 
     def reading_notes(self, used: list[Any], sentences: dict[str, Any]) -> list[str]:
-        """How these columns were read, then each sentence about its own columns."""
+        """Return notes on how `used` were parsed, and `sentences` filled with their columns."""
         read = defaultdict(list)
         for column in used:
             read[column.reading.remark].append(column)
@@ -188,15 +189,15 @@ class Inputs:
         return X if self._all else X.take(self._positions, axis=-1)
 
     def place(self, name: Hashable) -> Any:
-        """Where a feature lies in what `take` gives."""
+        """Return a feature's column index, or key, in what `take` returns."""
         return self._positions.index(self.table.positions[name])
 
     def rows_or(self, points: np.ndarray) -> Any:
-        """Cleaned rows, from either row positions or made-up rows."""
+        """Return the cleaned rows at `points` if it is 1-D, and else `points`, which are rows."""
         return self.take(points) if points.ndim == 1 else points
 
     def encoding(self, split: Split) -> Encoding:
-        """What the split's training rows teach about gaps, categories and text."""
+        """Return the imputer and encoders, fitted to the split's training rows."""
 
         def learn() -> Encoding:
             self.check()
@@ -216,8 +217,8 @@ class Inputs:
         return self.cache.remember(("encoding", split.key), learn)
 
     def encode(self, split: Split, X: Any) -> Any:
-        """From cleaned rows to what the model predicts from, as `transform` gives it."""
-        if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have gaps
+        """Encode cleaned rows for prediction, as the pipeline's `transform` would."""
+        if self.plain and not (self._fills and np.isnan(X).any()):  # test rows can have NaN
             return X
         return self.encoding(split)(X, order=self._order)
 

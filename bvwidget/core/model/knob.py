@@ -17,7 +17,7 @@ Check = Callable[[str, Any], Any]
 
 
 def anything(name: str, value: Any) -> Any:
-    """The check of a value that only the model can judge."""
+    """Accept any value, leaving its validation to the estimator."""
     return plain(value)
 
 
@@ -38,11 +38,11 @@ class Knob:
     dilution: int = 0
     #: The names of the remedies that lower and raise it, if not "lower …" and "higher …".
     moves: tuple[str, str] | None = None
-    #: Whether the fit for its highest value holds those for all the others.
+    #: Whether one fit at its highest value also gives the fits at all lower ones, as in boosting.
     is_nested: bool = False
-    #: Whether it is the time that training has had, so that Play shows it as a film.
+    #: Whether it measures training time, such as epochs, so that Play animates the training.
     is_time: bool = False
-    #: The power of the rows by which its best value grows.
+    #: The exponent p for which its best value grows as rows ** p.
     growth: float = 0
     #: Whether 1 is a count and 1.0 a share, so that they are different settings.
     takes_shares: bool = False
@@ -52,18 +52,18 @@ class Knob:
         return self.values[(len(self.values) - 1) // 2] if self.start is ... else self.start
 
     def is_ordered(self, value: Any) -> bool:
-        """Whether a value has a place on the way from less to more. None counts as no limit."""
+        """Whether a value is comparable with the knob's others. None counts as unlimited."""
         return is_number(value) or value is None or not any(map(is_number, self.values))
 
     def diluted(self, value: Any, share: float) -> Any:
-        """The value that acts on these rows as `value` would if they were only a share of all."""
+        """Return the value that acts here as `value` would on 1 / `share` times the rows."""
         if not self.dilution or not is_number(value):
             return value
         scaled = value * share**self.dilution
         return max(1, round(scaled)) if all(type(v) is int for v in self.values) else scaled
 
     def shrunk(self, value: int, share: float) -> int:
-        """The value that suits a share of the rows as `value` suits them all."""
+        """Return the best value for a `share` of the rows, given that `value` is best for all."""
         return max(min(value, 2), round(value * share**self.growth))
 
     def valid(self, value: Any) -> Any:
@@ -85,7 +85,7 @@ class Knob:
         return checked
 
     def over(self, values: Iterable[Any]) -> Knob:
-        """This knob with other values, each once: numbers in rising order, then the rest."""
+        """Return this knob with other values, deduplicated: sorted numbers, then the rest."""
         given = tuple({freeze(value): value for value in self.checked(values)}.values())
         numbers = sorted(value for value in given if is_number(value))
         rest = [value for value in given if not is_number(value)]
@@ -95,7 +95,7 @@ class Knob:
         return replace(self, values=(*numbers, *rest), flexibility=flexibility, given=given)
 
     def including(self, value: Any) -> Knob:
-        """This knob, with a place for a value that may be off its grid. 10 takes that of 10.0."""
+        """Return this knob with `value` added. 10 replaces 10.0, unless `takes_shares`."""
         if freeze(value) in map(freeze, self.values):
             return self
         may_replace = is_number(value) and not self.takes_shares
@@ -107,7 +107,7 @@ class Knob:
 
 
 def freeze(value: Any) -> Hashable:
-    """A cache key. It holds the type, because 1 and 1.0 are different settings to a forest."""
+    """Return a cache key for a value. It has the type, as 1 and 1.0 differ to a forest."""
     if value is None or isinstance(value, int | float | str):
         return type(value).__name__, value
     try:
@@ -118,7 +118,7 @@ def freeze(value: Any) -> Hashable:
 
 @dataclass(frozen=True)
 class _Same:
-    """Equal only for the very same object, which it keeps alive."""
+    """A hashable wrapper that compares by identity, and keeps its object alive."""
 
     value: Any
 
@@ -134,7 +134,7 @@ def is_number(value: Any) -> bool:
 
 
 def whole(low: int, high: float = np.inf) -> Check:
-    """The check of a whole number in a range."""
+    """Return a validator that accepts whole numbers from `low` to `high`."""
 
     def check(name: str, value: Any) -> int:
         if is_number(value) and low <= value <= high and value % 1 == 0:

@@ -1,4 +1,4 @@
-"""A candidate in scikit-learn's terms. It defines every number that we report."""
+"""The scikit-learn pipeline of a candidate, which every reported number must agree with."""
 
 from typing import Any
 
@@ -41,5 +41,5 @@ def make_pipeline(problem: Problem, candidate: Candidate) -> Pipeline:
 
 
 def with_plain_output(step: Any) -> Any:
-    """One of our steps, made to pass on what it does by default, whatever set_config says."""
+    """Set a step's output to "default", whatever the global `transform_output` is."""
     return step.set_output(transform="default") if hasattr(step, "set_output") else step

@@ -1,4 +1,4 @@
-"""What fitted models say about some rows."""
+"""The predictions of several fitted models for the same rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from scipy.special import expit
 
 @dataclass(frozen=True)
 class Prediction:
-    """The first axis runs over models, the second over rows.
+    """Predictions, with models on the first axis and rows on the second.
 
     `values` are numbers or class codes. For classes, `probabilities` has a last axis over
     every class of the data, whether or not the model met it in training.
@@ -31,12 +31,12 @@ class Prediction:
 
     @property
     def response(self) -> np.ndarray:
-        """What squared error is taken of, with a last axis over classes (or of length one)."""
+        """The probabilities, or the values with a last axis of length one."""
         return self.values[..., None] if self.probabilities is None else self.probabilities
 
 
 def join(parts: Sequence[Prediction], axis: int) -> Prediction:
-    """Predictions of more models (axis 0) or of more rows (axis 1)."""
+    """Concatenate predictions along models (axis 0) or rows (axis 1)."""
     if len(parts) == 1:
         return parts[0]
     values = np.concatenate([part.values for part in parts], axis)
@@ -46,7 +46,7 @@ def join(parts: Sequence[Prediction], axis: int) -> Prediction:
 
 
 def of_classes(codes: np.ndarray, shares: np.ndarray, seen: np.ndarray, classes: int) -> Prediction:
-    """A prediction from probabilities over the classes seen in training."""
+    """Return a prediction over all classes, with probability 0 for those not `seen` in training."""
     if len(seen) < classes:
         known, shares = shares, np.zeros((*codes.shape, classes))
         shares[..., seen] = known

@@ -54,11 +54,11 @@ class Solver:
 
     @property
     def y(self) -> np.ndarray:
-        """What the steps are fitted to."""
+        """The target values that the steps are fitted to."""
         return self.target.values
 
     def codes(self, predicted: np.ndarray) -> np.ndarray:
-        """Class codes from what the steps predict."""
+        """Convert the labels that the steps predict to class codes."""
         return predicted
 
     def is_quick(self, rows: int) -> bool:
@@ -66,11 +66,11 @@ class Solver:
         return False
 
     def is_local(self, rows: int) -> bool:
-        """Whether its fits are best made in this process, whatever others there are."""
+        """Whether its fits should always run on the calling thread, never on workers."""
         return self.is_quick(rows)
 
     def prepare(self, jobs: Sequence[tuple[Split, Settings]]) -> None:
-        """Local fits that are about to be asked for, in case they are cheaper all together."""
+        """Precompute for upcoming local fits, where doing them together is cheaper."""
 
     def check(self, settings: Settings, rows: int) -> None:
         """Refuse settings that are past a limit, before anything is built."""
@@ -78,7 +78,7 @@ class Solver:
 
     @contextmanager
     def running(self) -> Generator[None]:
-        """Entered around fitting and predicting."""
+        """Apply the family's scikit-learn settings and thread limit while fitting or predicting."""
         needed = self.family.config()
         with (
             config_context(**config.DEFAULTS | needed)
@@ -89,7 +89,7 @@ class Solver:
             yield
 
     def fitting(self, model: Any, rows: np.ndarray) -> AbstractContextManager:
-        """Entered around the fit of one model to these rows. It gives arguments for `fit`."""
+        """Return a context for one fit to these rows. It yields keyword arguments for `fit`."""
         return nullcontext({})
 
     def batch_key(self, params: Mapping[str, Any]) -> Hashable:
@@ -147,7 +147,10 @@ def _pairwise(model: Any) -> bool:
 
 
 def convergence(model: Any) -> Status:
-    """Read from the fitted model: catching warnings on a thread would swallow the user's too."""
+    """Return whether a fitted model converged, from its attributes.
+
+    Catching ConvergenceWarning on a thread would swallow the user's warnings too.
+    """
     inner = getattr(model, "regressor_", getattr(model, "classifier_", None))
     if isinstance(model, Pipeline) or inner is not None:
         return convergence(model[-1] if inner is None else inner)

@@ -1,4 +1,4 @@
-"""The forms in which a model can be fitted to a numeric target."""
+"""The logarithmic transforms of a numeric target."""
 
 from collections.abc import Callable
 from typing import NamedTuple

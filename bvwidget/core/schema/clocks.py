@@ -14,12 +14,13 @@ from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import NEVER, as_times, ranks_in_time
 
 FEWEST_TIMES, SCREENED_ROWS, MOST_COLUMNS = 15, 300, 60
-#: A clock may lack this share of its times, and is taken before others if it lacks only that.
+#: A time column may be missing in up to MOST_MISSING of the rows. Those missing in at most
+#: FEW_MISSING are preferred.
 MOST_MISSING, FEW_MISSING = 0.5, 0.05
-#: In a series, the commonest step between times, or the commonest number of rows at one, has
-#: this share; or sorted times have no more rows than this.
+#: Rows form a series if REGULAR of the times are evenly spaced and have equally many rows, or if
+#: the times are sorted and have equally many rows or at most FEW_ROWS on average.
 REGULAR, FEW_ROWS = 0.7, 2
-#: What the parts of a year run through: months and then days and hours; weeks; or quarters.
+#: The ranges of columns that subdivide a year: month, day and hour; week; or quarter.
 _CYCLES = ((1, 12), (1, 31), (0, 23)), ((1, 52),), ((1, 53),), ((1, 4),)
 #: A label such as 2021-Q3, in lower case.
 _PERIOD = re.compile(r"[12]\d{3}([ -]?[qmwhs]|[-/])\d\d?")
@@ -28,9 +29,9 @@ _UNUSABLE = LeftOut.EMPTY, LeftOut.CONSTANT, LeftOut.TARGET, LeftOut.AMBIGUOUS_D
 
 @dataclass(frozen=True, order=True)
 class Clock:
-    """Of two, the greater is the likelier."""
+    """A candidate time order, from one or more columns. The more likely one compares greater."""
 
-    #: Whether it surely says when, as dates do. A plain number only may.
+    #: Whether it is certainly a time, as dates are, rather than a plain number that may be one.
     is_dated: bool
     is_complete: bool
     #: Whether the rows are readings of one or more series, rather than events that have a date.
@@ -40,7 +41,7 @@ class Clock:
 
 
 def clocks(table: Table, rows: np.ndarray) -> list[Clock]:
-    """Dates, years, and plain numbers that tick as a series does; the likeliest first."""
+    """Return the candidate time orders, the most likely first: dates, years and regular numbers."""
     some, found = sampled(rows, SCREENED_ROWS), []
     ranges = _ranges_of_whole_numbers(table, some)
     for place, column in enumerate(table.with_levels):
@@ -88,7 +89,7 @@ def _clock(
 
 
 def _is_evenly_spread(values: np.ndarray) -> bool:
-    """Whether a sample is spread as evenly as the steps of a counter are."""
+    """Whether a sample of values is close to uniform, as those of a counter are."""
     values = np.sort(values[~np.isnan(values)])
     even = np.linspace(values[0], values[-1], len(values))
     return bool(abs(values - even).max() <= 0.1 * (values[-1] - values[0]))
@@ -105,9 +106,10 @@ def _are_yyyymmdd(values: np.ndarray) -> bool:
 def _of_years(
     table: Table, rows: np.ndarray, column: Column, ranges: dict[Hashable, tuple[int, int]]
 ) -> Clock | None:
-    """Years are dated as a series, or if they are few and have their months.
+    """Return the time order from a column of years, with its month, week or quarter if any.
 
-    Many years with uneven rows, as of birth or building, are a plain number.
+    It counts as dated if it forms a series, or if the years are few and have months. Many years
+    with uneven numbers of rows, such as years of birth, are a plain number.
     """
     alone = _clock(table, rows, (column.name,), is_dated=True)
     has_few = alone is None or alone.times < FEWEST_TIMES
@@ -128,7 +130,7 @@ def _of_years(
 def _of_one_year(
     table: Table, rows: np.ndarray, ranges: dict[Hashable, tuple[int, int]]
 ) -> Clock | None:
-    """A month and its days, where each day of one year has a row."""
+    """Return the time order from month and day columns with one row per day of a year, or None."""
     months = [name for name, (low, high) in ranges.items() if 1 <= low < high <= 12]
     for day in (name for name, ends in ranges.items() if ends == _CYCLES[0][1]):
         for month in months[:3]:

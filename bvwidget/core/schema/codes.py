@@ -1,4 +1,4 @@
-"""Whole numbers that only name things, as zip codes do."""
+"""Detecting integer columns that are categories, such as zip codes."""
 
 from collections.abc import Hashable
 
@@ -14,7 +14,8 @@ from bvwidget.core.schema.levels import columns_that, signals_of, skill
 from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import codes_of
 
-#: Codes have so many rows each, and predict with this correlation, by so many standard errors.
+#: A column of codes has at least ROWS_PER_CODE rows per value, and predicts the target with a
+#: correlation of at least USEFUL and SURE standard errors.
 ROWS_PER_CODE, USEFUL, SURE = 3, 0.2, 4.0
 MOST_ROWS = 20_000
 
@@ -26,7 +27,7 @@ def find_codes(
     structure: tuple[Finding, ...],
     names: set[Hashable],
 ) -> list[Field]:
-    """As categories: those of the named columns of whole numbers that validate better so."""
+    """Return categorical fields for the named integer columns that predict better as categories."""
     grouped = {f.columns[0] for f in structure if f.kind is Kind.GROUPS}
     timed = {name for f in structure if f.kind is Kind.TIME for name in f.columns}
     plain = {n for n in names if table.column(n).reading.how == "number"} - timed

@@ -20,7 +20,8 @@ from bvwidget.core.splitting.splits import thinned
 
 #: Labels are IDs if they are at least so many, and this share of them are distinct.
 FEWEST_IDS, ID_SHARE = 8, 0.9
-#: Text has more distinct cells than this. They seldom repeat and have so many words, or are long.
+#: Free text has over MOST_LABELS distinct cells, averaging FEWEST_WORDS words if they seldom
+#: repeat, and else LONG_WORDS.
 MOST_LABELS, FEWEST_WORDS, LONG_WORDS = 50, 2.5, 8
 #: A word, or a character of a script that puts no spaces between its words.
 _WORD = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)\S*?[^\W\d_]\S*"
@@ -29,7 +30,7 @@ _WORD = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)\S*?[^\W\d_]\S*"
 def read_columns(
     given: Given, known: Mapping[Hashable, Field], types: Mapping[Hashable, str], rows: np.ndarray
 ) -> Table:
-    """The table, with the `known` fields and the others inferred from these rows."""
+    """Parse the table, with the `known` fields and the others inferred from these rows."""
     fields, ready = [], {}
     for i, (name, dtype) in enumerate(given.frame.dtypes.items()):
         if name in known or (is_numeric(dtype) and name not in types):
@@ -48,7 +49,7 @@ def read_columns(
     table = table.with_fields(_with_sentinels(table, new, rows))
     labelled = (table.columns[i] for i in new if not fields[i].is_number)
     table = table.with_fields(_with_spellings_noted(c, given.frame[c.name]) for c in labelled)
-    # Most columns are cleared by a glance at their first rows, with no pass of their own.
+    # Most columns are cleared by screening their first rows, with no pass of their own.
     head = table.values[rows[:50]]
     with np.errstate(all="ignore"):
         cleared = (head % 1 > 0).any(axis=0) & (np.ptp(head, axis=0) > 1e-9 * abs(head[0]))
@@ -79,7 +80,7 @@ def _with_spellings_noted(column: Column, cells: pd.Series) -> Field:
 
 
 def _with_sentinels(table: Table, positions: list[int], rows: np.ndarray) -> list[Field]:
-    """New fields for those of these columns in which a value such as −999 stands for a gap."""
+    """Return new fields for those of these columns that have sentinels such as −999."""
     fields, suspects = [], sentinels.suspects(table.values, rows)
     for i in positions:
         column = table.columns[i]
@@ -112,7 +113,7 @@ def _typed(column: Column, values: np.ndarray) -> Field:
 
 
 def _typed_labels(field: Field, counts: np.ndarray, levels: np.ndarray) -> Field:
-    """`counts` are the rows of each of the `levels`, all of which occur."""
+    """Classify labels as constant, categories, text or IDs. `counts` are each level's rows."""
     filled = levels != "(missing)"
     if len(levels) < 2:
         return replace(field, left_out=LeftOut.CONSTANT if filled.any() else LeftOut.EMPTY)

@@ -12,11 +12,12 @@ from bvwidget.core.data.target import Target
 from bvwidget.core.splitting.splits import thinned, without
 from bvwidget.core.splitting.structure import row_hashes
 
-#: Fewer copies than this share of the rows, or than this number, flatter too little to matter.
+#: Duplicates are ignored if they are fewer than SHARE of the rows, or than FEWEST.
 SHARE, FEWEST = 0.04, 5
 #: Copies differ in their targets at most this share as often as any two rows do.
 DIFFERING = 0.15
-#: Chance may explain this share of the repeats. A column is fine if it ties less than 1 in FINE.
+#: Repeats are duplicates if chance explains at most BY_CHANCE of them. A column whose values tie in
+#: under 1 of FINE pairs counts less towards that chance.
 BY_CHANCE, FINE = 0.3, 30
 IGNORED_COLUMNS = 4
 
@@ -36,7 +37,7 @@ def repeats_often(table: Table, names: Sequence[Hashable], rows: np.ndarray) -> 
 def copies_of(
     originals: np.ndarray, rows: np.ndarray, table: Table, names: Sequence[Hashable], target: Target
 ) -> np.ndarray:
-    """Those of `rows` that equal one of the `originals`, in these columns and the target."""
+    """Return those of `rows` that equal one of the `originals`, in these columns and the target."""
     hashes = pd.Series(row_hashes(table, names) + pd.util.hash_array(target.values))
     return rows[hashes.iloc[rows].isin(hashes.iloc[originals]).to_numpy()]
 
@@ -48,7 +49,7 @@ def find_test_copies(
     test: np.ndarray,
     repeats_are_copies: bool,
 ) -> tuple[Finding, ...]:
-    """A finding if test rows equal other rows, target and all, more often than chance explains."""
+    """Return a finding if more test rows duplicate other rows than chance explains."""
     rows = without(target.rows, test)
     if len(names) < 2 or not len(test):
         return ()
@@ -65,7 +66,7 @@ def find_test_copies(
 
 
 def are_copies(table: Table, names: Sequence[Hashable], target: Target, rows: np.ndarray) -> bool:
-    """Judged by the targets of these rows alone."""
+    """Whether repeated rows are duplicates, not chance ties. Only these rows' targets are read."""
     hashes, y = row_hashes(table, names), target.values[rows]
     repeats = _repeats(hashes[rows])
     differing = repeats - _repeats(hashes[rows] + pd.util.hash_array(y))

@@ -6,11 +6,11 @@ from bvwidget.core.data.target import Target
 
 #: Whole numbers in this range are taken for years, and those above it for serial numbers.
 FIRST_YEAR, LAST_YEAR = 1_000, 2_200
-#: Measurements would tie this many times by chance, so none at all shows a numbering.
+#: Distinct values are taken for IDs if measurements would be expected to tie this many times.
 TIES = 7
-#: The share of a numbering's values that are distinct.
+#: The least share of an ID column's values that are distinct.
 DISTINCT = 0.98
-#: Shorter runs, as of a subject's visits, are features.
+#: A counter that restarts more often than this, such as a visit number, is a feature.
 FEWEST_IN_BATCH = 25
 
 
@@ -36,13 +36,13 @@ def counts_in_batches(values: np.ndarray) -> bool:
 
 
 def is_counter(values: np.ndarray) -> bool:
-    """Whether numbers that number the rows are surely no amounts: from 1, or dense serials."""
+    """Whether the values count from about 1, or are dense serial numbers, and so are no amounts."""
     low, gap = values.min(), (np.ptp(values) + 1) / len(values)
     return bool(low <= 1 + 4 * gap or (low > LAST_YEAR and gap < 2))
 
 
 def is_sorted_by(target: Target, rows: np.ndarray) -> bool:
-    """Whether a row's place in this order gives its target away."""
+    """Whether these rows, in this order, are roughly sorted by the target."""
     steps = np.diff(target.values[rows])
     if target.has_classes:
         by_chance = 1 - ((target.counts(rows) / len(rows)) ** 2).sum()

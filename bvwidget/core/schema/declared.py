@@ -11,12 +11,12 @@ from bvwidget.core.data.reading import as_any_number, category_reading, choose_r
 from bvwidget.core.errors import InputError
 from bvwidget.core.formatting import listing
 
-#: What is tried where the cells' own form gives no such type.
+#: The fallback reader for each declared type, when the cells are not detected as that type.
 _READERS = {"number": "text number", "date": "date from number"}
 
 
 def declared_reading(cells: pd.Series, declared: str) -> Reading:
-    """For "number", "category", "text" or "date". Cells that are mostly no such thing raise."""
+    """Return the reading for a declared type. Raise if most cells cannot be parsed as it."""
     if declared == "text":
         return Reading("category")
     if declared == "category":

@@ -1,4 +1,4 @@
-"""Columns that give a class away by being there: its dummy, or a refund that only it has."""
+"""Detecting columns that leak a class: its dummy, or a value that only that class has."""
 
 from collections.abc import Hashable
 
@@ -9,15 +9,15 @@ from bvwidget.core.data.target import Target
 from bvwidget.core.splitting.splits import mixed
 
 SCREENED_ROWS, FEWEST_ROWS = 100, 5
-#: A column that only one class has is a leak if this share of that class has it; and from the
-#: second share, a question.
+#: A column filled in for only one class is a leak if NEARLY_ALL of that class has it, and a suspect
+#: if MOST does.
 NEARLY_ALL, MOST = 0.95, 0.5
 
 
 def find_flags(
     table: Table, target: Target, rows: np.ndarray
 ) -> tuple[list[Hashable], list[Hashable]]:
-    """The columns that are leaks, and those to ask about.
+    """Return the columns that leak a class, and the suspects to ask the user about.
 
     One of several classes may have a real trait, as birds have feathers. So flags are leaks only
     where, between them, they tell every class.
@@ -40,7 +40,7 @@ def find_flags(
 
 
 def _screen_columns(table: Table, target: Target, rows: np.ndarray) -> list[int]:
-    """The positions of the columns in use that hold one value, or none, in some whole class."""
+    """Return the positions of the features that are constant within some class, in a sample."""
     some = mixed(rows, target, np.random.default_rng(0))[:SCREENED_ROWS]
     X, y = np.nan_to_num(table.values[some], nan=np.inf), target.values[some]
     parts = (X[y == code] for code in np.unique(y))
@@ -49,7 +49,7 @@ def _screen_columns(table: Table, target: Target, rows: np.ndarray) -> list[int]
 
 
 def _share_of_one_class(chosen: np.ndarray, y: np.ndarray) -> float:
-    """How much of a class the chosen rows are; 0 if they are few, or of several classes."""
+    """Return the share of their class that the chosen rows make up; 0 if few or of several."""
     classes = y[chosen]
     if min(len(classes), len(y) - len(classes)) < FEWEST_ROWS or np.ptp(classes):
         return 0.0

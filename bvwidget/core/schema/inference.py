@@ -28,7 +28,7 @@ from bvwidget.core.splitting.partition import Partition
 from bvwidget.core.splitting.splits import without
 from bvwidget.core.splitting.structure import ranks_in_time
 
-#: With fewer rows to judge by, nothing is found.
+#: With fewer rows than this, leaks, groups, time order and codes are not looked for.
 FEWEST_ROWS = 12
 
 
@@ -40,7 +40,7 @@ def infer_schema(
     known: Schema,
     before: Problem | None = None,
 ) -> tuple[Schema, Table, Partition]:
-    """Fill in what `known` leaves open. The table and the rows to split come with it.
+    """Infer the parts that `known` lacks. Return the schema, the table and the partition.
 
     `hint` is the task that the metric is made for, and `before` a problem of the same data.
     """
@@ -82,7 +82,7 @@ def infer_schema(
 def _read(
     given: Given, options: Options, known: Schema, rows: np.ndarray, before: Problem | None
 ) -> Table:
-    """The table, with each column typed by its cells alone."""
+    """Return the parsed table, with each column's type inferred from its own cells alone."""
     types, frame, name = options.types or {}, given.frame, given.y.name
     for column in types.keys() - set(frame):
         raise unknown("column in types:", column, frame.columns.tolist())
@@ -104,7 +104,7 @@ def _read(
 def _judged(
     known: Schema, table: Table, partition: Partition, rows: np.ndarray, found: list[Clock]
 ) -> tuple[Schema, Table]:
-    """What takes the target to tell: leaks, the structure of the rows, and codes."""
+    """Infer the parts that need the target: leaks, groups, time order, duplicates and codes."""
     target, structure, leaks = partition.target, known.structure, known.leaks
     new = {n for n in table.features if n not in known.fields and not table.column(n).is_declared}
     serials = columns_that(counters.numbers_the_rows, table, target.rows)
@@ -143,7 +143,7 @@ def _judged(
 def _never_in_test_set(
     rows: np.ndarray, findings: list[Finding], table: Table, partition: Partition
 ) -> np.ndarray:
-    """Those of the rows that are no test rows, whichever of the findings are followed."""
+    """Return the rows that stay outside the test set whichever findings are followed."""
     followed = [finding for finding in findings if partition.follows(finding, table)]
     ways = [[], *([finding] for finding in followed)]
     if len(grouped := [f for f in followed if f.kind is not Kind.TIME]) > 1:

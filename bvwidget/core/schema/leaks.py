@@ -14,12 +14,13 @@ from bvwidget.core.schema.flags import find_flags
 from bvwidget.core.schema.linear import residuals_of, terms_of
 from bvwidget.core.splitting.splits import mixed, thinned
 
-#: Every column gets a glance at a few rows, and only a suspect a look at many.
+#: All columns are screened on SCREENED_ROWS rows, and suspects are tested on JUDGED_ROWS.
 SCREENED_ROWS, JUDGED_ROWS, FEWEST_ROWS = 100, 5_000, 12
 #: A column is suspicious if it leaves under this share of the constant prediction's error: of the
 #: variance of the target's ranks, or of the rows misclassified.
 SUSPICIOUS = {False: 0.02, True: 0.04}
-#: The problem is simply easy with more such columns, or if the others leave this many times it.
+#: Suspects are not reported if there are over MOST_SUSPECTS, or if the other columns alone leave at
+#: most EASY times the SUSPICIOUS share: the problem is then simply easy.
 MOST_SUSPECTS, EASY = 2, 2.5
 #: The share of rows that may be out of order in a monotone function, as typing errors are.
 STRAY = 0.005
@@ -29,17 +30,19 @@ EXACT = 1e-7
 TRENDING = 0.95
 #: A category with more levels than these may be a subject rather than a recoding.
 MOST_LEVELS = 20
-#: A cut is judged by this many rows on each side. At their density, its gap would hold at most
-#: so many rows; and that density is at least this share of the sparser side's own.
+#: A boundary between bins is judged by the density of NEAR_ROWS rows on each side. At that density
+#: the gap must hold at most GAP_ROWS rows, and the density must be at least NO_VALLEY of the
+#: sparser bin's.
 NEAR_ROWS, GAP_ROWS, NO_VALLEY = 10, 8, 0.5
 
 
 def find_leaks(
     table: Table, target: Target, rows: np.ndarray, times: Sequence[np.ndarray]
 ) -> tuple[Finding, ...]:
-    """Judged by these rows alone. `times` are each row's place in each order of dates or years.
+    """Return findings for clear and suspected leaks, using the targets of these rows only.
 
-    A lone column is the model's whole point, and is left alone.
+    `times` holds each row's rank in each order of dates or years. A table's only feature is never a
+    leak.
     """
     used = [table.positions[name] for name in table.features]
     if len(used) < 2 or len(rows) < FEWEST_ROWS:
@@ -78,7 +81,7 @@ def find_leaks(
 
 
 def _is_formula(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether one is a line, a power or a logarithm of the other, but for rounding."""
+    """Whether one is a linear, power or logarithmic function of the other, up to rounding."""
     x, y = x[~np.isnan(x)], y[~np.isnan(x)]
     with np.errstate(all="ignore"):
         pairs = [(x, y), (np.log(x), np.log(y))]
@@ -87,7 +90,7 @@ def _is_formula(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _trends(target: Target, rows: np.ndarray, order: np.ndarray) -> bool:
-    """Whether the target all but only rises, or falls, along this order of the rows."""
+    """Whether the target is nearly monotonic along this order of the rows."""
     y, order = target.values[rows][~np.isnan(order)], order[~np.isnan(order)]
     if target.has_classes:
         changes = np.count_nonzero(np.diff(y[np.argsort(order, kind="stable")]))
@@ -105,7 +108,7 @@ def _steps_agree(x: np.ndarray, y: np.ndarray, order: np.ndarray) -> bool:
 
 
 def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[Hashable]) -> float:
-    """By a linear fit to the other columns."""
+    """Return the share of the constant's error left by a linear fit without these columns."""
     terms, y = np.hstack(terms_of(table, rows, without)), target.values[rows]
     if not target.has_classes:
         return float(residuals_of(y, terms).var() / y.var())
@@ -115,6 +118,7 @@ def _unexplained(table: Table, target: Target, rows: np.ndarray, without: list[H
 
 
 def _screen_columns(table: Table, target: Target, rows: np.ndarray, used: list[int]) -> list[int]:
+    """Return the positions of the columns that may be leaks, from a small sample of rows."""
     some = mixed(rows, target, np.random.default_rng(0))[:SCREENED_ROWS]
     some = some[np.argsort(target.values[some], kind="stable")]
     X, y = table.values[some[:, None], used], target.values[some]
@@ -141,7 +145,7 @@ def _follows(codes: np.ndarray) -> bool:
 
 
 def _against_numbers(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[bool, float, float]:
-    """Whether x is a form of y; the share left unexplained; and the log chance of that by luck."""
+    """Return whether x is a transform of y, the share unexplained, and the log p-value."""
     known = ~np.isnan(x)
     if known.mean() < 0.5 or not np.ptp(x[known]):
         return False, 1, 0
@@ -183,7 +187,7 @@ def _against_classes(x: np.ndarray, y: np.ndarray, is_number: bool) -> tuple[boo
 
 
 def _nearest_class(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Codes for the best ranges of x, one for each class; gaps have a code of their own."""
+    """Bin x into the ranges that best separate the classes. NaN gets a code of its own."""
     known = ~np.isnan(x)
     values, labels = x[known], y[known]
     seen = sorted(np.unique(labels), key=lambda code: np.median(values[labels == code]))
@@ -196,7 +200,7 @@ def _nearest_class(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _are_cut(values: np.ndarray, codes: np.ndarray) -> bool:
-    """Whether each code has a range of the values to itself, with no natural gap between them."""
+    """Whether the codes are bins of the values, cut where there is no natural gap."""
     order = np.argsort(values, kind="stable")
     values, starts = values[order], 1 + np.flatnonzero(np.diff(codes[order]))
     if not len(starts) or len(starts) >= len(np.unique(codes)):
@@ -226,5 +230,5 @@ def _is_tight(low: np.ndarray, high: np.ndarray, step: float) -> bool:
 
 
 def _log_chance(sizes: np.ndarray) -> float:
-    """Of rows of these kinds falling into one order."""
+    """Return the log probability that groups of these sizes fall in sorted order by chance."""
     return float(np.log(2) + gammaln(sizes + 1).sum() - gammaln(sizes.sum() + 1))

@@ -1,4 +1,4 @@
-"""What the rows that share a value tell of one another: the test for codes and for subjects."""
+"""How well rows with equal values predict one another, to detect codes and subjects."""
 
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
@@ -14,12 +14,13 @@ from bvwidget.core.splitting.splits import sampled
 
 #: With fewer values than this, a column is a few categories or a short scale, and is left as it is.
 FEWEST_LEVELS, SCREENED_ROWS = 10, 300
-#: Near values predict an amount's target at least this share as well as its own value does.
+#: A column is an amount if nearby values explain at least this share of the variance that equal
+#: values do.
 NEAR = 0.5
 
 
 def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
-    """The columns in use that hold labels or whole numbers, of many values. It is only a glance."""
+    """Return the features that have many distinct labels or integers, in a sample of rows."""
     X = np.sort(table.values[sampled(rows, SCREENED_ROWS)], axis=0)
     with np.errstate(invalid="ignore"):
         is_whole, distinct = ~(X % 1 > 0).any(axis=0), 1 + (np.diff(X, axis=0) > 0).sum(axis=0)
@@ -30,29 +31,29 @@ def with_many_levels(table: Table, rows: np.ndarray) -> list[Column]:
 def columns_that(
     test: Callable[[np.ndarray], bool], table: Table, rows: np.ndarray
 ) -> set[Hashable]:
-    """The columns of many whole numbers whose known values pass a test."""
+    """Return the names of the many-valued integer columns whose non-missing values pass `test`."""
     names = (column.name for column in with_many_levels(table, rows) if column.is_number)
     return {name for name in names if test((x := table.cells(name, rows))[~np.isnan(x)])}
 
 
 def signals_of(table: Table, target: Target, rows: np.ndarray) -> np.ndarray:
-    """By row: the target, and what is left of it after a linear fit, each with a mean of 0."""
+    """Return the centred target and its residuals from a linear fit, as columns."""
     outputs = np.column_stack(outputs_of(target, rows))
     terms = np.hstack(terms_of(table, rows, most_levels=FEWEST_LEVELS - 1))
     return np.hstack([outputs - outputs.mean(axis=0), residuals_of(outputs, terms)])
 
 
 class Skill(NamedTuple):
-    """How well each signal is predicted, as correlations over so many rows."""
+    """The correlation of each signal with its predictions from a column, over `rows` rows."""
 
-    #: From other rows of the same value.
+    #: When predicted from other rows with the same value.
     own: np.ndarray
-    #: As an amount: from rows of the four nearest values, or by a line through their ranks.
+    #: When predicted from the four nearest values, or by a line through the values' ranks.
     near: np.ndarray
     rows: int
 
     def is_predictive(self, least: float, sure: float) -> np.ndarray:
-        """By signal: whether equal values predict it this well, by so many standard errors."""
+        """Return, by signal, whether `own` is at least `least`, and `sure` standard errors."""
         return self.own >= max(least, sure / np.sqrt(max(self.rows, 1)))
 
     @property
@@ -62,7 +63,7 @@ class Skill(NamedTuple):
 
 
 def skill(values: np.ndarray, signals: np.ndarray, units: np.ndarray) -> Skill:
-    """A row is never predicted from the rows of its own unit.
+    """Return how well equal and nearby values predict the signals, leaving out a row's unit.
 
     The commonest value is not scored: many amounts have a spike, at 0 say.
     """

@@ -24,7 +24,7 @@ def outputs_of(target: Target, rows: np.ndarray) -> list[np.ndarray]:
 def terms_of(
     table: Table, rows: np.ndarray, without: Collection[Hashable] = (), most_levels: int = 80
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Some numeric columns, z-scored; and a column of ones with some categories' indicators."""
+    """Return two design matrices: z-scored numbers, and an intercept with one-hot categories."""
     used = [
         (i, column)
         for i, column in enumerate(table.columns)

@@ -1,4 +1,4 @@
-"""What is taken to be true of a table. Everything after its inference only follows it."""
+"""The inferred types and structure of a table. Later code follows it and guesses nothing."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -10,12 +10,12 @@ from bvwidget.core.data.target import TargetField
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """A part that is None, and a column without a field, are still to be inferred."""
+    """The result of inference. Parts that are None, and columns without a field, are still open."""
 
     target: TargetField | None = None
     #: By name, for the columns and the levels of the index.
     fields: Mapping[Hashable, Field] = field(default_factory=dict)
-    #: The columns by which a splitter that goes forward orders the rows; none for their positions.
+    #: The columns that order the rows for a time-series splitter; empty for the table's order.
     clock: tuple[Hashable, ...] | None = None
     #: Groups, time order and copies among the rows.
     structure: tuple[Finding, ...] | None = None
@@ -24,5 +24,5 @@ class Schema:
     test_copies: tuple[Finding, ...] | None = None
     #: Whether "Site 1" and "site 1" are one group, where the user names the groups.
     merges_group_spellings: bool = True
-    #: What a user who saved it with an earlier release should know.
+    #: Notes for a user who opens a settings file from an earlier release.
     notes: tuple[str, ...] = ()

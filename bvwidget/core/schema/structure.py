@@ -15,13 +15,13 @@ from bvwidget.core.schema.clocks import FEWEST_TIMES, Clock
 from bvwidget.core.schema.time_order import find_time_order
 from bvwidget.core.splitting.structure import row_hashes
 
-#: So many of the likeliest clocks are judged.
+#: How many of the most likely time orders are tested.
 MOST_CLOCKS = 2
 
 
 @dataclass(frozen=True)
 class Suspects:
-    """What X alone suggests, the likeliest first."""
+    """Possible duplicates, groups and time orders, from X alone, the most likely first."""
 
     #: The columns in which many rows repeat, if they do.
     repeating: tuple[Hashable, ...]
@@ -32,7 +32,7 @@ class Suspects:
     def of(
         cls, table: Table, rows: np.ndarray, compared: tuple[Hashable, ...], clocks: list[Clock]
     ) -> Suspects:
-        """`compared` are the columns in which copies would be equal."""
+        """Find the suspects. `compared` are the columns in which duplicates would be equal."""
         repeating = compared if copies.repeats_often(table, compared, rows) else ()
         if repeating:  # among copies, any column would seem to form groups
             ignored = [g.name for g in subjects.groupings(table, rows) if g.name not in compared]
@@ -42,7 +42,7 @@ class Suspects:
         return cls(repeating, subjects.groupings(table, rows), clocks)
 
     def as_findings(self) -> list[Finding]:
-        """Those that would be acted on unasked, if the target bore them out."""
+        """Return the suspects that would be acted on automatically if the target confirmed them."""
         named = [Finding(Kind.GROUPS, (g.name,), True) for g in self.groupings[:1] if g.is_named]
         dated = [Finding(Kind.TIME, c.names, True) for c in self.clocks[:MOST_CLOCKS] if c.is_dated]
         return [
@@ -55,7 +55,7 @@ class Suspects:
 def find_structure(
     suspects: Suspects, table: Table, target: Target, rows: np.ndarray
 ) -> tuple[Finding, ...]:
-    """The suspects that these rows bear out. What could be meant either way is not clear."""
+    """Return findings for the suspects that these rows' targets confirm. Some may be unclear."""
     leaks = {column.name for column in table.columns if column.left_out is LeftOut.LEAK}
     clocks = [clock for clock in suspects.clocks if not leaks & set(clock.names)]
     excluded = leaks | {name for clock in clocks if clock.is_dated for name in clock.names}

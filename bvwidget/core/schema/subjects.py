@@ -14,25 +14,28 @@ from bvwidget.core.schema.linear import terms_of
 from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import group_codes
 
-#: The only names that are ever read. A model is nearly always meant for new ones of these.
+#: Column names that denote a subject, for which a model must generalise to new values. No other
+#: names affect the schema.
 _SUBJECT = re.compile(
     r"(subject|patient|participant|person|individual|respondent|user|customer|student|household)"
     r"(id|no|nr|number)?|id"
 )
 #: Groups are small if their mean size is at most this many times their number.
 SMALL = 5
-#: The rows that a grouping is judged by, and the unnamed columns of numbers that are tried.
+#: The most rows to test a grouping on, and the most numeric columns to try without a subject's
+#: name.
 MOST_ROWS, MOST_COLUMNS = 10_000, 30
-#: Correlations within groups, each with the standard errors that it must be. Of their targets:
-#: under a subject's name; in a table laid out by them; in any other; and what suffices for MANY.
+#: The least within-group correlation of the target, as (correlation, standard errors): for a column
+#: with a subject's name; for a table laid out by the groups; for any other; and the one that alone
+#: suffices, given MANY groups.
 NAMED, LAID_OUT, ALIKE, CLOSE, MANY = (0.1, 1.5), (0.12, 3.0), (0.2, 3.0), (0.35, 6.0), 50
-#: And of any one of their other columns.
+#: The within-group correlation of another column that marks subjects, in the same form.
 CLUSTERED = 0.9, 6.0
 
 
 @dataclass(frozen=True, order=True)
 class Grouping:
-    """Many small groups of rows. Of two, the greater is the likelier to be the subjects."""
+    """A column that forms many small groups. The more likely to be subjects compares greater."""
 
     is_named: bool
     #: Whether the table is laid out by them: their rows come in runs, or in equal numbers.
@@ -70,7 +73,7 @@ def groupings(table: Table, rows: np.ndarray) -> list[Grouping]:
 def find_subjects(
     found: list[Grouping], table: Table, target: Target, rows: np.ndarray
 ) -> Grouping | None:
-    """The first of these whose rows are alike, and that is no amount. Judged by these rows."""
+    """Return the first grouping with similar targets within groups that is no amount, or None."""
     signals = None
     for grouping in found:
         if grouping.is_named and grouping.in_runs:
@@ -85,7 +88,7 @@ def find_subjects(
 
 
 def _whole_groups(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The rows or, of a large table, those of a sample of the groups."""
+    """Return the rows or, for a large table, the rows of a sample of the groups."""
     if len(rows) <= MOST_ROWS:
         return rows
     codes = pd.factorize(values[rows], use_na_sentinel=False)[0]
@@ -119,7 +122,7 @@ def _are_subjects(
 
 
 def can_split(grouping: Grouping, table: Table, target: Target, rows: np.ndarray) -> bool:
-    """Whether other columns are left to learn from, and every split would see two targets."""
+    """Whether other features remain, and three or more groups have a target besides the mode."""
     y, codes = target.values[rows], group_codes(table.cells(grouping.name, rows))
     is_rare = y != pd.Series(y).mode()[0]
     return bool(set(table.features) - {grouping.name}) and len(np.unique(codes[is_rare])) >= 3

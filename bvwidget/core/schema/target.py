@@ -23,7 +23,7 @@ TOTAL_LABELS = "total", "totals", "grand total", "sum"
 
 
 def infer_target(y: pd.Series, task: str | None, hint: str | None) -> TargetField:
-    """`task` is the one that was asked for, and `hint` the one that the metric is made for."""
+    """Infer the target's field. `task` was asked for; `hint` is the metric's task."""
     if task is not None and task not in TASKS:
         raise unknown("task", task, TASKS)
     name, is_categorical = name_of(y), y.dtype == "category"
@@ -52,7 +52,7 @@ def infer_target(y: pd.Series, task: str | None, hint: str | None) -> TargetFiel
 
 
 def numbers_and_totals(y: pd.Series, how: str) -> tuple[np.ndarray | None, tuple[int, ...]]:
-    """The known numbers less any total, or None for labels; and the row of that total."""
+    """Return the non-missing numbers without any total (None for labels), and the total's row."""
     values = read_column(y, how)
     if how.endswith("category"):
         rows = known_rows(values != "(missing)", name_of(y))

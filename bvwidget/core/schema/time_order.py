@@ -1,4 +1,4 @@
-"""Whether neighbours in time give one another away."""
+"""Detecting autocorrelation in time, which makes shuffled splits too optimistic."""
 
 from collections.abc import Iterable
 
@@ -15,18 +15,18 @@ from bvwidget.core.schema.linear import outputs_of, residuals_of, terms_of
 from bvwidget.core.splitting.splits import sampled
 from bvwidget.core.splitting.structure import ranks_in_time
 
-#: Neighbours in time are alike from this correlation, if it is so many standard errors: in a
-#: series, among other dated rows, and for one of many slopes.
+#: The least autocorrelation, and the standard errors that it must reach: in a series, among other
+#: dated rows, and for one of many slopes.
 ALIKE, SURE = 0.1, (2.2, 2.8, 3.8)
-#: Fewer dated rows than this can seldom be sure. From so many standard errors, the user is asked.
+#: With under FEW_ROWS dated rows, LIKELY standard errors are enough to ask the user.
 FEW_ROWS, LIKELY = 100, 1.5
-#: What is asked of a row counter: many a table is sorted by something, and is no series.
+#: The least autocorrelation along a row counter: many tables are sorted without being a series.
 PLAINLY_ALIKE = 0.4
 MOST_ROWS = 5_000
 
 
 def find_time_order(clock: Clock, table: Table, target: Target, rows: np.ndarray) -> Finding | None:
-    """A finding if shuffling flatters a model: rows near in time share what the columns leave open.
+    """Return a finding if the residuals are autocorrelated along this time order, or None.
 
     A mere trend counts too, as most models cannot carry it on. But among events it may be the
     effect of an age, and is only asked about. A plain number may be an amount, so what a smooth
@@ -68,7 +68,7 @@ def find_time_order(clock: Clock, table: Table, target: Target, rows: np.ndarray
 
 
 def _series_by_series(table: Table, rows: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Where a column tells apart the rows of one time, neighbours are those of one series."""
+    """Return each row's position in time, series by series if a column identifies several."""
     for column in table.with_levels[:20] if times.max() + 1 < len(rows) else ():
         series, names = pd.factorize(table.cells(column.name, rows), use_na_sentinel=False)
         places, distinct = pd.factorize(series * (times.max() + 1) + times, sort=True)

@@ -1,1 +1,1 @@
-"""Which rows train, which validate and which are sealed."""
+"""Dividing the rows into training, validation and test sets."""

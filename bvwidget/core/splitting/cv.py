@@ -38,7 +38,7 @@ def read_cv(cv: Any, size: int) -> Any:
 
 
 def read_positions(given: Any, size: int, argument: str) -> np.ndarray:
-    """Rows of X, from their positions or a mask."""
+    """Return checked row positions, from positions or a boolean mask."""
     rows = np.array(given)
     if rows.dtype == bool and rows.shape == (size,):
         return np.flatnonzero(rows)
@@ -54,7 +54,7 @@ def read_positions(given: Any, size: int, argument: str) -> np.ndarray:
 
 
 def share_name(validation: float, test_rows: int, rows: int) -> str:
-    """A single split by its shares of all rows, such as '60/20/20 split'."""
+    """Return the name of a single split from its shares of all rows, such as '60/20/20 split'."""
     if test_rows and abs(validation * rows / (rows - test_rows) - 0.3) < 1e-9:
         return "70/30 beside the test set"
     # Whole rows make the test share a little more or less than the round one that was asked for.

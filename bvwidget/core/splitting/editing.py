@@ -16,7 +16,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.splitting.splits import Split, without
 from bvwidget.core.splitting.splitting import Splitting
 
-#: Multiples of it lie evenly between whole numbers, however many there are.
+#: Its multiples modulo 1 are evenly spread, however many are taken.
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 

@@ -14,7 +14,7 @@ from bvwidget.core.formatting import plain
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Splits are made of leaders, one row for each group, which then bring their members.
+    """The group of each row. Splitters assign leaders, one row per group, and members follow.
 
     Without `codes`, every row is a group of its own.
     """
@@ -36,7 +36,7 @@ class Groups:
         return cls(codes, "group" if column.name is None else str(column.name), labels)
 
     def ranks(self) -> np.ndarray | None:
-        """Codes in the order of the labels, by which scikit-learn's splitters break ties."""
+        """Return codes in sorted label order, by which scikit-learn's splitters break ties."""
         if self.codes is None or self.labels is None:
             return self.codes
         return pd.factorize(np.asarray(self.labels), sort=True, use_na_sentinel=False)[0][
@@ -54,14 +54,14 @@ class Groups:
         return rows[np.isin(self.codes[rows], self.codes[leaders])]
 
     def last(self, leaders: np.ndarray, rows: np.ndarray, size: int) -> int:
-        """How many of the last leaders bring the nearest to `size` rows."""
+        """Return how many of the last leaders' groups together come closest to `size` rows."""
         if self.codes is None:
             return size
         brought = np.cumsum(np.bincount(self.codes[rows])[self.codes[leaders[::-1]]])
         return 1 + int(np.abs(brought[:-1] - size).argmin()) if len(leaders) > 1 else 1
 
     def tail(self, leaders: np.ndarray, rows: np.ndarray, size: int) -> np.ndarray:
-        """The rows that those bring."""
+        """Return the rows of the last leaders' groups, as close to `size` rows as possible."""
         return np.sort(self.members(leaders[-self.last(leaders, rows, size) :], rows))
 
     def require_apart(self, one: np.ndarray, other: np.ndarray, cause: str, way_out: str) -> None:

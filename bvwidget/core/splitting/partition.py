@@ -1,4 +1,4 @@
-"""Sealing the test set and splitting the other rows, as the options and the findings say."""
+"""Choosing the test set and splitting the other rows, by the options and the findings."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -23,9 +23,9 @@ from bvwidget.core.splitting.structure import codes_of, count_exposed, ranks_in_
 @dataclass(frozen=True, eq=False)
 class Partition:
     options: Options
-    #: Without the rows that were removed by hand.
+    #: The target, without the rows that were removed by hand.
     target: Target
-    #: The rows as the options alone have them, without those that were added by hand.
+    #: The rows to split, before any finding is applied, and without those added by hand.
     pool: Pool
     added: np.ndarray
     #: The test rows that the user chose, if any.
@@ -33,7 +33,7 @@ class Partition:
 
     @classmethod
     def of(cls, options: Options, target: Target, groups: Groups, size: int) -> Partition:
-        """The rows from `size` on were added by hand, or are those of a test table."""
+        """Build it. Rows from `size` on were added by hand, or come from a test table."""
         added = target.rows[target.rows >= size] if options.edits else target.rows[:0]
         pool = Pool(target, groups, without(target.rows, added))
         target = replace(target, rows=without(target.rows, editing.removed(options.edits)))
@@ -42,7 +42,7 @@ class Partition:
         return cls(options, target, pool, added, test_rows)
 
     def in_time(self, table: Table, clock: Sequence[Hashable]) -> Partition:
-        """Ordered by the `time` option or, for a splitter that goes forward, by the clock."""
+        """Return it ordered by the `time` option or, for a time-series splitter, by `clock`."""
         time = self.options.time
         if is_auto(time):
             names = clock if clock and scheme_of(self.options.cv, self.pool).goes_forward else ()
@@ -54,13 +54,13 @@ class Partition:
         return scheme_of(self.options.cv, pool if self.options.time is not None else None)
 
     def is_settled(self, finding: Finding) -> bool:
-        """Whether the user has said how to split, in a way that answers it."""
+        """Whether the user's `groups` or `time` option already answers this finding."""
         own, other = self.options.groups, self.options.time
         own, other = (other, own) if finding.kind is Kind.TIME else (own, other)
         return not is_auto(own) or not (other is None or is_auto(other))
 
     def follows(self, finding: Finding, table: Table) -> bool:
-        """Whether it is clear, and the user's own splitter, folds and test rows allow it."""
+        """Whether to act on a finding: it is clear, and the user's cv and test rows allow it."""
         scheme, is_time = self.scheme(self.pool), finding.kind is Kind.TIME
         if not finding.is_clear or self.is_settled(finding):
             return False
@@ -77,7 +77,7 @@ class Partition:
         return len(np.unique(codes_of(finding, table)[rest])) >= cv.folds
 
     def test_set(self, findings: Sequence[Finding] = (), table: Table | None = None) -> np.ndarray:
-        """The test rows: those that the user chose, or some that respect these findings."""
+        """Return the test rows: those that the user chose, or a draw that respects the findings."""
         options, pool = self.options, self.pool
         if table is not None and self.test_rows is None:
             pool = respecting(findings, pool, table)
@@ -95,7 +95,7 @@ class Partition:
 
 
 def respecting(findings: Sequence[Finding], pool: Pool, table: Table) -> Pool:
-    """The pool with their groups or times. Subjects that share a copy become one group."""
+    """Return the pool with the findings' groups or times. Duplicates merge their groups."""
     for finding in findings:
         if finding.kind is Kind.TIME:
             pool = _in_time(pool, table, finding.columns)
@@ -114,7 +114,7 @@ def _in_time(pool: Pool, table: Table, names: Sequence[Hashable]) -> Pool:
 
 
 def _merged(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Equal for rows that a chain of equal codes, of either kind, connects."""
+    """Return codes for the connected components of rows that share either kind of code."""
     other = other + one.max() + 1
     links = coo_array((np.ones(len(one)), (one, other)), shape=(other.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][one]

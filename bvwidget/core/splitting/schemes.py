@@ -1,4 +1,4 @@
-"""The ways to seal a test set and to split the other rows, behind one interface."""
+"""The ways to choose a test set and to split the other rows, behind one interface."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -21,9 +21,11 @@ from bvwidget.core.splitting.splits import Folds, Split, by_class, mixed, withou
 from bvwidget.core.splitting.splitting import Splitting
 
 FEWEST_ROWS = 5
-#: By default: up to this many rows, 5 folds three times over; up to the next, once; then a holdout.
+#: The default cv is 5 folds × 3 up to REPEATED_ROWS rows, 5 folds up to FOLDED_ROWS, and then a
+#: holdout.
 REPEATED_ROWS, FOLDED_ROWS = 1_000, 100_000
-#: From so many rows a single split will do, if it divides so many groups, and rows of two classes.
+#: A holdout is already used above SINGLE_ROWS rows, given SINGLE_UNITS groups and as many rows in
+#: each of two classes.
 SINGLE_ROWS, SINGLE_UNITS = 10_000, 400
 REPEATED = Folds(5, 3)
 
@@ -32,7 +34,7 @@ Pairs = list[tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """The rows to share out."""
+    """The rows to divide into training, validation and test sets."""
 
     target: Target
     groups: Groups
@@ -41,7 +43,7 @@ class Pool:
     times: Groups | None = field(default=None, kw_only=True)
 
     def by_time(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows from oldest to latest, and their times. Without any, the table's order holds."""
+        """Return the rows in time order, and their times. Without times, the table's order."""
         if self.times is None or self.times.codes is None:
             return self.rows, self.rows
         rows = self.rows[np.argsort(self.times.codes[self.rows], kind="stable")]
@@ -50,10 +52,10 @@ class Pool:
 
 @dataclass(frozen=True, eq=False)
 class NonTestPool(Pool):
-    """Those outside the test set, or a sample of them."""
+    """The rows outside the test set, or a sample of them."""
 
     test: np.ndarray
-    #: How many there are in all, with the test rows.
+    #: The number of rows before sampling, test rows included.
     total: int
     rng: np.random.Generator
     seeds: tuple[int, ...]
@@ -63,7 +65,7 @@ class NonTestPool(Pool):
         return (self.total - len(self.test)) / self.total
 
     def leaders(self) -> np.ndarray:
-        """A row for each group, if there are enough to split."""
+        """Return one row for each group, or raise if there are too few to split."""
         if len(self.rows) < FEWEST_ROWS:
             raise InputError(
                 f"Too few rows: {len(self.rows)} with a target outside the test set, and "
@@ -79,7 +81,7 @@ class NonTestPool(Pool):
         return leaders
 
     def sides(self, train: np.ndarray, validation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From leaders to rows."""
+        """Expand each side's group leaders to all their rows, with the training rows shuffled."""
         train, validation = (self.groups.members(side, self.rows) for side in (train, validation))
         return mixed(train, self.target, self.rng), np.sort(validation)
 
@@ -103,11 +105,11 @@ class NonTestPool(Pool):
 
 
 class Scheme(ABC):
-    #: Whether changing to it seals another test set.
+    #: Whether switching to this scheme draws a new test set.
     chooses_test_set: ClassVar[bool] = False
     #: Whether a slow family may use only some of its rows.
     may_be_sampled: ClassVar[bool] = True
-    #: Whether the user left it to us which rows go where.
+    #: Whether we assign the rows, rather than the user's splitter or list.
     is_ours: ClassVar[bool] = True
     goes_forward: ClassVar[bool] = False
 
@@ -187,7 +189,7 @@ class Folded(Scheme):
 
 @dataclass(frozen=True)
 class Holdout(Scheme):
-    #: Of all the rows.
+    #: The validation share of all rows, test rows included.
     share: float
 
     def _split(self, pool: NonTestPool) -> Splitting:
@@ -266,7 +268,7 @@ class BySplitter(Scheme):
 
 
 class Predefined(BySplitter):
-    """Its positions refer to the whole of X, and leave none to seal."""
+    """A PredefinedSplit. Its positions cover the whole of X, so no test set is drawn."""
 
     chooses_test_set, may_be_sampled = True, False
 
@@ -278,7 +280,7 @@ class Predefined(BySplitter):
 
 
 class InTime(Scheme):
-    """Rows of one time stay on one side."""
+    """Splits that validate on later rows than they train on. Equal times stay on one side."""
 
     chooses_test_set, goes_forward = True, True
 
@@ -311,7 +313,7 @@ class InTime(Scheme):
 
 @dataclass(frozen=True)
 class Forward(InTime):
-    """Each split trains on all that came before its validation rows. By default, a fifth each."""
+    """Expanding-window splits. By default there are four, each validated on a fifth of the rows."""
 
     cv: Folds | float | None
 
@@ -335,7 +337,7 @@ class ForwardSplitter(InTime, BySplitter):
 
 
 def scheme_of(cv: Any, pool: Pool | None = None) -> Scheme:
-    """For the `cv` option, as `read_cv` gives it. A pool shows whether it must go forward."""
+    """Return the scheme for a `cv` from `read_cv`. A pool with times makes it go forward."""
     in_time = pool is not None and pool.times is not None
     if cv is None or isinstance(cv, Folds | float):
         if in_time:
@@ -363,7 +365,7 @@ def _splits_of(cv: Any, pool: Pool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 
 def _goes_forward(cv: Any, pool: Pool) -> bool:
-    """Whether a splitter of the user's own validates only on rows below those that it trains on."""
+    """Whether a custom splitter always validates on later rows than it trains on."""
     if type(cv).__module__.startswith("sklearn."):
         return False
     try:

@@ -27,17 +27,17 @@ class Split:
     train: np.ndarray
     validation: np.ndarray
     key: Hashable
-    #: For a subset: the key of its whole split, and of the order whose first rows it trains on.
+    #: For a training subset: the key of the full split, and of the shuffle that it is a prefix of.
     whole: Hashable = None
     order: Hashable = None
-    #: Whether its training rows were drawn with replacement, to stand for fresh ones.
+    #: Whether its training rows are a bootstrap resample.
     is_resample: bool = False
     #: A split with the same training rows and more validation rows, whose fits serve this one.
     within: Split | None = None
 
 
 def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndarray:
-    """The rows shuffled so that any first few hold every class, each in its proportion."""
+    """Shuffle the rows so that every prefix is stratified, and the first few hold every class."""
     if not target.has_classes:
         return rng.permutation(rows)
     rows, sizes = by_class(rng.permutation(rows), target)
@@ -47,7 +47,7 @@ def mixed(rows: np.ndarray, target: Target, rng: np.random.Generator) -> np.ndar
 
 
 def by_class(rows: np.ndarray, target: Target) -> tuple[np.ndarray, np.ndarray]:
-    """The rows class by class, and the classes' sizes.
+    """Return the rows sorted by class, and the classes' sizes.
 
     Classes come in the order that they are met, so that their names change no split.
     """
@@ -61,7 +61,7 @@ def without(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def evenly(count: int, most: int) -> np.ndarray:
-    """At most `most` of the places 0 to `count` − 1, evenly apart."""
+    """Return at most `most` evenly spaced indices from 0 to `count` − 1."""
     return np.arange(min(count, most)) * count // max(1, min(count, most))
 
 
@@ -70,7 +70,7 @@ def thinned(rows: np.ndarray, most: int) -> np.ndarray:
 
 
 def sampled(rows: np.ndarray, most: int) -> np.ndarray:
-    """A seeded sample, in the same order. Unlike a stride, it cannot keep step with the table."""
+    """Return a seeded sample in the original order. A stride could alias with periodic rows."""
     if len(rows) <= most:
         return rows
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]

@@ -12,7 +12,8 @@ from bvwidget.core.splitting.splits import Folds, Split, mixed
 
 #: The smallest default size is this share of the largest.
 SMALLEST_SHARE = 1 / 20
-#: A sample of a single split keeps so many validation rows, so that families' errors compare.
+#: A sample of a single split keeps this many validation rows, so that families' errors are
+#: comparable.
 SINGLE_VALIDATION_ROWS = 10_000
 
 
@@ -45,7 +46,7 @@ class Splitting:
     is_random: bool = False
     #: How many rows are used, if that is only a sample.
     sample: int | None = None
-    #: The number of folds, if repeating them was our choice.
+    #: The number of folds, if they are repeated by default rather than by request.
     folds: int | None = None
     cache: Cache = field(default_factory=lambda: Cache(0))
 
@@ -56,7 +57,7 @@ class Splitting:
 
     @cached_property
     def unrepeated(self) -> Splitting:
-        """Without the repeats that nobody asked for."""
+        """The splitting with only the first repeat, if the repeats were our default."""
         if self.folds is None:
             return self
         repeated = Folds(self.folds, len(self.splits) // self.folds)
@@ -64,7 +65,7 @@ class Splitting:
         return replace(self, splits=self.splits[: self.folds], description=description, folds=None)
 
     def sampled(self, max_rows: int | None) -> Splitting:
-        """A share of each side of each split, so that every row stays on its side."""
+        """Subsample both sides of each split to `max_rows` in all. No row changes sides."""
         if max_rows is None or len(self.rows) <= max_rows:
             return self
         size = 8 * max_rows * (1 + len(self.splits))
@@ -85,7 +86,7 @@ class Splitting:
         return replace(self, splits=tuple(splits), rows=rows, sample=max_rows)
 
     def rough(self, rows: int | None) -> Splitting:
-        """Return one split, or so many rows of each side. A sample in time is of the last."""
+        """Return the first split alone, or `rows` of each side (of the last split, in time)."""
         one = replace(self, splits=self.splits[:1], folds=None)
         if rows is None:  # a split keeps its key only in its own place, which seeds its subsets
             return one
@@ -109,14 +110,14 @@ class Splitting:
         return np.sort(mixed(split.validation, self.target, rng)[:rows])
 
     def sizes(self, count: int) -> tuple[int, ...]:
-        """Default numbers of rows: evenly spaced on a log scale, with room for each class twice."""
+        """Return default training sizes, log-spaced from at least twice the number of classes."""
         fewest = max(2 * len(self.target.classes), min(5, self.most // 4), 2)
         low = min(max(fewest, self.most * SMALLEST_SHARE), self.most)
         steps = (low * (self.most / low) ** (i / (count - 1)) for i in range(count - 1))
         return tuple(sorted({int(float(f"{size:.2g}")) for size in steps} | {self.most}))
 
     def plan(self, sizes: Sequence[int], draws: int = 1, shuffle: bool = True) -> Plan:
-        """For each size, each draw of each split, in that order.
+        """Return the training subsets, ordered by size, then by draw, then by split.
 
         A subset is the first rows of a seeded order, so the subsets of one draw are nested.
         """

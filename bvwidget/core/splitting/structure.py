@@ -1,4 +1,4 @@
-"""A code for each row that says its group, its copies or its place in time."""
+"""Row codes that identify groups, duplicates or positions in time."""
 
 import calendar
 from collections.abc import Hashable, Sequence
@@ -33,13 +33,13 @@ def count_exposed(kind: Kind, codes: np.ndarray, train: np.ndarray, held: np.nda
 
 
 def group_codes(values: np.ndarray) -> np.ndarray:
-    """A row without a value is a group of its own."""
+    """Return a group code for each row. Each row with a missing value is a group of its own."""
     codes, missing = pd.factorize(values, use_na_sentinel=False)[0], np.isnan(values)
     return np.where(missing, codes.max() + np.cumsum(missing), codes)
 
 
 def row_hashes(table: Table, names: Sequence[Hashable]) -> np.ndarray:
-    """Equal for rows that are equal in these columns. It is the sum of each column's hashes."""
+    """Return a hash of each row in these columns: the sum of its cells' hashes."""
     hashes = np.zeros(len(table.values), np.uint64)
     for name in names:
         holder = table.holder(name)
@@ -51,7 +51,7 @@ def row_hashes(table: Table, names: Sequence[Hashable]) -> np.ndarray:
 
 
 def ranks_in_time(table: Table, names: Sequence[Hashable]) -> np.ndarray:
-    """For each row, from 1. A row without a time has 0, and so is only ever trained on."""
+    """Return each row's rank in time, from 1. A missing time is 0, and is only trained on."""
     ranks, dated = np.zeros(len(table.values), dtype=np.intp), None
     for name in names:
         if not isinstance(name, Hashable) or name not in table.holder(name).positions:
@@ -68,7 +68,7 @@ def ranks_in_time(table: Table, names: Sequence[Hashable]) -> np.ndarray:
 
 
 def as_times(table: Table, name: Hashable) -> np.ndarray | None:
-    """A column as numbers in the order of time, with NaN for gaps; None if it has no order."""
+    """Return a column as numbers in time order, NaN where missing; None if it has no order."""
     table = table.holder(name)
     column, values = table.column(name), table.values[:, table.positions[name]]
     if column.levels is None:
@@ -87,7 +87,7 @@ def as_times(table: Table, name: Hashable) -> np.ndarray | None:
 
 
 def _order_of_labels(labels: np.ndarray) -> np.ndarray | None:
-    """The months' numbers for their names, or the places of sorted labels such as 2021-Q3."""
+    """Return month numbers for month names, ranks for labels such as 2021-Q3, or else None."""
     if all(label[:3].lower() in _MONTHS and label.isalpha() for label in labels):
         return np.array([_MONTHS[label[:3].lower()] for label in labels])
     if all(label[:4].isdigit() and len(label) == len(labels[0]) for label in labels):

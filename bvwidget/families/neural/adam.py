@@ -32,7 +32,7 @@ def layers(weights: np.ndarray, units: Sequence[int]) -> list[np.ndarray]:
 
 
 def initial(units: Sequence[int], activation: str, seed: int) -> np.ndarray:
-    """Glorot's, drawn in scikit-learn's order."""
+    """Return Glorot initial weights, drawn in the same order as scikit-learn draws them."""
     rng, parts = np.random.RandomState(seed), []
     for before, after in pairwise(units):
         bound = np.sqrt((2 if activation == "logistic" else 6) / (before + after))
@@ -43,7 +43,7 @@ def initial(units: Sequence[int], activation: str, seed: int) -> np.ndarray:
 def outputs(
     weights: np.ndarray, units: Sequence[int], activation: str, X: np.ndarray
 ) -> np.ndarray:
-    """The last layer's sums for the same rows, by network, unit and row."""
+    """Return the output layer's pre-activations for X, by network, unit and row."""
     A = X.T
     for i, W in enumerate(layers(weights, units)):
         A = W[..., :-1] @ (ACTIVATIONS[activation][0](A, out=A) if i else A) + W[..., -1:]
@@ -60,7 +60,7 @@ def train(
     has_classes: bool,
     kept: Sequence[int],
 ) -> np.ndarray:
-    """Weights by network and kept epoch, from an (X, Y) and a λ for each network."""
+    """Train a network for each (X, Y) and λ. Return weights by network and `kept` epoch."""
     count, rows = len(sets), max(len(X) for X, _ in sets)
     A = [np.ones((count, size + 1, rows)) for size in units[:-1]]
     Y, share = np.zeros((count, units[-1], rows)), np.zeros((count, 1, rows))

@@ -1,4 +1,4 @@
-"""Networks are trained in batches, across splits and λ, and earlier epochs come free."""
+"""Training networks in batches across splits and λ, with earlier epochs saved on the way."""
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
@@ -19,7 +19,8 @@ from bvwidget.core.splitting.splits import Split
 from bvwidget.families.neural import adam
 from bvwidget.families.polynomial.terms import spread
 
-#: From a rate of 0.02, long trainings turn chaotic, and rounding decides where they end.
+#: Defaults of the params without a slider. From a rate of 0.02, long runs turn chaotic, and
+#: rounding decides where they end.
 USUAL: dict[str, Any] = {"activation": "tanh", "learning_rate": 0.01}
 _DECADE = 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 45, 50, 60, 70, 80, 90, 100
 EPOCHS = *range(1, 11), *_DECADE, *(10 * n for n in _DECADE)
@@ -27,12 +28,12 @@ EPOCHS = *range(1, 11), *_DECADE, *(10 * n for n in _DECADE)
 FEW_ROWS = 400
 #: A batch has at most about so many activations in a layer, so that they stay in the CPU's cache.
 BATCH_CELLS = 40_000
-#: A network with up to so many weights keeps them at every place of the slider that it passes.
+#: A network with at most this many weights saves them at every epoch on the slider.
 KEPT_WEIGHTS = 400
 
 
 class Network(NamedTuple):
-    """All that sets a training, but its rows."""
+    """The hyperparameters of one training run, apart from the number of epochs."""
 
     hidden: tuple[int, ...]
     activation: str
@@ -47,7 +48,7 @@ class Network(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """A split's training rows, z-scored, and how that was done."""
+    """A split's z-scored training rows, and the scaler that produced them."""
 
     X: np.ndarray
     Y: np.ndarray
@@ -135,7 +136,7 @@ class NetworkSolver(Solver):
         return self.inputs.cache.remember(("rows", split.key), make)
 
     def _runs(self, jobs: Jobs) -> dict[tuple[Hashable, Network], Run]:
-        """By split and network. Those that lack an epoch are trained."""
+        """Return the runs by split and network, training those whose epochs are not cached."""
         wanted: dict[tuple[Split, Network], set[int]] = defaultdict(set)
         for split, settings in jobs:
             for params in settings:
@@ -165,7 +166,7 @@ class NetworkSolver(Solver):
 
 
 def _batches(members: list[tuple[Split, Network]], width: int) -> Iterator[list]:
-    """Of about equal rows, as each is padded to the longest."""
+    """Yield batches of networks with similar numbers of rows, as each is padded to the longest."""
     members = sorted(members, key=lambda member: -len(member[0].train))
     while members:
         longest = len(members[0][0].train)

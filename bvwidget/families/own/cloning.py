@@ -12,7 +12,7 @@ from bvwidget.families.own.inspection import adapters, chain, parts
 
 
 def cloned(value: Any, safe: bool = True) -> Any:
-    """Return scikit-learn's clone, also of a model that holds an estimator which it refuses."""
+    """Return `sklearn.clone` of a value, rebuilding parts that it refuses, such as CatBoost's."""
     return clone(_clonable(value), safe=safe)
 
 
@@ -40,7 +40,7 @@ def configured(model: Any, values: dict[str, Any]) -> Any:
 
 
 def give_seed(model: Any, seed: int, has_classes: bool) -> None:
-    """Seed whatever has no seed in our clone of it, the splitters among its parameters too."""
+    """Set every unset `random_state` in the model, in place, including those of its splitters."""
     for part in parts(model).values():
         params = part.get_params(deep=False)
         seeds = (name for name in params if name.endswith("random_state"))
@@ -59,6 +59,6 @@ def give_seed(model: Any, seed: int, has_classes: bool) -> None:
 
 
 def _shuffles_unseeded(params: dict[str, Any]) -> bool:
-    """From scikit-learn 1.9, a TargetEncoder's seed belongs to its splitter."""
+    """Whether a TargetEncoder shuffles with no seed. From 1.9, only its splitter takes one."""
     unset = params.get("random_state", "deprecated") == "deprecated"
     return unset and isinstance(params["cv"], int) and params.get("shuffle") is not False

@@ -128,7 +128,10 @@ class OwnModel(Family):
         return tuple(column.name for column in columns)
 
     def _features_to_take(self, data: Data) -> Features:
-        """Even a constant column changes what a forest draws, so only leaks stay out."""
+        """Return the default features, plus left-out columns that the estimator accepts as given.
+
+        Even a constant column changes what a forest draws, so only those in WITHHELD stay out.
+        """
         columns = [column for column in data.table.columns if column.left_out not in WITHHELD]
         if len(columns) == len(data.features) or not data.features:
             return data.features

@@ -15,7 +15,7 @@ from bvwidget.families.own.steps import WithGroups
 
 @contextmanager
 def given_groups(model: Any, groups: np.ndarray) -> Generator[dict[str, Any]]:
-    """Around a fit to rows that have these groups. It gives further arguments for `fit`.
+    """Pass `groups` to the model's inner splitters during a fit. Yield arguments for `fit`.
 
     Without metadata routing, most wrappers would not pass an argument on to a splitter.
     """

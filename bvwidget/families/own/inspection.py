@@ -24,12 +24,12 @@ _SCALERS = (
     *(preprocessing.StandardScaler, preprocessing.MinMaxScaler, preprocessing.MaxAbsScaler),
     *(preprocessing.RobustScaler, preprocessing.Normalizer),
 )
-#: Parameters that say something about each column.
+#: Endings of the names of parameters that list columns, or have a value for each.
 _BY_COLUMN = (
     *("categorical_features", "categorical_feature", "_cst", "_constraints", "feature_types"),
     *("cat_features", "text_features", "embedding_features", "ignored_features", "feature_weights"),
 )
-#: Wrappers that hand X on as it is, besides searches and those that set a threshold.
+#: Meta-estimators that pass X on unchanged, besides those in `sklearn.model_selection`.
 _PASS_THROUGH = (
     *(CalibratedClassifierCV, TransformedTargetRegressor, OneVsRestClassifier),
     *(ensemble.VotingClassifier, ensemble.VotingRegressor),
@@ -66,7 +66,7 @@ def named_columns(model: Any, columns: set[Any]) -> set[Any]:
 
 
 def picked_columns(model: Any, columns: set[Any]) -> set[Any] | None:
-    """The columns that its first step names, if that drops all the others."""
+    """Return the columns that a leading ColumnTransformer keeps by name, or None."""
     first = chain(model)[0]
     if not isinstance(first, ColumnTransformer):
         return None
@@ -122,7 +122,7 @@ def starts_with_text(model: Any) -> bool:
 
 
 def takes_missing(model: Any) -> bool:
-    """Whether NaN gets as far as an imputer of its own, or all the way."""
+    """Whether it accepts NaN: every step does, up to its own imputer if it has one."""
     for step in chain(model):
         if comes_from(step, "sklearn.impute"):
             return True
@@ -139,7 +139,7 @@ def most_categories(model: Any) -> float:
 
 
 def _wrapped(step: Any) -> list[Any]:
-    """The estimators that a wrapper gives its X to."""
+    """Return the inner estimators to which a meta-estimator passes X unchanged."""
     selects = is_search(step) or comes_from(step, "sklearn.model_selection")
     if not (selects or isinstance(step, _PASS_THROUGH)) or getattr(step, "passthrough", False):
         return []
@@ -149,7 +149,7 @@ def _wrapped(step: Any) -> list[Any]:
 
 
 def comes_from(estimator: Any, module: str) -> bool:
-    """Whether its class, or else the nearest one of scikit-learn's above it, is in this module."""
+    """Whether its class, or its nearest scikit-learn base class, is defined in this module."""
     modules = (kind.__module__ for kind in type(estimator).__mro__ if package(kind) == "sklearn")
     return next(modules, "").startswith(module)
 
@@ -160,5 +160,5 @@ def is_known(model: Any) -> bool:
 
 
 def sees_only_values(model: Any) -> bool:
-    """Whether names and memory layout mean nothing to it. A network magnifies their rounding."""
+    """Whether column names and memory layout cannot affect it, as they do a network's rounding."""
     return is_known(model) and not any(isinstance(p, NETWORKS) for p in parts(model).values())

@@ -21,7 +21,7 @@ class Intake:
         self.table, X = table, table.given.X
         self.takes_missing = inspection.takes_missing(model)
         self.model, self._most = model, inspection.most_categories(model)
-        #: By column. Lists and flat arrays have no types that an estimator would see.
+        #: The dtype of each column. It is empty for lists and 1-D arrays.
         self.dtypes: dict[Any, Any] = {}
         if isinstance(X, np.ndarray) and X.ndim == 2:
             self.dtypes = dict.fromkeys(table.positions, X.dtype)
@@ -33,7 +33,7 @@ class Intake:
             self.dtypes = dict(as_frame(X).dtypes.items())
 
     def takes(self, column: Column) -> bool:
-        """Whether it can be given the column as it is, without going against a declared type."""
+        """Whether the model accepts the column uncleaned, and no declared type forbids that."""
         dtype = self.dtypes.get(column.name)
         if isinstance(dtype, pd.CategoricalDtype):
             return self.is_category(column)
@@ -58,7 +58,7 @@ class Intake:
         return bool(as_frame(self.table.given.X)[column.name].isna().any())
 
     def wants_types(self, features: Features) -> bool:
-        """Whether it can take these columns, and would score otherwise on our matrix of them."""
+        """Whether to pass these columns in their own dtypes, as float64 could change the fit."""
         columns = [self.table.column(name) for name in features]
         if any(map(self.is_category, columns)):
             # As categories, free text would teach nothing, so it goes through our encoding.

@@ -21,7 +21,7 @@ from bvwidget.families.own.steps import keep_columns, with_dtypes
 
 
 class RawInputs(Inputs):
-    """A column that is not a feature is dropped or, if the pipeline counts on it, made constant."""
+    """The raw X. Unused columns are dropped or, if the pipeline needs them, made constant."""
 
     is_raw = True
 

@@ -20,7 +20,7 @@ from bvwidget.families.own.typed import TypedInputs
 class OwnSolver(Solver):
     @cached_property
     def y(self) -> np.ndarray:
-        """The user's own labels, which a parameter such as class_weight may name, or own floats."""
+        """The target in the user's own labels, which class_weight may name, or own float dtype."""
         values, labels = self.target.values, self.target.labels
         if labels is not None:
             return labels[values]

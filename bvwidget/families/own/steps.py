@@ -1,4 +1,4 @@
-"""What goes before or into a user's estimator. Pickles name it, and exported code carries it."""
+"""Steps around a user's estimator. Pickles name this module, and exported code copies it."""
 
 from typing import Any
 
@@ -17,13 +17,13 @@ def require_columns(X: Any, names: list[Any]) -> None:
 
 
 def with_dtypes(X: Any, dtypes: dict[Any, str]) -> Any:
-    """A table with some columns as "category" or "str". In Polars, both are strings."""
+    """Cast some columns to "category" or "str". In Polars, both become strings."""
     require_columns(X, list(dtypes))
     return X.cast(dict.fromkeys(dtypes, str)) if hasattr(X, "cast") else X.astype(dtypes)
 
 
 def keep_columns(X: Any, keep: Any, blank: dict[Any, Any]) -> Any:
-    """Some columns of X, in the type that it came as. Those in `blank` are set to a constant."""
+    """Select the columns `keep`, in X's own type. Those in `blank` are set to a constant."""
     if hasattr(X, "with_columns"):  # Polars
         X = X.with_columns(**{name: np.full(len(X), value) for name, value in blank.items()})
     elif blank and isinstance(X, list) and isinstance(X[0], dict):
@@ -38,7 +38,7 @@ def keep_columns(X: Any, keep: Any, blank: dict[Any, Any]) -> Any:
 
 
 def match_categories(cells: pd.Series, dtype: Any) -> pd.Categorical:
-    """Cells as categories of this type, also if they are spelled otherwise; else gaps."""
+    """Convert cells to this categorical dtype, ignoring spelling. Unknown ones become missing."""
     known = pd.Series(dtype.categories, dtype=object)
     codes = pd.Index(known).get_indexer(cells.astype(object))
     if len(rest := np.flatnonzero((codes < 0) & cells.notna())):
@@ -49,7 +49,7 @@ def match_categories(cells: pd.Series, dtype: Any) -> pd.Categorical:
 
 
 def match_numbers(cells: pd.Series, dtype: Any) -> np.ndarray:
-    """Cells as floats, of this type if it is one of theirs."""
+    """Convert cells to `dtype` if it is a float type, and else to float64."""
     if dtype.kind == "b":
         truths = {"true": 1, "false": 0}
         cells = cells.astype(object).map(lambda cell: truths.get(str(cell).strip().lower(), cell))
@@ -57,9 +57,9 @@ def match_numbers(cells: pd.Series, dtype: Any) -> np.ndarray:
 
 
 class AsTrained(TransformerMixin, BaseEstimator):
-    """Some columns, each in the type that it had in training.
+    """Selects columns, and casts each to the dtype that it had in training.
 
-    Those in `readers` go through theirs first. With `fill`, a gap becomes the median. `output` is
+    Those in `readers` are parsed first. With `fill`, missing values become the median. `output` is
     "table", "numbered" for a table without its names, or "array".
     """
 
@@ -107,7 +107,7 @@ class AsTrained(TransformerMixin, BaseEstimator):
 
 
 class WithGroups:
-    """A splitter that brings the groups of the rows that it will be asked to split."""
+    """Wraps a splitter, and always passes it these groups."""
 
     def __init__(self, cv: Any, groups: np.ndarray) -> None:
         self.cv, self.groups = cv, groups

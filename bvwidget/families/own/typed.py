@@ -24,7 +24,7 @@ TRIAL_ROWS = 100
 
 
 class TypedInputs(Inputs):
-    """Beside real categories, other columns are cleaned, and labels become categories too."""
+    """Columns in their own dtypes. Those that the estimator cannot take are cleaned first."""
 
     is_raw = True
 
@@ -51,7 +51,7 @@ class TypedInputs(Inputs):
 
     @cached_property
     def is_ready(self) -> bool:
-        """Whether `steps` would do no more to the table's own rows than `take` does."""
+        """Whether `take` already gives what `steps` would, so that they can be skipped."""
         if isinstance(self._X, np.ndarray):
             return True
         dtypes = self._X.dtypes.to_dict()

@@ -21,7 +21,7 @@ def block_rows(terms: int) -> int:
 
 
 class TermSolver(Solver):
-    """Arrays here have columns on their first axis and rows on their last, for speed."""
+    """The base of the polynomial solvers. For speed, arrays have columns first and rows last."""
 
     def __init__(self, family: Recipe, inputs: Inputs) -> None:
         super().__init__(family, inputs)
@@ -30,13 +30,13 @@ class TermSolver(Solver):
         self.first_term = 1 + inputs.width - self.numbers
 
     def terms(self, degree: int | None = None) -> int:
-        """The most columns that the design can have, by default at the top degree."""
+        """Return the most columns that the design can have, by default at the top degree."""
         return self.first_term + count_terms(self.numbers, degree or top_degree(self.numbers))
 
     def scaler(
         self, mean: np.ndarray, variance: np.ndarray, rows: np.ndarray | int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """What to subtract from the numeric columns, and what to multiply them by."""
+        """Return the shift to subtract from the numeric columns, and the scale to multiply by."""
         if self.inputs.data.scaling == "standard":
             return mean, 1 / spread(variance, mean, rows)
         return np.zeros_like(mean), np.ones_like(mean)
@@ -51,7 +51,7 @@ class TermSolver(Solver):
     def design(
         self, X: np.ndarray, shift: np.ndarray, scale: np.ndarray, degree: int, spare: int = 0
     ) -> np.ndarray:
-        """Ones, the inputs after the numbers, the terms, then `spare` columns left to the caller.
+        """Return the design: ones, non-numeric inputs, polynomial terms, and `spare` empty columns.
 
         Where a split has met fewer categories than there are, columns of zeros make up for them.
         """

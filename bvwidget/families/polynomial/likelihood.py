@@ -30,14 +30,14 @@ class Likelihood(ABC):
 
     @abstractmethod
     def at(self, W: np.ndarray) -> tuple[np.ndarray, Callable[[], float]]:
-        """The probabilities P that the other methods take, and a function that gives the loss."""
+        """Return the probabilities P at these weights, and a function that computes the loss."""
 
     @abstractmethod
     def gradient(self, P: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
     def inverse(self, P: np.ndarray, penalty: np.ndarray, rough: bool) -> Inverse:
-        """Solves (H + diag(penalty))·step = gradient. A rough H is built twice as fast."""
+        """Return a solver of (H + diag(penalty))·step = gradient. `rough` builds H in float32."""
 
     @cached_property
     def _single(self) -> np.ndarray:
@@ -62,7 +62,7 @@ class Likelihood(ABC):
 
 
 class TwoClasses(Likelihood):
-    """Negates the rows of class 1 in A itself: W·A is then the log-odds against a row's class."""
+    """The binary loss. It negates class 1 in A, in place, so W·A is the log-odds of an error."""
 
     def __init__(self, A: np.ndarray, y: np.ndarray) -> None:
         ones = np.count_nonzero(y)
@@ -84,7 +84,10 @@ class TwoClasses(Likelihood):
 
 
 class ManyClasses(Likelihood):
-    """Block (k, l) of the Hessian is A·diag(Pk·(δkl − Pl))·Aᵀ, so each row of blocks sums to 0."""
+    """The multinomial loss.
+
+    Block (k, l) of the Hessian is A·diag(Pk·(δkl − Pl))·Aᵀ, so each row of blocks sums to 0.
+    """
 
     def __init__(self, A: np.ndarray, y: np.ndarray, classes: int) -> None:
         self.Y = (y == np.arange(classes)[:, None]).astype(float)
@@ -116,7 +119,7 @@ class ManyClasses(Likelihood):
     def _conjugate_gradients(
         self, P: np.ndarray, penalty: np.ndarray, blocks: list[Inverse], gradient: np.ndarray
     ) -> np.ndarray:
-        """H is only multiplied by, never built. Its diagonal blocks are the preconditioner."""
+        """Solve for Newton's step without building H, preconditioned by its diagonal blocks."""
 
         def precondition(residual: np.ndarray) -> np.ndarray:
             return _centred(
@@ -143,13 +146,16 @@ class ManyClasses(Likelihood):
 
 
 def _centred(W: np.ndarray) -> np.ndarray:
-    """The best weights sum to 0 over the classes, and so may every step."""
+    """Subtract the mean over classes. The best weights sum to 0, so every step may too."""
     return W - W.sum(axis=0) / len(W)
 
 
 def _factored(H: np.ndarray, penalty: np.ndarray) -> Inverse:
-    """Terms may be dependent, and adding to every class's intercept changes nothing. So the
-    diagonal is raised until rounding cannot matter: an indefinite H would stop Newton short."""
+    """Return a Cholesky solver for H + diag(penalty), adding jitter until it factors.
+
+    H can be singular: terms may be dependent, and adding to every class's intercept changes
+    nothing. An H that rounding made indefinite would stop Newton's method early.
+    """
     noise, H = 1e-12 if H.dtype == float else ROUGH_NOISE, H.astype(float, copy=False)
     diagonal = H.reshape(-1)[:: len(H) + 1]
     diagonal += penalty + 1e-100

@@ -23,7 +23,7 @@ VANISHING_LAM = 1e-6
 NEAR = 3.5
 #: Weights are kept for this many λ, for each split and degree.
 KEPT_FITS = 32
-#: Above this many weights, scikit-learn's Newton solver is spared building the Hessian.
+#: Above this many weights the pipeline uses newton-cg, which does not build the Hessian.
 HESSIAN_WEIGHTS = 1_000
 
 #: For each λ: the weights, and how the fit went.
@@ -43,7 +43,7 @@ class Scaled:
     A: np.ndarray
 
     def unscaled(self, W: np.ndarray) -> np.ndarray:
-        """Weights of the plain design, from weights of A."""
+        """Convert weights of A to weights of the unscaled design."""
         slopes = W[..., 1:] if self.basis is None else W[..., 1:] @ self.basis.T
         slopes = slopes * self.term_scale
         return np.concatenate([W[..., :1] - slopes @ self.means[:, None], slopes], axis=-1)
@@ -81,7 +81,7 @@ class LogisticSolver(TermSolver):
         return Models(predict, [found[params["lam"]][1] for params in settings])
 
     def _continued(self, split: Split, degree: int, lams: set[float], loss: Likelihood) -> Found:
-        """The path, less the fits to these rows that are known, and starting from one of them."""
+        """Return the fits for these λ, reusing cached ones and warm-starting from the nearest."""
         cache, key = self.inputs.cache, ("weights", split.key)
         known, lower = (cache.get((*key, d)) or [] for d in (degree, degree - 1))
         found = {lam: (W, OK) for lam, W in known if lam in lams}
@@ -109,7 +109,7 @@ class LogisticSolver(TermSolver):
 
 
 def logistic_regression(lam: float, weights: int) -> LogisticRegression:
-    """What the paths here are equal to."""
+    """Return the LogisticRegression that this module's fits agree with."""
     solver = "newton-cholesky" if weights <= HESSIAN_WEIGHTS else "newton-cg"
     # The smaller the penalty, the flatter the loss is around the best fit.
     lam, tol = (lam, 1e-10) if lam else (VANISHING_LAM, 1e-13)
@@ -119,7 +119,7 @@ def logistic_regression(lam: float, weights: int) -> LogisticRegression:
 
 
 def fit_path(terms: np.ndarray, y: np.ndarray, lams: list[float], classes: int) -> Models:
-    """For terms as they are, by term and row. The models take the same."""
+    """Fit a model for each λ to unscaled `terms`, of shape (terms, rows), as `predict` takes."""
     means, one = terms.mean(axis=1), np.ones(1)
     A = np.vstack([np.ones(len(y)), terms - means[:, None]])
     scaled = Scaled(0 * one, one, means, one, *_narrowed(A))
@@ -134,7 +134,10 @@ def fit_path(terms: np.ndarray, y: np.ndarray, lams: list[float], classes: int) 
 
 
 def _narrowed(A: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
-    """The penalty keeps the weights in the span of the rows, which may need fewer terms."""
+    """Return a basis and A's coordinates in it if terms outnumber rows; else None and A.
+
+    The penalty keeps the weights in the span of the rows, so nothing is lost.
+    """
     if len(A) - 1 <= A.shape[1]:
         return None, A
     basis, coordinates = np.linalg.qr(A[1:])
@@ -142,7 +145,7 @@ def _narrowed(A: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
 
 
 def _likelihood(A: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, Likelihood]:
-    """The classes that these rows hold, and the loss."""
+    """Return the classes present in y, and the loss over them."""
     seen = np.flatnonzero(np.bincount(y))
     if len(seen) < 2:
         raise InputError("these training rows hold only one class.")
@@ -164,7 +167,7 @@ def _predict(weights: np.ndarray, design: np.ndarray, seen: np.ndarray, classes:
 
 
 def _nearest(lam: float, fits: list[tuple[float, np.ndarray]], loss: Likelihood) -> np.ndarray:
-    """A start for this λ. Terms that an earlier fit did not have begin at 0."""
+    """Return starting weights from the fit with the nearest λ. New terms begin at 0."""
     near = [(abs(other - lam), W) for other, W in fits if other / NEAR <= lam <= other * NEAR]
     if not near:
         return loss.start

@@ -6,20 +6,20 @@ from bvwidget.core.evaluation.status import NOT_CONVERGED, OK, SEPARABLE, Status
 from bvwidget.families.polynomial.likelihood import Inverse, Likelihood
 
 MOST_STEPS = 100
-#: Stop once a step promises less than this share of the loss. That step is still taken, and
+#: Stop once the Newton decrement is under this share of the loss. That step is still taken, and
 #: leaves about the square of it.
 TOLERANCE = 1e-6
-#: A Hessian serves again while each step promises this many times less than the one before.
+#: A Hessian is reused while each step shrinks the Newton decrement by this factor.
 KEPT_HESSIAN = 5
-#: A rough Hessian only steers: the gradient, and so the answer, stay exact. It is used for the
-#: first steps, from this many multiplications, and while λ per row outweighs most of its rounding.
+#: The Hessian is built in float32 for the first ROUGH_STEPS steps, if it takes over ROUGH_WORK
+#: multiplications and λ per row is above ROUGH_LAM. The gradient, and so the answer, stay exact.
 ROUGH_STEPS, ROUGH_WORK, ROUGH_LAM = 8, 500_000, 1e-7
-#: Margins that move by more than this when the loss does not are running off to infinity.
+#: If a step moves a margin by this much while the loss is flat, the weights are diverging.
 STILL = 0.05
 
 
 class Point:
-    """Weights, and the loss there with its penalty λ‖W‖²/2, which spares the intercept."""
+    """Weights, and the loss there with the penalty λ‖W‖²/2 on all but the intercept."""
 
     def __init__(self, likelihood: Likelihood, penalty: np.ndarray, W: np.ndarray) -> None:
         self.likelihood, self.penalty, self.W = likelihood, penalty, W
@@ -29,7 +29,7 @@ class Point:
         return self._loss() + float(np.vdot(self.W * self.penalty, self.W)) / 2
 
     def step(self, inverse: Inverse) -> tuple[np.ndarray, float]:
-        """Newton's step, and twice the fall in the loss that it promises."""
+        """Return Newton's step, and the Newton decrement: twice the predicted fall in the loss."""
         gradient = self.likelihood.gradient(self.P) + self.penalty * self.W
         step = inverse(gradient)
         return step, float(np.vdot(gradient, step))
@@ -42,7 +42,7 @@ class Point:
 
 
 def settle(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray, Status]:
-    """The best weights for a vanishing λ after one more step, and whether λ alone holds them.
+    """Refine the weights for a vanishing λ by one step; the status says if rows are separable.
 
     They move by dW/d(log λ) = −H⁻¹·λW, which vanishes with λ unless rows are separable.
     """
@@ -54,7 +54,7 @@ def settle(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarra
 
 
 def solve(likelihood: Likelihood, lam: float, W: np.ndarray) -> tuple[np.ndarray, Status]:
-    """The best weights, searched for from W, and whether they were found. λ is above 0."""
+    """Minimise the penalised loss from W, for λ > 0. Return the weights and their status."""
     point = Point(likelihood, lam * likelihood.penalised, W)
     loss = point.loss()
     terms, rows = likelihood.A.shape

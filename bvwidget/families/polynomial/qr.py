@@ -32,7 +32,7 @@ class QRFactors:
     #: The scaler of the numeric columns, by column and split.
     shift: np.ndarray
     scale: np.ndarray
-    #: Subtracted from y, by split.
+    #: The offset subtracted from y, by split.
     level: np.ndarray
     #: Training rows are fitted with out-of-fold scores. This is their R with the scores that they
     #: are predicted from, where those differ. It is not triangular.
@@ -44,7 +44,7 @@ class QRFactors:
 
 
 def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) -> QRFactors:
-    """For small splits: all of them as one padded array."""
+    """Return the QR factors of small splits, computed at once in one padded array."""
     train, real = _padded([split.train for split in splits])
     validation, real_validation = _padded([split.validation for split in splits])
     rows = np.array([real.sum(axis=1), real_validation.sum(axis=1)])
@@ -68,7 +68,7 @@ def reduce_together(solver: TermSolver, splits: Sequence[Split], degree: int) ->
 
 
 def _encoded(inputs: Inputs, splits: Sequence[Split], index: np.ndarray) -> np.ndarray:
-    """By column, split and row."""
+    """Return the encoded rows at `index`, with shape (columns, splits, rows)."""
     X = inputs.take(index)
     if not inputs.plain:
         cleaned, X = X, np.zeros((*index.shape, inputs.width))
@@ -83,7 +83,7 @@ def _r(designs: np.ndarray) -> np.ndarray:
 
 
 def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Row sets as one rectangle, and which of its entries are real. Padding repeats a real row."""
+    """Return the row sets padded to one length with a real row, and a mask of the non-padding."""
     sizes = np.array([len(rows) for rows in sets])
     real = np.arange(sizes.max()) < sizes[:, None]
     index = np.repeat([rows[:1] for rows in sets], sizes.max(), axis=1)
@@ -92,7 +92,7 @@ def _padded(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def reduce_alone(solver: TermSolver, split: Split, degree: int) -> QRFactors:
-    """For any split, a block of rows at a time."""
+    """Return the QR factors of one split, computed a block of rows at a time."""
     inputs, level = solver.inputs, solver.target.values[split.train[:1]]
     encode = partial(inputs.encode, split)
     read = partial(blocks, solver, encode=encode, level=level, terms=solver.terms(degree))
@@ -122,7 +122,7 @@ def blocks(
     terms: int,
     extra: Sequence[np.ndarray] = (),
 ) -> Blocks:
-    """Some rows at a time: their encoded columns; and their y less `level`, then `extra`."""
+    """Yield blocks of rows as (encoded columns, [y − `level`, *`extra`])."""
     step = block_rows(terms)
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
@@ -138,7 +138,7 @@ def r_factor(
     degree: int,
     R: np.ndarray | None = None,
 ) -> np.ndarray:
-    """R of these blocks of columns, added to the rows that `R` stands for."""
+    """Return the R factor of these blocks' designs, updating `R` if it is given."""
     for X, last in parts:
         checkpoint()
         design = solver.design(X, shift, scale, degree, spare=len(last))
@@ -149,7 +149,7 @@ def r_factor(
 
 
 def extended(R: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
-    """R of the rows of both. `rows` is overwritten."""
+    """Return the R factor of `R` stacked on `rows`. `rows` is overwritten."""
     columns = rows.shape[1]
     width = min(columns, 16)  # of LAPACK's panels, by measurement
     if R is not None and len(R) == columns:

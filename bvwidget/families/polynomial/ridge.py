@@ -21,11 +21,12 @@ from bvwidget.families.polynomial.qr import (
 from bvwidget.families.polynomial.shared_qr import reduce_shared
 from bvwidget.families.polynomial.weights import by_cholesky, by_spectrum, centred, cutoff, spectrum
 
-#: From this many rows, splits share their reductions.
+#: From about this many rows, splits share their QR factorisations.
 SHARING_ROWS = 500
 #: The most numbers in the R factors of one group of splits.
 GROUP_CELLS = 500_000
-#: With more terms and no more λ than these, a Cholesky factor for each λ beats one SVD for all.
+#: With over CHOLESKY_TERMS terms and at most CHOLESKY_LAMS values of λ, a Cholesky factor for each
+#: λ beats one SVD for all.
 CHOLESKY_TERMS, CHOLESKY_LAMS = 16, 4
 
 
@@ -73,7 +74,7 @@ class RidgeSolver(TermSolver):
         return Models(predict, [OK] * len(settings))
 
     def _plain(self) -> Solver:
-        """scikit-learn, on rows in the pipeline's layout, as another would round differently."""
+        """Return the scikit-learn solver, on C-ordered rows, which round as the pipeline's do."""
         inputs = self.inputs
         return Solver(self.family, Inputs(inputs.data, inputs.features, inputs.cache))
 
@@ -103,7 +104,7 @@ class RidgeSolver(TermSolver):
     def _solve(
         self, splits: Sequence[Split], by_degree: dict[int, dict[int, float]]
     ) -> tuple[QRFactors, np.ndarray]:
-        """Weights by split, column of R and setting. That of y is −1, so R·w are residuals."""
+        """Return R and weights by split, column and setting. y's is −1, so R·w are residuals."""
         cache, top = self.inputs.cache, max(by_degree)
         key = "factors", tuple(split.key for split in splits)
         factors = cache.get(key)

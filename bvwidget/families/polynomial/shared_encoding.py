@@ -1,10 +1,10 @@
 """One encoding of a raw table, from which each split's own follows.
 
-Here every category has a column, a gap has the z-score 0, and a 0/1 column marks each numeric
-column's gaps. A split's design is then this one times a matrix T, which drops the categories
-and marks that its training rows lack, and adds (z-score of its median)^d to the dth power wherever
-there is a gap. So its R is that of R·T. Cross terms are not linear in this way: where there are
-some, the rows with gaps stay apart, and each split adds them itself.
+Here every category has a column, a missing value has the z-score 0, and each numeric column has a
+missing-value indicator. A split's design is then this one times a matrix T, which drops the
+categories and indicators that its training rows lack, and adds (z-score of its median)^d to the dth
+power wherever a value is missing. So its R is that of R·T. Cross terms are not linear in this way:
+where there are some, the incomplete rows stay apart, and each split adds them itself.
 """
 
 from functools import partial
@@ -37,7 +37,7 @@ class SharedEncoding:
         return X if self._solver.inputs.plain else self._common(X)
 
     def for_split(self, R: np.ndarray, split: Split, rows: np.ndarray, level: float) -> np.ndarray:
-        """R of one side of a split, from R of the shared ones among these rows."""
+        """Convert R from the shared encoding to the split's own, adding any rows kept apart."""
         solver, inputs = self._solver, self._solver.inputs
         if inputs.plain:
             return R
@@ -55,7 +55,7 @@ class SharedEncoding:
         return self._solver.inputs.cache.remember("missing", find)
 
     def _change(self, own: Encoding) -> csr_array:
-        """T. In both designs, the column of ones takes the place of the numeric columns."""
+        """Return the matrix T. In both designs, the ones take the place of the numeric columns."""
         numbers, common, first_term = self._solver.numbers, self._common, self._solver.first_term
         columns, marked = self._solver.terms(self._degree) + 1, common.marked
         known, terms = (common.slots >= 0) & (own.slots >= 0), np.arange(first_term, columns)

@@ -29,7 +29,7 @@ MOST_MAGNIFIED = 100
 
 
 def reduce_shared(solver: TermSolver, splits: Sequence[Split], degree: int) -> QRFactors:
-    """For splits with many more rows than terms."""
+    """Return the QR factors of splits with many more rows than terms, sharing work among them."""
     common = _CommonBasis(solver, degree)
     folds = splits if _are_folds(splits) else ()
     own = partial(common.encoding.for_split, level=common.level)
@@ -98,7 +98,7 @@ class _CommonBasis:
         return r_factor(solver, parts, self.shift, self.scale, self._degree, R)
 
     def _kept(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        """R from the cache, where that of a higher degree serves too."""
+        """Return R from the cache, cut down from a higher degree if need be, or compute it."""
         inputs, terms = self._solver.inputs, self._terms
         key = self.encoding.keeps_missing_apart, key
         R = inputs.cache.get(key)
@@ -122,7 +122,7 @@ def _are_folds(splits: Sequence[Split]) -> bool:
 
 
 def _stacked(factors: list[np.ndarray], height: int = 0) -> np.ndarray:
-    """QRFactors in one array; rows of zeros change nothing."""
+    """Stack R factors in one array, padded with rows of zeros, which change nothing."""
     stack = np.zeros((len(factors), height or max(map(len, factors)), factors[0].shape[1]))
     for place, R in zip(stack, factors, strict=True):
         place[: len(R)] = R

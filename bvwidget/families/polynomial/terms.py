@@ -50,9 +50,7 @@ def expand(Z: np.ndarray, degree: int, out: np.ndarray) -> None:
 
 
 def rebasing(factor: np.ndarray, offset: np.ndarray, degree: int) -> np.ndarray:
-    """For each column of `factor` and `offset`, the upper triangular M for which
-
-    [1, terms of factor·z + offset] = [1, terms of z]·M.
+    """Return, by column, the triangular M with [1, terms(factor·z + offset)] = [1, terms(z)]·M.
 
     By the binomial theorem, (a·z + b)^α = Σ C(α, β)·a^β·b^(α−β)·z^β over the β ≤ α, and a^β is
     itself a term, of the vector a.

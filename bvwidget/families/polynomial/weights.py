@@ -20,7 +20,8 @@ class Cutoff:
     least-squares weights of least norm."""
 
     share: float
-    #: Between these shares, rounding decides the sixth digit, so scikit-learn is asked.
+    #: With a singular value between these shares, rounding affects the sixth digit, so the fit
+    #: falls back to scikit-learn.
     doubtful: tuple[float, float]
 
 
@@ -41,7 +42,7 @@ class Centred:
     mean_y: np.ndarray
 
     def unscaled(self, weights: np.ndarray) -> np.ndarray:
-        """Weights of the plain design from those of A, less the mean of y in the intercept."""
+        """Convert weights of A to those of the unscaled design. The intercept lacks y's mean."""
         slopes = weights * self.scale[..., None]
         return np.concatenate([-self.means[:, None] @ slopes, slopes], axis=1)
 
@@ -86,7 +87,7 @@ def spectrum(problem: Centred) -> Spectrum:
 
 
 def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool, cut: Cutoff) -> np.ndarray:
-    """The intercept and weights, by split, term and λ; NaN where they are in doubt."""
+    """Return the intercept and weights by split, term and λ; NaN where rounding would decide."""
     s = known.singular
     largest = s[:, :1]
     low, high = cut.doubtful
@@ -101,7 +102,7 @@ def by_spectrum(known: Spectrum, lams: np.ndarray, scaled: bool, cut: Cutoff) ->
 
 
 def by_cholesky(problem: Centred, lams: np.ndarray) -> np.ndarray | None:
-    """The same from (AᵀA + λ)·w = Aᵀb, or None if that is too ill-conditioned."""
+    """Return the same as `by_spectrum` from (AᵀA + λ)·w = Aᵀb; None if it is ill-conditioned."""
     splits, rows, terms = problem.A.shape
     if terms > 2 * rows:
         return None

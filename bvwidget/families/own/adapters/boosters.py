@@ -101,7 +101,10 @@ class CatBoost(Booster):
 
 
 def _uncopied(value: Any) -> Any:
-    """CatBoost's get_params makes deep copies, and clone wants the very same objects back."""
+    """Return a value that deepcopy leaves as it is.
+
+    CatBoost's get_params makes deep copies, and clone needs the very same objects back.
+    """
     if isinstance(value, dict):
         return Uncopied(value)
     value = value.tolist() if hasattr(value, "tolist") else value

@@ -36,12 +36,12 @@ _LESS = (
 
 @dataclass(frozen=True)
 class Scales:
-    """What the ranges of knobs are fitted to."""
+    """Statistics of the data, from which the default ranges of knobs are chosen."""
 
     rows: int
-    #: Of each column, as the model sees it.
+    #: The variance of each column, as the model sees it.
     variances: np.ndarray
-    #: Of the target; 1 for classes.
+    #: The target's standard deviation; 1 for classes.
     spread: float
 
 
@@ -51,9 +51,9 @@ class Adapter:
 
     estimator: Any
 
-    #: Each holds the names of one parameter. Where several are set, the library obeys the first.
+    #: The aliases of each parameter, separated by spaces. Where several are set, the first wins.
     synonyms: ClassVar[tuple[str, ...]] = ()
-    #: By parameter: a value that stops output, and other parameters by which a user asks for it.
+    #: {parameter: (value that silences output, other parameters that ask for output)}.
     quiet: ClassVar[dict[str, tuple[Any, str]]] = {}
     #: Characters that a column's name must not hold.
     refused_in_names: ClassVar[str] = ""
@@ -133,7 +133,7 @@ class Adapter:
         return {"C": -1, "n_neighbors": 1}.get(name, 0)
 
     def ranges(self, scales: Scales) -> Ranges:
-        """Return values to try by parameter, best knob first. It may lack some of them."""
+        """Return values to try by parameter, most useful first. The estimator may lack some."""
         model, count, variance = self.estimator, len(scales.variances), scales.variances.mean()
         if isinstance(model, PolynomialFeatures):
             return {"degree": tuple(range(1, 1 + max(2, 10 // count)))}
