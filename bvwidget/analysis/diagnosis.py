@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from bvwidget.analysis.baselines import constant_error, is_exact
 from bvwidget.analysis.checks import findings
 from bvwidget.analysis.explanations import Reason, explanation, summary
+from bvwidget.analysis.forecast import USUAL_RATE
 from bvwidget.analysis.parts import Parts, floor, highest_good_error, parts
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.analysis.search.threshold import is_one_sided
@@ -79,7 +80,7 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
 def likely_reason(problem: Problem, candidate: Candidate, growth: float) -> Reason:
     """Return the verdict to expect with `growth` times the rows, if only the variance falls."""
     found = parts(problem, candidate)
-    left = found.variance / growth ** (1 if candidate.family.is_parametric else 0.5)
+    left = found.variance / growth ** (1 if candidate.family.is_parametric else USUAL_RATE)
     ahead = replace(found, variance=left, validation=found.validation - found.variance + left)
     return _reason(problem, candidate, ahead)
 

@@ -15,9 +15,10 @@ from bvwidget.params import change
 
 #: Half the width of an 80% range, in standard deviations.
 Z80 = 1.28
+#: The variance of a non-parametric model usually falls as rows to the power of minus this.
 USUAL_RATE = 0.5
 #: The multiples of the rows that the learning curve forecasts.
-USUAL_FACTORS = 1, 2, 4
+FACTORS = 2, 4
 #: The floor is estimated on the present rows. A non-parametric model may reach this share of it.
 BELOW_FLOOR = 0.8
 #: The exponent on the ratio of mean validation to training residuals; 1 is exact if linear.
@@ -56,8 +57,8 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     share, metric = trained_share(problem, candidate) / factor, problem.metric
     _, now, _, se = sweep(problem, candidate, {}).numbers[0]
     later = _diluted(problem, candidate, factor)
-    if factor in USUAL_FACTORS:  # together, they share a kernel or a search for neighbours
-        problem.score([_diluted(problem, candidate, usual) for usual in USUAL_FACTORS])
+    if factor in (together := (1, *FACTORS)):  # they share a kernel or a search for neighbours
+        problem.score([_diluted(problem, candidate, each) for each in together])
     train, validation = sweep(problem, later, {}).numbers[0, :2]
     if not validation > 0 or not now > 0:
         return Forecast(float(now), float(now), float(now), float(0 * now))

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from bvwidget.analysis.curves import learning_curve
-from bvwidget.analysis.forecast import forecast
+from bvwidget.analysis.forecast import FACTORS, forecast
 from bvwidget.analysis.mismatch import train_dev
 from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.charts.axes import short
@@ -19,7 +19,6 @@ from bvwidget.core.formatting import number
 from bvwidget.params import change
 
 COLUMNS = 40
-FACTORS = 2, 4
 TITLE = "Learning curve"
 
 
