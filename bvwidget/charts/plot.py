@@ -4,11 +4,13 @@ All text here is plain text: each drawer escapes it as its medium needs. Sizes a
 normal scale, and every coordinate must be finite except for the gaps of a Line.
 """
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+from PIL import Image
 
 from bvwidget.core.formatting import number
 
@@ -106,6 +108,11 @@ class Raster:
 
     pixels: np.ndarray
     smooth: bool
+
+    def png(self, compress_level: int = 6) -> bytes:
+        data = io.BytesIO()
+        Image.fromarray(self.pixels).save(data, format="png", compress_level=compress_level)
+        return data.getvalue()
 
 
 Layer = Line | Band | Points | Text | Raster

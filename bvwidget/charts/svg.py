@@ -6,13 +6,11 @@ painted by attributes, which still hold where a site's content policy blocks sty
 
 import base64
 import html
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image
 
 from bvwidget.charts.axes import tick_names
 from bvwidget.charts.plot import Axis, Band, Layer, Line, Numbers, Plot, Points, Raster, Text
@@ -117,11 +115,9 @@ def _layer(frame: Frame, layer: Layer) -> str:
                 _text(across, down - FINE * lift, text, style, ink)
                 for (across, down), text, ink in zip(frame.place(x, y), texts, inks, strict=True)
             )
-        case Raster(pixels, smooth):
-            png = io.BytesIO()
-            Image.fromarray(pixels).save(png, format="png")
+        case Raster(smooth=smooth):
             area = 'x="{}" y="{}" width="{}" height="{}"'.format(*frame.box)
-            link = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+            link = f"data:image/png;base64,{base64.b64encode(layer.png()).decode()}"
             style = "" if smooth else ' style="image-rendering:pixelated"'
             return f'<image {area} preserveAspectRatio="none" href="{link}"{style}/>'
 

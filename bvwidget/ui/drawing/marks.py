@@ -1,6 +1,5 @@
 """From the layers of a plot to the traits of bqplot's marks."""
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, groupby
@@ -8,7 +7,6 @@ from typing import Any, cast
 
 import bqplot as bq
 import numpy as np
-from PIL import Image
 
 from bvwidget.charts.plot import Band, Layer, Line, Numbers, Plot, Points, Raster, RowTips, Text
 from bvwidget.ui.drawing.strokes import Stroke, strokes_of, traits_of
@@ -85,14 +83,12 @@ def _mark(layer: Layer, plot: Plot, scale: float) -> Mark:
                 "font_weight": "normal",
             }
             return Mark(bq.Label, traits)
-        case Raster(pixels, smooth):
-            png = io.BytesIO()
-            Image.fromarray(pixels).save(png, format="png", compress_level=1)
+        case Raster(smooth=smooth):
             traits = {
                 "x": _floats([plot.x.low, plot.x.high]),
                 "y": _floats([plot.y.low, plot.y.high]),
                 "pixelated": not smooth,
-                "png": png.getvalue(),
+                "png": layer.png(compress_level=1),
             }
             return Mark(bq.Image, traits)
     raise TypeError(f"{layer} is drawn as strokes.")
