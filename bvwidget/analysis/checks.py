@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.curves import validation_error
+from bvwidget.analysis.mistakes import row_losses
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.analysis.shift import shifted_on_test
 from bvwidget.core.build import resplit
@@ -144,7 +145,7 @@ def _dominant_rows(problem: Problem, candidate: Candidate) -> str:
         predicted = out_of_fold(problem, candidate)
     except InputError:
         return ""
-    losses = abs(predicted.values - predicted.y) ** (1 if problem.metric.name == "mae" else 2)
+    losses = row_losses(problem, predicted)
     most = min(MOST_NAMED, int(FEW * len(losses)))
     if not most or not losses.sum() > 1e-20 * np.abs(predicted.y).max() ** 2:
         return ""
@@ -160,7 +161,7 @@ def _dominant_rows(problem: Problem, candidate: Candidate) -> str:
 
 def _error(problem: Problem, candidate: Candidate) -> float:
     try:
-        return float(sweep(problem, candidate, {}).validation[0])
+        return validation_error(problem, candidate)
     except InputError:
         return np.nan
 

@@ -124,6 +124,11 @@ def mean_errors(problem: Problem, candidates: list[Candidate], metric: Metric) -
     return mean_and_se(problem.score(candidates, metric).errors, 0)[0]
 
 
+def validation_error(problem: Problem, candidate: Candidate) -> float:
+    """Return the mean validation error, or raise InputError if every fit fails."""
+    return float(sweep(problem, candidate, {}).validation[0])
+
+
 def complete_errors(problem: Problem, candidates: list[Candidate], metric: Metric) -> np.ndarray:
     """Return the errors indexed by [train or validation, candidate, split].
 

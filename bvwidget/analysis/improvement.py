@@ -10,7 +10,7 @@ import pandas as pd
 
 from bvwidget.analysis.baselines import is_exact
 from bvwidget.analysis.changes import change_text, model_text, whole_params
-from bvwidget.analysis.curves import sweep
+from bvwidget.analysis.curves import validation_error
 from bvwidget.analysis.diagnosis import Diagnosis, diagnose
 from bvwidget.analysis.remedies import MORE_FEATURES, ready_remedies, remedies
 from bvwidget.analysis.search.race import TIE
@@ -94,7 +94,7 @@ def improve(problem: Problem, start: Candidate) -> Improvement:
 
 def paths(problem: Problem, start: Candidate) -> Iterator[Path]:
     """Yield the best path so far, each time that it changes. The last one is the answer."""
-    first = Step("start", model_text(start), start, _error(problem, start))
+    first = Step("start", model_text(start), start, validation_error(problem, start))
     yield (first,)
     for round, leader in () if is_exact(problem, start) else leaders(problem, start):
         error = float(round.errors(problem, [leader], problem.metric)[0])
@@ -149,9 +149,6 @@ def _identity(candidate: Candidate) -> tuple:
     return candidate.fit_key, candidate.decision, candidate.rows
 
 
-def _error(problem: Problem, candidate: Candidate) -> float:
-    return float(sweep(problem, candidate, {}).validation[0])
-
-
 def measured_step(problem: Problem, remedy: str, change: str, candidate: Candidate) -> Step:
-    return Step(remedy, change, candidate, _error(problem, candidate), diagnose(problem, candidate))
+    error = validation_error(problem, candidate)
+    return Step(remedy, change, candidate, error, diagnose(problem, candidate))

@@ -20,6 +20,13 @@ def row_errors(predicted: Predicted) -> np.ndarray:
     return 1 - predicted.prediction.shares[0, np.arange(len(predicted.y)), predicted.y]
 
 
+def row_losses(problem: Problem, predicted: Predicted) -> np.ndarray:
+    """Return each row's squared error (absolute under MAE) or, for classes, 1 if it is wrong."""
+    if problem.target.has_classes:
+        return (predicted.values != predicted.y).astype(float)
+    return np.abs(predicted.values - predicted.y) ** (1 if problem.metric.name == "mae" else 2)
+
+
 def worst_first(
     problem: Problem,
     candidate: Candidate,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bvwidget.analysis.baselines import constant_error, is_exact
+from bvwidget.analysis.baselines import ROUNDING, constant_error, is_exact
 from bvwidget.analysis.curves import mean_and_se, mean_errors
 from bvwidget.analysis.predictions import at_places
 from bvwidget.core.metrics.metric import Metric, jackknife
@@ -98,7 +98,7 @@ def paired_comparison(
         gain = 1 - np.nanmean(after) / constant if constant else 0
         return Gain(float(np.fmax(gain, LEAST_GAIN)), np.nan, Outcome.HELPS)
     before, after = before[both], after[both]
-    tolerance = 1e-12 * abs(constant_error(problem, candidate.space, metric))
+    tolerance = ROUNDING * abs(constant_error(problem, candidate.space, metric))
     if abs(before.mean()) <= tolerance:  # perfect already
         harmless = after.mean() <= tolerance
         return Gain(0, 0, Outcome.NOT_SHOWN) if harmless else Gain(-np.inf, np.nan, Outcome.HURTS)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
+from bvwidget.analysis.mistakes import row_losses
 from bvwidget.analysis.predictions import out_of_fold
 from bvwidget.core.data.column import Column
 from bvwidget.core.evaluation.progress import checkpoint
@@ -38,12 +39,7 @@ def slices(problem: Problem, candidate: Candidate) -> list[Slice]:
     predicted, rng = out_of_fold(problem, candidate), np.random.default_rng(problem.data.seed)
     table, used = problem.table, set(candidate.features)
     columns = [column for column in table.columns if column.name in used or not column.left_out]
-    if problem.target.has_classes:
-        losses = (predicted.values != predicted.y).astype(float)
-    else:
-        losses = np.abs(predicted.values - predicted.y) ** (
-            1 if problem.metric.name == "mae" else 2
-        )
+    losses = row_losses(problem, predicted)
     if np.ptp(losses) <= 1e-20 * np.abs(predicted.y).max() ** 2:
         return []
 
