@@ -1,16 +1,22 @@
 """What is kept when the dataset or an option changes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from bvwidget import datasets
+from bvwidget.charts.history import Change
 from bvwidget.charts.view import View
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.errors import InputError
 from bvwidget.core.metrics.metric import convert
+from bvwidget.core.model.candidate import SearchSpace
 from bvwidget.core.model.decision import mirrored
+from bvwidget.core.model.knob import is_number
 from bvwidget.core.options import DATA
 from bvwidget.evaluator import Evaluator
+from bvwidget.families import FAMILIES
 from bvwidget.params import can_transform, has_calendar, portable
 
 
@@ -74,12 +80,8 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
     carried: dict[str, Any] = (
         {**candidate.params, "threshold": candidate.asked_threshold} if same_model else {}
     )
-    if new.given is not old.given:  # fewer rows may have shortened a knob, as they do for k
-        for name in carried.keys() & old.space.knobs.keys() & new.space.knobs.keys():
-            values = new.space.knobs[name].values
-            cut_off = old.space.knobs[name].values[len(values) :]
-            if isinstance(values[-1], int) and carried[name] in cut_off:
-                carried[name] = values[-1]
+    if new.given is not old.given:
+        carried = _shortened(carried, old.space, new.space)
     carried |= portable(candidate, new.space)
     if "features" in carried:  # a column that has become the groups or ignored, or ceased to be
         now, was = set(new.space.features), set(old.space.features)
@@ -96,3 +98,38 @@ def carried(view: View, new: Evaluator, same_target: bool) -> dict[str, Any]:
     if "calendar" in carried and not has_calendar(new.problem):
         del carried["calendar"]
     return carried
+
+
+def with_carried_history(view: View, old: Evaluator) -> View:
+    """Return the view with the settings in its history adjusted from the `old` data to its own."""
+    models = {family.label: name for name, family in FAMILIES.items()}
+
+    def adjusted(settings: Mapping[str, Any], label: str = "") -> Mapping[str, Any]:
+        model = settings.get("model", models.get(label))
+        family = FAMILIES.get(model) if isinstance(model, str) else view.own and view.own.family
+        with suppress(InputError):  # the family does not suit this data
+            if family:
+                return _shortened(settings, old.problem.space(family), view.problem.space(family))
+        return settings
+
+    def carry(change: Change) -> Change:
+        restores_data = "edits" in change.after
+        before = change.before if restores_data else adjusted(change.before, change.model)
+        return replace(change, before=before)
+
+    path = tuple(replace(step, settings=adjusted(step.settings)) for step in view.path)
+    return replace(view, undo=tuple(map(carry, view.undo)), path=path)
+
+
+def _shortened(settings: Mapping[str, Any], old: SearchSpace, new: SearchSpace) -> dict[str, Any]:
+    """Return the settings, lowered to the end of each range that fewer rows have cut, as for k."""
+    found = dict(settings)
+    for name in found.keys() & old.knobs.keys() & new.knobs.keys():
+        values, value = new.knobs[name].values, found[name]
+        cut_off = filter(is_number, old.knobs[name].values[len(values) :])
+        is_count = isinstance(values[-1], int) and is_number(value)
+        if is_count and values[-1] < value <= max(cut_off, default=0):
+            found[name] = values[-1]
+    if (found.get("rows") or 0) >= new.rows.default:
+        found["rows"] = None
+    return found

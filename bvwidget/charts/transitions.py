@@ -75,6 +75,8 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
             view = replace(view, cell=None, pinned=None, tool="", undo=(), path=())
         elif old.options.edits and not new.options.edits and "edits" not in options:
             view = _undoable(before, view)
+        if new.given is not old.given:
+            view = carry_over.with_carried_history(view, old)
         if new.problem.positive != old.problem.positive:
             undo = tuple(change.for_other_class() for change in view.undo)
             view = replace(view, undo=undo, path=tuple(s.for_other_class() for s in view.path))

@@ -6,9 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegressionCV, Ridge
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from bvwidget.analysis.curves import validation_error
 from bvwidget.charts.actions import Apply, EditPoint, Improve, Undo
 from bvwidget.charts.history import PathStep
 from bvwidget.charts.panels import learning, path
@@ -80,6 +82,27 @@ def test_undo_puts_columns_back_and_spares_those_changed_by_hand(model, tmp_path
     for ticked, left in ([a], (a, c, d, e)), ([a, b, c], (a, b, c, d, e)):
         later = reopened(changed(view, {"features": ticked}), tmp_path, *data)
         assert after(later, Undo()).params == first.params | {"features": left}
+
+
+@pytest.mark.parametrize(
+    ("settings", "applied"),
+    [
+        ({"model": "knn", "k": 50}, {"model": "tree"}),
+        ({"model": "knn", "k": 40}, {"k": 1}),
+        ({"model": KNeighborsRegressor(), "n_neighbors": 50}, {"model": "tree"}),
+        ({"rows": 60}, {"rows": None}),
+    ],
+)
+def test_undo_and_the_path_lead_to_a_model_that_fits_on_smaller_data(settings, applied):
+    first = opened(None, None, {"dataset_rows": 200, "cv": 2, **settings})
+    step = PathStep.to(first, SimpleNamespace(remedy="", change=""))
+    view = replace(after(first, Apply(applied)), path=(step,))
+    assert after(changed(view, {"noise": 0.5}), Undo()).params == first.params
+    for rows in 100, 20:
+        view, first = (changed(each, {"dataset_rows": rows}) for each in (view, first))
+    for back in after(view, Undo()), changed(view, view.path[0].route(view)):
+        assert back.params == first.params
+        assert np.isfinite(validation_error(back.problem, back.candidate))
 
 
 def test_a_reopened_file_offers_the_users_pipeline_or_asks_for_it(explore, tmp_path):
