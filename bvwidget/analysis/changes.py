@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from bvwidget.core.data.calendar import Calendar, by_source
 from bvwidget.core.formatting import exact, listing, show
 from bvwidget.core.model.candidate import COMMON, Candidate
 from bvwidget.core.model.knob import freeze
@@ -59,14 +60,22 @@ def change_text(before: Candidate, after: Candidate) -> str:
     if "threshold" in changes:
         parts.append(f"threshold → {exact(after.threshold)}")
     if "calendar" in changes:
-        names = [part.name for part in after.setup.calendar]
-        parts.append(f"add {listing(names, 3)}" if names else "no calendar")
+        parts.append(_calendar_text(after.setup.calendar))
     if "features" in changes and after.features != before.features:
         added = [column for column in after.features if column not in before.features]
         parts.append(f"add {listing(added)}" if added else f"keep {listing(after.features, 12)}")
     if "rows" in changes:
         parts.append(f"training rows → {after.rows:,}")
     return ", ".join(parts)
+
+
+def _calendar_text(calendar: Calendar) -> str:
+    """Return "add weekday, hour", naming the date columns only if there are several."""
+    units = {source: ", ".join(parts.values()) for source, parts in by_source(calendar).items()}
+    named = (f"{listing([source])} ({each})" for source, each in units.items())
+    return (
+        f"add {', '.join(named if len(units) > 1 else units.values())}" if units else "no calendar"
+    )
 
 
 def model_text(candidate: Candidate) -> str:

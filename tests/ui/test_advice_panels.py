@@ -1,6 +1,15 @@
+from dataclasses import replace
+from unittest.mock import patch
+
 import numpy as np
+import pandas as pd
 import pytest
 
+from bvwidget.analysis.changes import change_text
+from bvwidget.analysis.paired import Outcome
+from bvwidget.analysis.trials import Remedy
+from bvwidget.charts.panels import verdict
+from bvwidget.charts.transitions import changed, opened
 from bvwidget.families.splines import SplineSolver
 from tests.estimators import Gate, Mean
 from tests.oracle import bands, wave
@@ -119,3 +128,25 @@ def test_advice_comes_after_the_charts_and_gives_way_to_them(explore, monkeypatc
     assert boxes["fit"].content is not before and not boxes["learning"].is_stale
     explorer.close()
     gate.open.set()
+
+
+@pytest.mark.parametrize(
+    ("dates", "words"),
+    [(["a"], "add weekday, month"), (["a", "b"], "add 'a' (weekday, month), 'b' (weekday, month)")],
+)
+def test_a_calendar_remedy_names_each_date_column_at_most_once(dates, words):
+    days = pd.date_range("2020-01-01", periods=300)
+    table = pd.DataFrame({"a": days, "b": days[np.arange(300) * 7 % 300]})[dates]
+    view = opened(table, np.random.default_rng(0).normal(size=300), {"time": None})
+    assert change_text(view.candidate, changed(view, {"calendar": True}).candidate) == words
+
+
+def test_a_long_change_is_named_beside_the_verdict_and_spelled_out_in_its_tip():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 30))).add_prefix("a long name ")
+    view = opened(X, X.iloc[:, :5].sum(axis=1), {})
+    top = Remedy("fewer features", {"features": list(X)[:5]}, 0.3, 0, Outcome.HELPS, "")
+    top = replace(top, change=change_text(view.candidate, changed(view, top.params).candidate))
+    with patch.object(verdict, "remedies", return_value=[top]):
+        sheet = verdict._top_remedy(view)
+    assert sheet.lines == ["fewer features: error −30%"]
+    assert all(name in sheet.tip for name in list(X)[:5])

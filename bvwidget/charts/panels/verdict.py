@@ -10,6 +10,8 @@ from bvwidget.charts.sheet import Sheet
 from bvwidget.charts.view import View
 
 WHY = "Why"
+#: A longer change does not fit in two lines beside the verdict, and is left to the tooltip.
+MOST_CHARACTERS = 70
 
 
 def panels(view: View) -> list[Panel]:
@@ -55,5 +57,6 @@ def _top_remedy(view: View) -> Sheet:
         return Sheet(lines=["no remedy clearly helps"], buttons=undo(view))
     if not top.params:
         return Sheet(lines=[f"twice the rows: error {gain_text(top.gain)}"], buttons=undo(view))
-    text = f"{top.change}: error {gain_text(top.gain)}"
+    brief = top.change if len(top.change) <= MOST_CHARACTERS else top.remedy
+    text = f"{brief}: error {gain_text(top.gain)}"
     return Sheet(lines=[text], buttons=[apply(top), *undo(view)], tip=f"{top.remedy}: {top.change}")
