@@ -73,17 +73,13 @@ def plan_on(problem: Problem, candidate: Candidate, shared: Splitting) -> Plan:
 
 
 def paired_comparison(
-    problem: Problem,
-    candidate: Candidate,
-    changed: Candidate,
-    after: np.ndarray | None = None,
-    metric: Metric | None = None,
+    problem: Problem, candidate: Candidate, changed: Candidate, after: np.ndarray | None = None
 ) -> Gain:
     """Return the gain of `changed` over `candidate`, with its standard error and outcome.
 
     `after`, if given, replaces the validation errors of `changed` on each split.
     """
-    shared, metric = shared_splitting(problem, (candidate, changed)), metric or problem.metric
+    shared, metric = shared_splitting(problem, (candidate, changed)), problem.metric
     plans = [plan_on(problem, one, shared) for one in (candidate, changed)]
     before = problem.engine.score(plans[0], [candidate], metric).errors[1, 0]
     if after is None:

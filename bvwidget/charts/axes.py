@@ -76,10 +76,10 @@ def upright(label: str, names: Sequence[str]) -> Axis:
     return Axis(label, -0.5, len(names) - 0.5, tuple(places), labels)
 
 
-def knob_axis(knob: Knob, ends: bool = True, room: float = 1) -> Axis:
+def knob_axis(knob: Knob, room: float = 1) -> Axis:
     """Return an axis with a knob's values evenly spaced, so that 0 can stand beside a log range."""
     label = knob.label
-    if ends and knob.flexibility and len(knob.values) > 1:
+    if knob.flexibility and len(knob.values) > 1:
         left, right = ("underfit", "overfit")[:: knob.flexibility]
         before, after = f"← {left}\u2003\u2003", f"\u2003\u2003{right} →"
         if room < 0.5:  # there is room for one end only
