@@ -196,7 +196,8 @@ def test_a_new_family_and_a_new_panel_take_one_file_and_one_line_each(tmp_path):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        shown = re.sub(r"<!--.*?-->", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        for target in re.findall(r"\]\((?!http)([^)#]+)", shown):
             assert (page.parent / target).exists(), (page.name, target)
 
 
