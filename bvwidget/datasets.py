@@ -11,7 +11,7 @@ import pandas as pd
 from bvwidget.core.data.dataset import Dataset
 from bvwidget.core.errors import InputError, unknown
 from bvwidget.core.model.knob import not_negative, whole
-from bvwidget.generators import Curve, Plane, Shapes
+from bvwidget.generators import Curve, Plane, Readings, Shapes
 
 _ALONG = np.linspace(0, 1, 60)
 _ARC, _CIRCLE = np.exp(1j * np.pi * _ALONG), np.exp(2j * np.pi * np.arange(60) / 60)
@@ -27,13 +27,14 @@ def _step(x: np.ndarray) -> np.ndarray:
 
 
 #: The process, with its usual noise, and the usual number of rows.
-_GENERATED: dict[str, tuple[Curve | Plane | Shapes, int]] = {
+_GENERATED: dict[str, tuple[Curve | Plane | Readings | Shapes, int]] = {
     "wave": (Curve(_wave, 0.3), 62),
     "line": (Curve(np.polynomial.Polynomial([1, 0.5]), 0.5), 50),
     "parabola": (Curve(np.polynomial.Polynomial([-1, 0.3, 0.4]), 0.5), 50),
     "cubic": (Curve(np.polynomial.Polynomial([0, -1, 0, 0.2]), 0.4), 50),
     "step": (Curve(_step, 0.3), 100),
     "irrelevant_columns": (Plane((2, -1, *[0] * 18), 1), 50),
+    "sensors": (Readings(np.polynomial.Polynomial([0, 1, 0.4, 0.05]), 20, 0.25), 62),
     "moons": (Shapes(np.array([_ARC, 1 + 0.5j - _ARC]), 0.25), 200),
     "circles": (Shapes(np.array([_CIRCLE, 0.45 * _CIRCLE]), 0.2), 200),
     "xor": (Shapes(np.array([[1 + 1j, -1 - 1j], [1 - 1j, -1 + 1j]]), 0.6), 200),

@@ -10,14 +10,14 @@ from scipy.special import softmax
 
 @dataclass(frozen=True)
 class Curve:
-    """y = f(x) + normal noise, with one x in each equal part of −3 to 3."""
+    """y = f(x) + normal noise, with x from −3 to 3."""
 
     function: Callable[[np.ndarray], np.ndarray]
     noise: float
 
     def draw(self, rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        x = 6 * (rng.permutation(rows) + rng.random(rows)) / rows - 3
-        return x[:, None], self.function(x) + self.noise * rng.normal(size=rows)
+        X = _evenly_spread(rows, rng)
+        return X, self.mean(X)[:, 0] + self.noise * rng.normal(size=rows)
 
     def mean(self, X: np.ndarray) -> np.ndarray:
         return self.function(X)
@@ -36,6 +36,22 @@ class Plane:
 
     def mean(self, X: np.ndarray) -> np.ndarray:
         return X @ np.array(self.weights)[:, None]
+
+
+@dataclass(frozen=True)
+class Readings:
+    """y = f(mean of the columns) + normal noise. Each column is the same x, off by up to 1."""
+
+    function: Callable[[np.ndarray], np.ndarray]
+    columns: int
+    noise: float
+
+    def draw(self, rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        X = _evenly_spread(rows, rng) + rng.uniform(-1, 1, (rows, self.columns))
+        return X, self.mean(X)[:, 0] + self.noise * rng.normal(size=rows)
+
+    def mean(self, X: np.ndarray) -> np.ndarray:
+        return self.function(X.mean(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +79,11 @@ class Shapes:
 
     def _shares(self) -> np.ndarray:
         return np.array(self.shares or [1 / len(self.places)] * len(self.places))
+
+
+def _evenly_spread(rows: int, rng: np.random.Generator) -> np.ndarray:
+    """Return a column with one value in each equal part of −3 to 3, in random order."""
+    return 6 * (rng.permutation(rows) + rng.random(rows))[:, None] / rows - 3
 
 
 def _plane(points: np.ndarray) -> np.ndarray:

@@ -63,16 +63,13 @@ class RowTips:
     classes: Sequence[str] = ()
     #: The probability of the predicted class.
     probability: np.ndarray | None = None
-    #: Whether the predictions for validation rows are hidden.
-    is_guessed: bool = False
 
     def text(self, i: int) -> str:
         pair = self.actual[i], self.predicted[i]
         actual, predicted = (self.classes[v] if self.classes else number(v, 4) for v in pair)
         side = "train" if self.is_train[i] else "validation"
         share = "" if self.probability is None else f" ({self.probability[i]:.0%})"
-        shown = "?" if self.is_guessed and not self.is_train[i] else predicted + share
-        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {shown}"
+        return f"row {self.rows[i]} ({side})\nactual {actual}\npredicted {predicted}{share}"
 
 
 @dataclass(frozen=True)

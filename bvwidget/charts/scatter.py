@@ -89,22 +89,14 @@ class Shown:
             share = predicted.prediction.shares[0, np.arange(len(points)), predicted.values]
         rows = list(map(str, problem.table.frame.index.take(predicted.rows).tolist()))
         classes = list(map(str, problem.target.classes))
-        return RowTips(
-            rows,
-            points < self.trained,
-            predicted.y,
-            predicted.values,
-            classes,
-            share,
-            self.view.guess,
-        )
+        return RowTips(rows, points < self.trained, predicted.y, predicted.values, classes, share)
 
 
-def shown_rows(view: View, shows_errors: bool = False) -> Shown:
-    """Return the rows to draw. With `shows_errors`, Guess hides the validation rows."""
+def shown_rows(view: View) -> Shown:
+    """Return the rows to draw. Validation rows give their error away, so Guess hides them."""
     problem, split = view.problem, view.problem.plan(view.candidate).splits[0]
     listed = split.train[:0]
-    is_hidden = not view.held_back or (view.guess and shows_errors)
+    is_hidden = view.guess or not view.held_back
     if view.cell is not None and not view.guess:
         listed = worst_first(problem, view.candidate, view.cell).rows[:MOST_CHOSEN]
     kept = (

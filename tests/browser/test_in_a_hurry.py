@@ -117,22 +117,23 @@ def test_a_lesson_is_reloaded_saved_and_clicked_through(browser, lab):
 
     with opened(browser, lab, "lessons.load('remedies')", "1") as notebook:
         page, picture = notebook.page, notebook.page.locator(".bv-picture")
-        expect(picture).to_contain_text("step 1 of 4", timeout=30_000)
+        expect(picture).to_contain_text("step 1 of 6", timeout=30_000)
         assert "mystery model" in saved()
         page.reload()
         notebook.wait_for_kernel()
         notebook.settle()
-        page.get_by_role("button", name="Next").click()
-        expect(picture).to_contain_text("step 2 of 4", timeout=30_000)
+        for _ in range(2):
+            page.get_by_role("button", name="Next").click()
+        expect(picture).to_contain_text("step 3 of 6", timeout=30_000)
         html = saved()
-        assert "step 2 of 4" in html and "<td" in html and "was changed" not in html
+        assert "step 3 of 6" in html and "<td" in html and "was changed" not in html
         expect(picture).to_be_hidden()
 
         text, answer = page.locator(".bv-lesson-text p"), page.locator(".bv-button-show-answer")
-        for _ in range(2):
+        for _ in range(3):
             notebook.page.get_by_role("button", name="Next").click()
         for pause in 0, 400:  # the second click comes before the question does, or after it
-            expect(page.locator(".bv-lesson-bar")).to_contain_text("step 4 of 4")
+            expect(page.locator(".bv-lesson-bar")).to_contain_text("step 6 of 6")
             twice(page.get_by_role("button", name="Next"), pause)
             expect(answer).to_be_focused()
             notebook.run(1)  # the kernel has now heard of both clicks

@@ -88,6 +88,7 @@ def test_guessing_hides_every_validation_error_until_revealed(explore):
         assert np.isnan(plot.layers["validation"].y).all() and not len(plot.layers["best"].x)
         assert not any("validation" in tip for tip in plot.cells.tips)
     assert error not in text(explorer) and "High bias" not in text(explorer)
+    assert not len(content(explorer, "fit").layers["validation"].x)
     press(explorer, "reset")
     assert all(isinstance(content(explorer, n), str) for n in ("mistakes", "slices", "map", "test"))
     press(explorer, "guess")

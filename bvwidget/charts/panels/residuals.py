@@ -28,7 +28,7 @@ def panels(view: View) -> list[Panel]:
 
 
 def plot(view: View, fit: Fitting = Fitting.ALL) -> Plot:
-    shown, target = shown_rows(view, shows_errors=True), view.problem.target
+    shown, target = shown_rows(view), view.problem.target
     residuals = shown.predicted.y - shown.predicted.values
     actual = known_values(view, target.values)
     x = around(f"predicted {shorten(target.name, 28)}", actual, margin=0.12)

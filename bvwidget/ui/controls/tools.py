@@ -69,7 +69,9 @@ def chart_tools(state: State) -> Group:
         "pin": lambda: Switch(
             state, "pinned", "Pin", "Unpin", "Keep these curves, to compare with."
         ),
-        "guess": lambda: Switch(state, "guess", "Guess", "Reveal", "Hide the validation errors."),
+        "guess": lambda: Switch(
+            state, "guess", "Guess", "Reveal", "Hide the validation rows and errors."
+        ),
     }
     return Group(styled(widgets.HBox(), "bv-tools"), makers, {"undo": _has_edit})
 

@@ -22,5 +22,4 @@ def plot(view: View) -> Plot:
         draw = two_columns.regions if classes else two_columns.surface
     else:
         draw = predictions.probabilities if classes else predictions.against_actual
-    shows_errors = draw in (predictions.probabilities, predictions.against_actual)
-    return replace(draw(shown_rows(view, shows_errors)), tool=view.tool)
+    return replace(draw(shown_rows(view)), tool=view.tool)
