@@ -15,7 +15,7 @@ from bvwidget.analysis.mistakes import worst_first
 from bvwidget.analysis.resampling import bayes_error, many_fits
 from bvwidget.charts.panels import fit
 from bvwidget.charts.theme import HIGHLIGHT
-from bvwidget.charts.transitions import changed, opened
+from bvwidget.charts.transitions import changed
 from bvwidget.lessons.reading import read
 from tests.ui.screen import one, text
 
@@ -336,8 +336,7 @@ def double_descent(few, level, many, calmed, asked):
 
 @pytest.mark.parametrize("name", lessons.names())
 def test_what_a_lesson_says_is_so(name):
-    lesson = read(name)
-    globals()[name](*(Step(opened(*lesson.data, page.settings)) for page in lesson.pages))
+    globals()[name](*(Step(page.view) for page in read(name).pages))
 
 
 def test_the_lecture_has_every_lesson_in_order():
@@ -356,7 +355,7 @@ def test_every_step_draws_and_the_question_has_its_answer(name):
             box for box in dict.values(lesson.explorer.panels) if isinstance(box.content, str)
         ]
         one(lesson, "bv-button-next").click()
-    answer = lesson.lesson.answer.split("'")[0][:25]
+    answer = lesson.lesson.pages[-1].answer.split("'")[0][:25]
     assert answer not in text(lesson)
     one(lesson, "bv-button-next").click()
     assert answer not in text(lesson)
@@ -420,7 +419,6 @@ def test_a_pin_holds_the_step_that_set_it(tmp_path):
 
 @pytest.mark.parametrize("name", lessons.names())
 def test_play_sweeps_a_knob_whose_curve_is_on_screen(name):
-    for step in read(name).steps:
-        view = opened(*read(name).data, step.settings)
+    for view in (page.view for page in read(name).pages if not page.answer):
         curve = "learning" if view.focus == "rows" else view.focus
         assert not view.shows("play") or {curve, "decomposition"} & set(view.panels)

@@ -81,12 +81,15 @@ class Floor:
 
 
 @memoized()
-def parts(problem: Problem, candidate: Candidate) -> Parts:
-    """Return the candidate's validation error, split at its limit and at the floor."""
+def parts(problem: Problem, candidate: Candidate, known_floor: float | None = None) -> Parts:
+    """Return the candidate's validation error, split at its limit and at the floor.
+
+    The floor is searched for, unless it is known.
+    """
     train, validation = sweep(problem, candidate, {}).numbers[0, :2].tolist()
     if not np.isfinite(validation):
         return Parts(train, *[np.nan] * 5)
-    least = min(floor_line(problem, candidate), validation)
+    least = min(floor_line(problem, candidate) if known_floor is None else known_floor, validation)
     like = max(error_on_like_rows(problem, candidate), least)
     own = float(np.clip(limit(train, like), least, like))
     return Parts(train, validation, least, own - least, like - own, validation - like)
@@ -163,14 +166,13 @@ def _good_share(metric: Metric) -> float:
 
 
 def searched(problem: Problem, candidate: Candidate) -> list[Features | None]:
-    """Return the choices of columns that the floor is of: the candidate's, and with those put back
-    that were taken out."""
+    """Return the sets of columns that the floor is searched on: the candidate's, and all."""
     widest = with_all_columns(problem, candidate)
     return list(dict.fromkeys(columns_for_others(problem, one) for one in (candidate, widest)))
 
 
 def _own_settings(problem: Problem, first: Candidate) -> list[Candidate]:
-    """Return our family's champion, or the best point on the first curves of a user's estimator."""
+    """Return the family as tuned or, for a user's estimator, the best point on its curves."""
     if first.family.is_ours:
         with suppress(InputError):  # it fails at every setting
             return [best_of_family(problem, first, is_asked=False)]

@@ -159,3 +159,8 @@ def _alike(texts: Sequence[str]) -> list[list[int]]:
 def shorten(text: str, most: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def centres(axis: Axis, cells: int) -> np.ndarray:
+    """Return the centre of each of `cells` equal parts of an axis."""
+    return axis.low + (np.arange(cells) + 0.5) / cells * (axis.high - axis.low)

@@ -1,5 +1,6 @@
 """The verdict as a chart: steps from the floor up to the validation error."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from bvwidget.analysis.baselines import baselines, without_rounding
 from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.final_model import error_on_test
-from bvwidget.analysis.parts import as_shown, highest_good_error
+from bvwidget.analysis.parts import Parts, as_shown, highest_good_error, parts
 from bvwidget.analysis.remedies import by_part
 from bvwidget.analysis.trials import Remedy
 from bvwidget.charts.advice import gain_text
@@ -31,26 +32,60 @@ SHAPES: dict[str, Shape] = {"▲": "triangle-up", "◆": "diamond"}
 BAR, WORDS = (-0.38, -0.02), 0.22
 #: A level beyond so many times the validation error is only in the legend.
 REACH = 1.6
+#: Errors to compare with, by name, each with its symbol and colour.
+type Levels = dict[str, tuple[float, str, str]]
 
 
 def plot(view: View) -> Plot | str:
+    if view.is_mystery:
+        return _mystery_plot(view)
     found = as_shown(view.problem, view.candidate, diagnose(view.problem, view.candidate))
     if not np.isfinite(found.validation):
         return found.summary
-    parts = {"floor": found.floor, **found.avoidable}
+    cures = by_part(view.problem, view.candidate)
+    lines = {n: _lines(n, value, cures.get(n, [])) for n, value in _written(view, found).items()}
+    firsts = (cures.get(name, [])[:1] * (name != "mismatch") for name in lines)
+    changes = [next((remedy.params or {} for remedy in first), {}) for first in firsts]
+    cells = Cells(len(lines), ["\n".join(each) for each in lines.values()], changes, True)
+    words = {name: " · ".join(each[:2]) for name, each in lines.items()}
+    return replace(_steps(view, found, words, _levels(view)), cells=cells)
+
+
+def _mystery_plot(view: View) -> Plot:
+    """Return the sum with no advice, on the scale of the pinned one and beside its numbers."""
+    before, found = (
+        parts(one.problem, one.candidate, one.known_floor) for one in (view.pinned or view, view)
+    )
+    was, words = _written(view, before), {}
+    for name, value in _written(view, found).items():
+        has_moved = value != was[name] and name != "floor"  # only its rounding can differ
+        words[name] = f"{name} {was[name]} → {value}" if has_moved else f"{name} {value}"
+    return _steps(view, found, words, {"train": (found.train, "▲", TRAIN)}, before.validation)
+
+
+def _written(view: View, found: Parts) -> dict[str, str]:
+    """Return each row's number as text. Shuffled splits have no row for mismatch."""
+    written = found.as_written() | {"validation": number(found.validation)}
     if view.problem.splitting.is_random:
-        del parts["mismatch"]
-    edges, levels = np.cumsum([0, *parts.values()]), _levels(view)
+        del written["mismatch"]
+    return written
+
+
+def _steps(
+    view: View, found: Parts, words: dict[str, str], levels: Levels, reach: float = 0
+) -> Plot:
+    """Return a bar for each row of `words`, on an axis that goes at least as far as `reach`."""
+    edges = np.cumsum([0, *(getattr(found, name) for name in words if name != "validation")])
     spans = [*pairwise(edges), (0, found.validation)]
     near = {n: e for n, (e, _, _) in levels.items() if abs(e) <= REACH * abs(found.validation)}
-    low, high = min(*edges, *near.values()), max(*edges, *near.values())
+    low, high = min(*edges, *near.values()), max(*edges, *near.values(), reach)
     x = linear(view.problem.metric.label, low, high + 0.03 * (high - low), steps=4)
-    signs = "=", *"+" * (len(parts) - 1), " "
-    y = Axis("", -0.9, len(parts) + 0.55, tuple(range(len(signs))), signs)
-    rows, heights = parts | {"validation": found.validation}, np.arange(len(signs))[::-1]
+    signs = "=", *"+" * (len(words) - 2), " "
+    y = Axis("", -0.9, len(words) - 0.45, tuple(range(len(signs))), signs)
+    heights = np.arange(len(signs))[::-1]
     layers: dict[str, Layer] = {
         name: Band(span, [height + BAR[0]] * 2, [height + BAR[1]] * 2, BARS[name], 0.75)
-        for name, height, span in zip(rows, heights, spans, strict=True)
+        for name, height, span in zip(words, heights, spans, strict=True)
     }
     for name, error in near.items():
         _, symbol, colour = levels[name]
@@ -58,18 +93,11 @@ def plot(view: View) -> Plot | str:
             layers[name] = Points([error], [-0.62], colour, SHAPES[symbol], 9)
         else:
             layers[name] = Line([error] * 2, [y.low, 0], colour, "dotted", 2)
-    cures = by_part(view.problem, view.candidate)
-    written = found.as_written() | {"validation": number(found.validation)}
-    lines = [_lines(name, written[name], cures.get(name, [])) for name in rows]
-    words = [" · ".join(each[:2]) for each in lines]
-    left = [x.low + 0.015 * (x.high - x.low)] * len(rows)
-    layers["words"] = Text(left, heights + WORDS, words, INK, "start")
-    firsts = (cures.get(name, [])[:1] * (name != "mismatch") for name in rows)
-    changes = [next((remedy.params or {} for remedy in first), {}) for first in firsts]
-    cells = Cells(len(rows), ["\n".join(each) for each in lines], changes, is_undoable=True)
+    left = [x.low + 0.015 * (x.high - x.low)] * len(words)
+    layers["words"] = Text(left, heights + WORDS, list(words.values()), INK, "start")
     keys = {n: Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()}
     legend = [keys.pop(name) for name in ("train", "good up to", "test") if name in keys]
-    return Plot(TITLE, x, y, layers, legend, cells, list(keys.values()))
+    return Plot(TITLE, x, y, layers, legend, remarks=list(keys.values()))
 
 
 def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
@@ -79,8 +107,7 @@ def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
     return [f"{name} {value}", *advice]
 
 
-def _levels(view: View) -> dict[str, tuple[float, str, str]]:
-    """Return the errors to compare with, each with its symbol and colour."""
+def _levels(view: View) -> Levels:
     problem, candidate = view.problem, view.candidate
     levels = {
         "train": (diagnose(problem, candidate).train, "▲", TRAIN),

@@ -33,11 +33,6 @@ def spaced(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.unique(np.searchsorted(along, np.linspace(0, along[-1], MOST_POINTS)))
 
 
-def centres(axis: Axis, cells: int) -> np.ndarray:
-    """Return the centre of each of `cells` equal parts of an axis."""
-    return axis.low + (np.arange(cells) + 0.5) / cells * (axis.high - axis.low)
-
-
 def curve_layers(
     x: np.ndarray, y: np.ndarray, guessing: tuple[float, float], now: tuple[float, float]
 ) -> dict[str, Layer]:

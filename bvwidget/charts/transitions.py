@@ -25,6 +25,9 @@ TOOLS = "", "drag", "add", "remove"
 
 
 def opened(X: Any, y: Any, settings: Mapping[str, Any]) -> View:
+    """Return the first view of some data. A lesson gives a view that it has ready as `X`."""
+    if isinstance(X, View):
+        return changed(X, settings)
     data, options, params, shown = _part(settings)
     if X is None and y is None:
         X = carry_over.chosen_dataset(None, data)
@@ -95,7 +98,7 @@ def changed(view: View, settings: Mapping[str, Any]) -> View:
 
 
 def reset(view: View, first: View) -> View:
-    """The first view again. Looks at the test set cannot be taken back."""
+    """Return the first view again, keeping the count of looks at the test set."""
     return replace(
         first,
         tab=view.tab,
@@ -107,7 +110,7 @@ def reset(view: View, first: View) -> View:
 
 
 def next_frame(view: View) -> View:
-    """One step on in the sweep that Play makes."""
+    """Return the view one step further along the knob that Play sweeps."""
     knob = view.knob(view.focus)
     place = min(knob.position(view.params[knob.name]) + 1, len(knob.values) - 1)
     return replace(
@@ -116,7 +119,7 @@ def next_frame(view: View) -> View:
 
 
 def next_improvement(view: View) -> View:
-    """The next path that Improve finds. This fits models; those of the earlier paths are cached."""
+    """Return the view at the end of the next path that Improve finds. This fits models."""
     origin = view.origin
     assert origin is not None
     path = next(islice(paths(origin.problem, origin.candidate), view.paths_shown, None), None)
@@ -153,7 +156,7 @@ def _keeping_own(view: View) -> View:
 
 
 def _part(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The choice of dataset, the options, the params, and what only changes what is shown."""
+    """Return the settings in four parts: of the dataset, options, params, and of the display."""
     parts: list[dict[str, Any]] = [{}, {}, {}, {}]
     for name, value in settings.items():
         parts[0 if name in DATA else 1 if name in NAMES else 3 if name in SHOWN else 2][name] = (

@@ -64,8 +64,15 @@ class View:
     is_test_seen: bool = False
     #: The (data, model) pairs whose test error has been shown.
     looks: frozenset[tuple[str, str]] = frozenset()
-    #: The view that this one is a rough look at, if it is one.
+    #: For a mystery model: the least error that its simulated data allows. The learning curve and
+    #: the sum then show only what was measured, and give no remedy away.
+    known_floor: float | None = None
+    #: For a rough view: the full view that it approximates.
     final: View | None = None
+
+    @property
+    def is_mystery(self) -> bool:
+        return self.known_floor is not None
 
     @property
     def problem(self) -> Problem:
@@ -92,7 +99,7 @@ class View:
 
     @property
     def chosen_column(self) -> Hashable:
-        """`column` or, at the cost of some fits, the most important."""
+        """The column for the effect chart: `column`, or the most important, which takes fits."""
         if self.column is not None:
             return self.column
         used = self.candidate.setup.columns
@@ -108,7 +115,7 @@ class View:
 
     @property
     def look(self) -> tuple[str, str]:
-        """The test set and the model that a test error would be of."""
+        """Digests of the test set and of the model, which together identify a test error."""
         problem, options = self.problem, self.evaluator.options
         sealed = problem.test_rows[:200]
         given = self.evaluator.given if options.test is None else problem.table.given
@@ -127,7 +134,7 @@ class View:
 
     @property
     def undoable(self) -> int | None:
-        """The place in `undo` of the last change of which anything is left."""
+        """The index in `undo` of the last change that is still in effect, if any is."""
         places = reversed(range(len(self.undo)))
         return next((place for place in places if self.undo[place].reversal(self)), None)
 
@@ -137,7 +144,7 @@ class View:
         return sum(looked == data for looked, _ in self.looks)
 
     def knob(self, name: str) -> Knob:
-        """A knob, with a place for its present value."""
+        """Return a knob, with its present value among its values."""
         return self.candidate.knob(name).including(self.params[name])
 
     def shows(self, control: str) -> bool:
@@ -148,7 +155,7 @@ class View:
         return replace(self.halted(), candidate=candidate, revealed=self.revealed and same)
 
     def halted(self) -> View:
-        """With neither Play nor Improve going on."""
+        """Return this view with Play and Improve stopped."""
         cut_short = self.is_cut_short or self.improving
         return replace(
             self,

@@ -44,7 +44,7 @@ class Options:
     saved: Schema | None = None
 
     def changed(self, changes: Mapping[str, Any], rows: int) -> Options:
-        """These options with some replaced, and those that need no data checked."""
+        """Return these options with some replaced, checking those that need no data."""
         for name in changes:
             if name not in NAMES:
                 raise unknown("option", name, NAMES)
@@ -86,7 +86,7 @@ def is_auto(option: Any) -> bool:
 
 
 def _snapshot(value: Any) -> Any:
-    """An option as it is now, whatever the user does to theirs later."""
+    """Return a copy of an option, so that the user's later edits do not change it."""
     if isinstance(value, Mapping):
         return {
             name: [*map(_snapshot, v)] if type(v) is list else _snapshot(v)

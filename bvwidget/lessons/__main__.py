@@ -13,13 +13,15 @@ from pathlib import Path
 from bvwidget.lessons import names
 from bvwidget.lessons.handouts import write_course
 from bvwidget.lessons.reading import read
+from bvwidget.lessons.rounds import PRACTICE
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         "python -m bvwidget.lessons", description="Serve a lesson with Voila, or write hand-outs."
     )
-    parser.add_argument("lesson", nargs="?", help=f"a TOML file, or one of: {', '.join(names())}")
+    course = [*names(), PRACTICE]
+    parser.add_argument("lesson", nargs="?", help=f"a TOML file, or one of: {', '.join(course)}")
     parser.add_argument("--projector", action="store_true", help="large type and thick lines")
     parser.add_argument(
         "--handouts",
@@ -31,7 +33,7 @@ def main() -> None:
     if arguments.handouts:
         try:
             write_course(
-                [arguments.lesson, *for_voila] if arguments.lesson else names(), arguments.handouts
+                [arguments.lesson, *for_voila] if arguments.lesson else course, arguments.handouts
             )
         except (ValueError, OSError) as error:
             parser.error(str(error))
@@ -45,9 +47,7 @@ def main() -> None:
         title = read(arguments.lesson).title
     except ValueError as error:
         parser.error(str(error))
-    name = (
-        arguments.lesson if arguments.lesson in names() else str(Path(arguments.lesson).resolve())
-    )
+    name = arguments.lesson if arguments.lesson in course else str(Path(arguments.lesson).resolve())
     source = (
         f"from bvwidget import lessons\nlessons.load({name!r}, projector={arguments.projector})"
     )

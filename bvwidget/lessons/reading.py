@@ -1,195 +1,173 @@
 """A lesson file, read and checked. docs/teaching.md describes the format."""
 
-import csv
-import io
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
-from charset_normalizer import from_path
 
 from bvwidget.charts.panels import NEEDS, applies, check_names
 from bvwidget.charts.transitions import opened
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError, UnknownName, unknown
 from bvwidget.core.options import RESERVED
-from bvwidget.export.handout import mathml
+from bvwidget.export.handout import Choice, Slide, mathml
+from bvwidget.lessons.layout import (
+    CHOICE,
+    FILE,
+    QUESTION,
+    STEP,
+    USUAL_KNOBS,
+    checked,
+    refuse_misplaced,
+)
+from bvwidget.lessons.lesson import Lesson
+from bvwidget.lessons.rounds import PRACTICE, practice_lesson
+from bvwidget.lessons.table import read_table
 
 #: What TOML makes of \beta, \frac, \rho, \text or \nabla between double quotes.
 _SWALLOWED = re.compile(r"[\b\f]|\r[a-z]|\t(ext|heta|imes|ilde|frac|au|op?\b)|\n(abla|eq|u\b)")
 
 
-@dataclass(frozen=True)
-class Step:
-    text: str
-    #: In LaTeX.
-    formula: str
-    #: The preset, with the changes of this step and of those before it.
-    settings: dict[str, Any]
-    #: The settings of the step that pinned its curves, if any did.
-    pinned: dict[str, Any] | None
-
-
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    title: str
-    #: The steps and then, if there is one, the question.
-    pages: list[Step]
-    question: str
-    answer: str
-    #: X and y; both None for a built-in dataset.
-    data: tuple[Any, Any]
-
-    @property
-    def steps(self) -> list[Step]:
-        return self.pages[:-1] if self.question else self.pages
-
-    def place(self, number: int) -> str:
-        return "question" if number > len(self.steps) else f"step {number} of {len(self.steps)}"
-
-    def settings(self, page: Step) -> dict[str, Any]:
-        """As an explorer takes them."""
-        return page.settings | ({"pinned": opened(*self.data, page.pinned)} if page.pinned else {})
-
-
 def built_in() -> dict[str, Path]:
-    """Files are named by their place in the course, then their name."""
+    """Return the lessons' files by name. Each file's name starts with its place in the course."""
     files = sorted(Path(__file__).parent.glob("*.toml"), key=lambda p: int(p.stem.split("_")[0]))
     return {path.stem.partition("_")[2]: path for path in files}
 
 
 def read(name: str | Path) -> Lesson:
+    """Return a built-in lesson, the usual practice, or the lesson in a file."""
     path = built_in().get(str(name), Path(name).expanduser())
     if not path.is_file():
+        if name == PRACTICE:
+            return practice_lesson()
         if path.suffix or len(path.parts) > 1:
             raise InputError(f"There is no lesson file {str(path)!r}. Check the path.")
-        raise unknown("lesson", name, built_in())
+        raise unknown("lesson", name, [*built_in(), PRACTICE])
     try:
-        return _lesson(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return _Reader(checked(document, "the file", FILE), path.parent).lesson()
     except (ValueError, OSError) as error:
         raise InputError(f"In the lesson {path.name!r}: {error}") from None
 
 
-def _fields(
-    table: Any, where: str, required: dict[str, type], optional: dict[str, type]
-) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise InputError(f"{where} must be a table of keys.")
-    kinds = required | optional
-    for key in table.keys() - kinds.keys():
-        raise unknown(f"key in {where}:", key, kinds)
-    for key, kind in kinds.items():
-        if (key in table or key in required) and not isinstance(table.get(key), kind):
-            what = {"str": "text", "dict": "a table", "list": "a list"}[kind.__name__]
-            raise InputError(f"{where} needs {key!r}, as {what}.")
-    return table
+class _Reader:
+    """Opens the view of every page, so that a mistake shows now and not in front of the class."""
 
+    def __init__(self, document: dict[str, Any], folder: Path) -> None:
+        self._document, self._preset = document, document.get("preset", {})
+        refuse_misplaced(self._preset, "[preset]")
+        self._data = _data(document, folder)
+        #: The knobs of the pages so far, which `unset` may name.
+        self._knobs = set(USUAL_KNOBS)
+        #: By control: where it was first named, or None once some page can use it.
+        self._unused: dict[str, str | None] = {}
 
-def _table(path: Path) -> pd.DataFrame:
-    try:
-        # Left to guess among all code pages, it takes a short Western file for a Baltic one.
-        text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        if text is None:
-            raise InputError("it is not text. Save it as CSV in UTF-8.")
-        lines = io.StringIO(str(text).lstrip("\r\n"), newline=None)
-        return pd.read_csv(lines, sep=None, engine="python", skipinitialspace=True)
-    except (ValueError, OSError, csv.Error) as error:
-        raise InputError(f"the table {path.name!r} cannot be read: {error}") from None
+    def lesson(self) -> Lesson:
+        steps, pages = self._document["steps"], list[Slide]()
+        if not steps:
+            raise InputError("it has no steps. Add one under [[steps]].")
+        for n, step in enumerate(steps, 1):
+            step = checked(step, f"step {n}", STEP)
+            before = pages[-1] if pages else None
+            pages.append(self._page(step, f"step {n}", f"step {n} of {len(steps)}", before))
+        question = self._document.get("question", {"text": "", "answer": ""})
+        if checked(question, "[question]", QUESTION)["text"]:
+            pages.append(self._page(question, "[question]", "question", pages[-1]))
+        for control, place in self._unused.items():
+            if place:
+                raise InputError(
+                    f"{place}: {control!r} in controls {NEEDS[control]}. Leave it out."
+                )
+        return Lesson.of(self._document["title"], pages)
 
+    def _page(self, page: dict[str, Any], place: str, heading: str, before: Slide | None) -> Slide:
+        formula = _formula(page.get("formula", ""), place)
+        view, settings = self._view(page, place, before)
+        choices = []
+        for n, choice in enumerate(page.get("choices", ()), 1):
+            where = f"{place}, choice {n}"
+            checked(choice, where, CHOICE)
+            shown = self._view(choice, where, Slide(view, settings=settings))
+            words = choice["text"], choice.get("right", False), choice.get("reply", "")
+            choices.append(Choice(*words, *shown))
+        if "choices" in page and (len(choices) < 2 or not any(c.is_right for c in choices)):
+            raise InputError(f"{place} needs two choices or more, and right = true in one or more.")
+        words = page["text"], formula, page.get("answer", "")
+        return Slide(view, heading, *words, settings, tuple(choices), page.get("topic", ""))
 
-def _lesson(document: dict[str, Any], folder: Path) -> Lesson:
-    optional: dict[str, type] = {"preset": dict, "question": dict, "table": str, "target": str}
-    _fields(document, "the file", {"title": str, "steps": list}, optional)
-    changes: dict[str, type] = {"set": dict, "unset": list}
-    pages = {
-        f"step {n}": _fields(step, f"step {n}", {"text": str}, {"formula": str, **changes})
-        for n, step in enumerate(document["steps"], 1)
-    }
-    if not pages:
-        raise InputError("it has no steps. Add one under [[steps]].")
-    question = document.get("question", {"text": "", "answer": ""})
-    if _fields(question, "[question]", {"text": str, "answer": str}, changes)["text"]:
-        pages["[question]"] = question
-    data, preset = _data(document, folder), document.get("preset", {})
-    steps: list[Step] = []
-    knobs = {"degree", "lam"}
-    #: By control: where it was first named, until some page can use it.
-    idle: dict[str, str | None] = {}
-    for place, page in pages.items():
-        before = steps[-1] if steps else Step("", "", preset, None)
-        step = _step(place, page, before, not steps, knobs)
-        try:  # now, rather than in front of the class
-            view = _checked(data, step.settings)
+    def _view(
+        self, page: dict[str, Any], place: str, before: Slide | None
+    ) -> tuple[View, dict[str, Any]]:
+        """Return the view and the settings that a page's `set` and `unset` lead to."""
+        earlier = (before.settings or {}) if before else self._preset
+        unset, changes = page.get("unset", ()), page.get("set", {})
+        refuse_misplaced(changes, place)
+        for name in unset:
+            if not isinstance(name, str) or name not in {*earlier, *RESERVED, *self._knobs}:
+                raise unknown(f"name in unset of {place}:", name, earlier)
+        kept = {name: value for name, value in earlier.items() if name not in unset}
+        settings = _with_none(kept | changes)
+        is_pinned_before = before and kept.get("pinned") and "pinned" not in changes
+        pinned = {"pinned": before.view.pinned} if before and is_pinned_before else {}
+        try:
+            view = self._opened(settings | pinned)
         except ValueError as error:
-            raise InputError(_blame(error, place, page, document, data)) from None
+            raise InputError(self._explain(error, place, kept, changes)) from None
+        self._knobs |= set(view.candidate.knobs)
         for control in view.controls or ():
-            where = place if "controls" in page.get("set", {}) else "[preset]"
-            idle[control] = None if applies(control, view) else idle.get(control, where)
-        steps.append(step)
-        knobs |= set(view.candidate.knobs)
-    for control, named in idle.items():
-        if named:
-            raise InputError(f"{named}: {control!r} in controls {NEEDS[control]}. Leave it out.")
-    return Lesson(document["title"], steps, question["text"], question["answer"], data)
+            named = self._unused.get(control, place if "controls" in changes else "[preset]")
+            self._unused[control] = None if applies(control, view) else named
+        return view, settings
+
+    def _opened(self, settings: dict[str, Any]) -> View:
+        view = opened(*self._data, settings)
+        check_names(view, settings)
+        return view
+
+    def _explain(
+        self, error: ValueError, place: str, kept: Mapping[str, Any], changes: Mapping[str, Any]
+    ) -> str:
+        """Return the error's message in TOML's terms, with the place where the fault is written."""
+        message = str(error).replace("True or False", "true or false, without quotes")
+        is_left_over = isinstance(error, UnknownName) and error.name in [*kept.keys() - changes]
+        if is_left_over and "model" in changes:
+            message += " Name the last model's knobs in this step's unset list."
+        elif place == "step 1" and self._preset:
+            try:
+                self._opened(_with_none(self._preset))
+            except ValueError as alone:
+                place = "[preset]" if str(alone) == str(error) else place
+        table = self._document.get("table")
+        return f"{place}: {message}" + (f" The table is {table!r}." if table else "")
 
 
 def _data(document: dict[str, Any], folder: Path) -> tuple[Any, Any]:
+    """Return X and y: the table and the target's name, or None twice for a built-in dataset."""
     for key, other in ("table", "target"), ("target", "table"):
         if key in document and other not in document:
             raise InputError(f"the file has {key!r}, so it needs {other!r} too, beside title.")
     if "table" not in document:
         return None, None
-    table, target = _table(folder / document["table"]), document["target"]
+    table, target = read_table(folder / document["table"]), document["target"]
     if target not in table:
         raise unknown(f"target in {document['table']!r}:", target, list(table))
     return table, target
 
 
-def _step(place: str, page: dict[str, Any], before: Step, is_first: bool, named: set[str]) -> Step:
-    """`named` are the knobs of the pages before."""
-    unset, changes = page.get("unset", ()), page.get("set", {})
-    for name in unset:
-        if not isinstance(name, str) or name not in {*before.settings, *RESERVED, *named}:
-            raise unknown(f"name in unset of {place}:", name, before.settings)
-    if _SWALLOWED.search(formula := page.get("formula", "")):
+def _formula(latex: str, place: str) -> str:
+    """Return the formula, if a hand-out can show it."""
+    if _SWALLOWED.search(latex):
         raise InputError(
             f"{place}: double quotes swallow a formula's backslashes. Use single quotes."
         )
     try:
-        mathml(formula)
+        mathml(latex)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    settings = _with_none({n: v for n, v in before.settings.items() if n not in unset} | changes)
-    pins = "pinned" in changes or is_first
-    pinned = (settings if pins else before.pinned) if settings.get("pinned") else None
-    return Step(page["text"], formula, settings, pinned)
+    return latex
 
 
 def _with_none(settings: dict[str, Any]) -> dict[str, Any]:
-    """TOML has no None, so false stands for it."""
+    """Return the settings with None for `false`, where that stands for it: TOML has no None."""
     return settings | {name: None for name in ("groups", "time") if settings.get(name) is False}
-
-
-def _checked(data: tuple[Any, Any], settings: dict[str, Any]) -> View:
-    view = opened(*data, settings)
-    check_names(view, settings)
-    return view
-
-
-def _blame(
-    error: ValueError, place: str, page: dict[str, Any], document: dict[str, Any], data: tuple
-) -> str:
-    """The message, at the place where the fault was written."""
-    hint, changes = "", page.get("set", {})
-    if "model" in changes and isinstance(error, UnknownName) and error.name not in changes:
-        hint = " Name the last model's knobs in this step's unset list."
-    elif place == "step 1":
-        try:
-            _checked(data, _with_none(document.get("preset", {})))
-        except ValueError as alone:
-            place = "[preset]" if str(alone) == str(error) and "preset" in document else place
-    where = f" The table is {document['table']!r}." if "table" in document else ""
-    return f"{place}: {error}{hint}{where}"

@@ -19,7 +19,9 @@ from tests.ui.screen import content
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "offline": True}
 #: In pixels: the page's width, the least side of what can be pressed, and the least type of a tick.
 SIZES = """() => {
-  const least = (selector, size) => Math.min(...[...document.querySelectorAll(selector)].map(size));
+  const shown = (e) => !e.hidden;
+  const least = (selector, size) =>
+    Math.min(...[...document.querySelectorAll(selector)].filter(shown).map(size));
   const side = (box) => Math.min(box.width, box.height);
   return {
     page: document.documentElement.scrollWidth,
@@ -114,10 +116,10 @@ def test_a_lesson_has_its_steps_formulas_and_answer(browser, tmp_path, name):
     lesson.handout(tmp_path / "lesson.html")
     lesson.close()
     with opened(browser, tmp_path / "lesson.html") as page:
-        words = page.locator(".bv-lesson-text")
+        words, answer = page.locator(".bv-lesson-text"), lesson.lesson.pages[-1].answer
         for step in lesson.lesson.pages:
             expect(words).to_contain_text(step.text)
-            assert "\\" not in words.inner_text() and lesson.lesson.answer not in words.inner_text()
+            assert "\\" not in words.inner_text() and answer not in words.inner_text()
             expect(words.locator("math")).to_have_count(int(bool(step.formula)))
             expect(page.locator(".bv-sentence")).to_have_count(0)
             for width in 320, 390:
@@ -126,7 +128,7 @@ def test_a_lesson_has_its_steps_formulas_and_answer(browser, tmp_path, name):
                 assert sizes["page"] <= width and sizes["target"] >= 44 and sizes["tick"] >= 12
             page.locator(".bv-button-next").tap(force=True)
         page.get_by_text("Show answer").tap()
-        assert lesson.lesson.answer in words.inner_text()
+        assert answer in words.inner_text()
 
 
 def test_users_text_stays_text(browser, tmp_path):

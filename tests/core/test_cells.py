@@ -313,7 +313,8 @@ def test_a_lessons_table_is_read_however_it_was_saved(tmp_path, sep, encoding):
     table.to_csv(tmp_path / "t.csv", sep=sep, encoding=encoding, index=False, lineterminator="\r\n")
     lesson = 'title = "T"\ntable = "t.csv"\ntarget = "€"\n[[steps]]\ntext = "Look."'
     (tmp_path / "lesson.toml").write_text(lesson, encoding="utf-8")
-    pd.testing.assert_frame_equal(read(tmp_path / "lesson.toml").data[0], table)
+    given = read(tmp_path / "lesson.toml").pages[0].view.evaluator.given
+    pd.testing.assert_frame_equal(given.X, table)
 
 
 @pytest.mark.parametrize("content", [None, b"", b"a,b\n1,2\n1,2,3,4\n", b"a,b\n1,2\n"])

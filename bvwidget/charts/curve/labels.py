@@ -48,7 +48,7 @@ def level_label(
 
 
 def box(label: Text, x: Axis, y: Axis) -> Box:
-    """Return the pixels of a label, and those between it and what it names."""
+    """Return the box, in pixels, that spans a label and the gap to its line or point."""
     across = WIDTH * (label.x[0] - x.low) / (x.high - x.low)
     up = HEIGHT * (label.y[0] - y.low) / (y.high - y.low)
     width = CHARACTER * label.size * len(label.text[0])

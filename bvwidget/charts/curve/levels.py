@@ -25,11 +25,13 @@ COLOURS = {
 
 
 def levels_of(view: View, with_floor: bool) -> dict[str, float]:
-    """Unless `with_floor`, the floor is left out until the search has found it."""
+    """Return the errors to draw as levels. Only `with_floor` waits for the floor's search."""
     view = view.final or view
     problem = view.problem
     levels = dict(baselines(problem, view.candidate.space))
-    if not view.guess and (with_floor or is_floor_ready(problem, view.candidate)):
+    if view.known_floor is not None:
+        levels["floor"] = view.known_floor
+    elif not view.guess and (with_floor or is_floor_ready(problem, view.candidate)):
         with suppress(InputError):  # the verdict says why, and the curve is whole without it
             if (least := floor(problem, view.candidate)).model:
                 levels["floor"] = least.error

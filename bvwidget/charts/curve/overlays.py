@@ -13,8 +13,8 @@ from bvwidget.charts.view import View
 
 
 @dataclass(frozen=True)
-class Ahead:
-    """How a learning curve goes on, from its last point."""
+class ForecastLine:
+    """The forecast that continues a learning curve from its last point."""
 
     places: np.ndarray
     error: np.ndarray
@@ -31,11 +31,11 @@ class Ahead:
         }
 
 
-NO_FORECAST = Ahead(np.empty(0), np.empty(0), np.empty(0), np.empty(0), ())
+NO_FORECAST = ForecastLine(np.empty(0), np.empty(0), np.empty(0), np.empty(0), ())
 
 
 @dataclass(frozen=True)
-class Ghost:
+class PinnedCurve:
     """The pinned train and validation errors."""
 
     places: np.ndarray
@@ -50,7 +50,7 @@ class Ghost:
 
 
 def pinned_view(view: View) -> View | None:
-    """The pinned view in the present metric, if its model can give that."""
+    """Return the pinned view in the present metric, or None if its model cannot give that."""
     pinned, metric = view.pinned, view.evaluator.metric
     if pinned is None or pinned.problem.metric == view.problem.metric:
         return pinned

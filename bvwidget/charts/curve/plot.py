@@ -9,7 +9,7 @@ from bvwidget.analysis.baselines import without_rounding
 from bvwidget.analysis.curves import Curve
 from bvwidget.charts.curve.labels import Align
 from bvwidget.charts.curve.levels import level_layers, levels_of
-from bvwidget.charts.curve.overlays import NO_FORECAST, Ahead, Ghost
+from bvwidget.charts.curve.overlays import NO_FORECAST, ForecastLine, PinnedCurve
 from bvwidget.charts.error_scale import ErrorScale, error_scale
 from bvwidget.charts.plot import Axis, Band, Cells, Key, Layer, Line, Plot, Points, Text
 from bvwidget.charts.theme import GHOST, GREY, INK, MISMATCH, PAPER, TRAIN, VALIDATION
@@ -28,9 +28,9 @@ def error_plot(
     places: np.ndarray,
     best: int | None,
     cell_points: Sequence[int],
-    ghost: Ghost | None,
+    ghost: PinnedCurve | None,
     with_floor: bool,
-    forecast: Ahead = NO_FORECAST,
+    forecast: ForecastLine = NO_FORECAST,
     train_dev: float = np.nan,
 ) -> Plot:
     """Draw a curve of one knob with its points at `places`.
@@ -38,8 +38,8 @@ def error_plot(
     `cell_points` says which point each equal column of the chart stands for.
     """
     knob = view.knob(curve.names[0])
-    left_out = len(knob.values) - len(curve.points)  # from its start
-    now = knob.position(view.params[knob.name]) - left_out
+    drawn = replace(knob, values=tuple(value for (value,) in curve.points))
+    now = drawn.position(view.params[knob.name])
     levels = levels_of(view, with_floor)
     best = None if view.final else best
     curve = replace(
@@ -89,18 +89,21 @@ def error_plot(
             s.code for s, is_marked in zip(curve.statuses, marked, strict=True) if is_marked
         )
         remarks.append(Key("✕", worst.name.lower().replace("_", " "), INK))
-    if ghost is not None:
+    if ghost is not None and view.is_mystery:
+        legend.append(Key("━", "before", GHOST))
+    elif ghost is not None:
         remarks.append(Key("━", "pinned", GHOST))
     tips = [_tip(knob.label, curve, i) for i in range(len(places))]
     tips += forecast.tips
     changes = [{knob.name: curve.points[min(i, len(places) - 1)][0]} for i in cell_points]
-    return Plot(
-        title, x, y, layers, legend, Cells(1, [tips[i] for i in cell_points], changes), remarks
+    cells = Cells(
+        1, [tips[i] for i in cell_points], [{}] * len(changes) if view.is_mystery else changes
     )
+    return Plot(title, x, y, layers, legend, cells, remarks)
 
 
 def _scale(
-    label: str, curve: Curve, levels: list[float], ghost: Ghost | None, forecast: Ahead
+    label: str, curve: Curve, levels: list[float], ghost: PinnedCurve | None, forecast: ForecastLine
 ) -> ErrorScale:
     typical_se = float(np.median(np.nan_to_num(curve.numbers[:, 3], posinf=0)))
     highest = np.nanmax(curve.numbers[:, :2], initial=0)

@@ -8,7 +8,7 @@ from bvwidget.analysis.curves import sweep
 from bvwidget.analysis.parts import is_floor_ready
 from bvwidget.analysis.search.best import lowest
 from bvwidget.charts.axes import knob_axis
-from bvwidget.charts.curve.overlays import Ghost, pinned_view
+from bvwidget.charts.curve.overlays import PinnedCurve, pinned_view
 from bvwidget.charts.curve.plot import error_plot
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Plot
@@ -56,7 +56,7 @@ def _title(knob: Knob) -> str:
     return f"Error against {knob.label}"
 
 
-def _ghost(view: View, knob: Knob, fit: Fitting) -> Ghost | None:
+def _ghost(view: View, knob: Knob, fit: Fitting) -> PinnedCurve | None:
     """Return the pinned view's curve for this knob or, for another model, its errors as levels."""
     pinned = pinned_view(view)
     if pinned is None:
@@ -66,6 +66,6 @@ def _ghost(view: View, knob: Knob, fit: Fitting) -> Ghost | None:
         and knob.name in pinned.candidate.knobs
     ):
         curve = sweep(pinned.problem, pinned.candidate, {knob.name: knob.values}, fit)
-        return Ghost(np.arange(len(knob.values)), curve.numbers[:, :2])
+        return PinnedCurve(np.arange(len(knob.values)), curve.numbers[:, :2])
     errors = sweep(pinned.problem, pinned.candidate, {}, fit).numbers[[0, 0], :2]
-    return Ghost(np.array([-0.5, len(knob.values) - 0.5]), errors)
+    return PinnedCurve(np.array([-0.5, len(knob.values) - 0.5]), errors)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from bvwidget.analysis import confusion, ranking
+from bvwidget.charts.axes import centres
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Key, Plot
 from bvwidget.charts.theme import GREY, INK
-from bvwidget.charts.tradeoff import centres, curve_layers, has_curve, rate_axis, threshold_cells
+from bvwidget.charts.tradeoff import curve_layers, has_curve, rate_axis, threshold_cells
 from bvwidget.charts.view import View
 from bvwidget.charts.wording import positive_name
 from bvwidget.core.formatting import number

@@ -4,11 +4,11 @@ import numpy as np
 from sklearn.metrics import auc
 
 from bvwidget.analysis import confusion, ranking
+from bvwidget.charts.axes import centres
 from bvwidget.charts.panel import Panel
 from bvwidget.charts.plot import Key, Plot
 from bvwidget.charts.theme import GREY, VALIDATION
 from bvwidget.charts.tradeoff import (
-    centres,
     curve_layers,
     has_curve,
     rate_axis,

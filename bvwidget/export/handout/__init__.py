@@ -2,6 +2,6 @@
 
 from bvwidget.export.handout.formulas import mathml
 from bvwidget.export.handout.page import write_handout, write_index
-from bvwidget.export.handout.slide import Slide
+from bvwidget.export.handout.slide import Choice, Slide
 
-__all__ = ["Slide", "mathml", "write_handout", "write_index"]
+__all__ = ["Choice", "Slide", "mathml", "write_handout", "write_index"]

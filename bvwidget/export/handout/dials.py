@@ -16,11 +16,11 @@ from bvwidget.params import THRESHOLDS
 
 #: The most combinations of the sliders' positions on one page.
 MOST_STATES = 2_000
-#: New samples multiply the states, so they come only with up to so many; by whether it is quick.
+#: How many samples are drawn, and up to how many states, for a quick model and for a slow one.
 SAMPLES, SAMPLED_STATES = 3, {True: 400, False: 40}
 NOISES = 0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.5, 2.0
 DATASET_ROWS = 20, 30, 50, 100, 200, 500
-OF_CELLS = "mistakes", "slices", "code"
+QUOTING_PANELS = "mistakes", "slices", "code"
 BUTTONS = "new_sample", "many_fits", "play", "guess"
 
 
@@ -45,13 +45,15 @@ class Dial:
 
 
 def panels_of(view: View) -> list[Panel]:
-    """Those that `panels=` names or else the first screen's, less those of the user's cells."""
-    panels = [p for p in shown_panels(view) if view.dataset is not None or p.name not in OF_CELLS]
+    """Return the panels named, or the first screen's, without any that quote the user's data."""
+    panels = [
+        p for p in shown_panels(view) if view.dataset is not None or p.name not in QUOTING_PANELS
+    ]
     return [p for p in panels if view.panels is not None or p.place in (*FIXED, "Curves")]
 
 
 def controls_of(view: View, asked: Sequence[str] | None) -> list[str]:
-    """Those asked for, or else those on screen that a hand-out can have."""
+    """Return the controls asked for, or else those on screen that a hand-out can have."""
     possible = [*_sliders(view), *BUTTONS]
     if asked is None:
         in_panels = [name for panel in panels_of(view) for name in panel.controls]
@@ -66,7 +68,7 @@ def controls_of(view: View, asked: Sequence[str] | None) -> list[str]:
 
 
 def dials_of(view: View, controls: Sequence[str]) -> list[Dial]:
-    """What changes the data comes first, and Many fits last: it changes only the fitted model."""
+    """Return the controls' dials: first those that change the data, and Many fits last."""
     sliders = [dial for name, dial in _sliders(view).items() if name in controls]
     states = prod(len(dial.values) for dial in sliders)
     if states > MOST_STATES:

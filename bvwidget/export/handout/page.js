@@ -12,6 +12,10 @@ async function start() {
   const { title, pages, scenes, size } = get(-1);
   const root = document.querySelector("main");
   let step, scene, at, answer, moved, player, saver, refreshers;
+  // By page, the first choice made there. Only that one counts.
+  let picks = [], chosen;
+
+  const slug = (label) => label.toLowerCase().replace(" ", "-");
 
   function add(parent, tag, className = "", textContent = "") {
     return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
@@ -27,27 +31,68 @@ async function start() {
   root.replaceChildren();
   const bar = add(root, "header", "bv-lesson-bar");
   const heading = add(bar, "h1");
-  const [back, next] = ["Back", "Next"].map((name) => add(bar, "button", `bv-button-${name.toLowerCase()}`, name));
+  const [back, next, again] = ["Back", "Next", "Start again"].map((name) => add(bar, "button", `bv-button-${slug(name)}`, name));
   const words = add(root, "section", "bv-lesson-text");
+  const [choices, reply] = ["bv-choices", "bv-reply"].map((name) => add(root, "div", name));
   const body = add(root, "div");
   const tip = add(root, "div", "bv-tip");
-  words.ariaLive = "polite";
-  back.hidden = next.hidden = pages.length < 2;
+  words.ariaLive = reply.ariaLive = "polite";
+  back.hidden = pages.length < 2;
   root.classList.toggle("bv-lesson", pages.length > 1);
   back.onclick = () => step && (open(step - 1), show());
   next.onclick = () => step + 1 < pages.length && (open(step + 1), show());
+  again.onclick = ({ detail }) => detail < 2 && ((picks = []), open(0), show(), next.focus());
 
-  function open(number) {
-    pause();
+  function open(number, choice = picks[number]) {
     const page = pages[(step = number)];
-    [scene, at, refreshers] = [scenes[page.scene], { ...page.start }, []];
-    moved = Object.keys(scene.play)[0];
     heading.textContent = [title, page.place].filter(Boolean).join(" · ");
-    words.innerHTML = page.words;
+    words.innerHTML = page.isScore ? "" : page.words;
+    if (page.isScore) score().forEach((line) => add(words, "p", "", line));
+    words.classList.toggle("bv-score", page.isScore);
     answer = words.querySelector("details");
     answer?.addEventListener("toggle", show);
     back.ariaDisabled = !step;
     next.ariaDisabled = step + 1 === pages.length;
+    [next.hidden, again.hidden] = [back.hidden || page.isScore, !page.isScore];
+    choices.replaceChildren();
+    page.choices.forEach(({ text }, n) => (add(choices, "button", "", text).onclick = () => (choose(n), show())));
+    choose(choice);
+  }
+
+  function choose(choice) {
+    const page = pages[step];
+    const shown = page.choices[choice] ?? page;
+    chosen = shown === page ? undefined : choice;
+    picks[step] ??= chosen;
+    reply.innerHTML = shown === page ? "" : shown.words;
+    page.choices.forEach(({ isRight }, n) => {
+      const { classList } = choices.children[n];
+      classList.toggle("bv-right", isRight && picks[step] !== undefined);
+      classList.toggle("bv-wrong", !isRight && [picks[step], chosen].includes(n));
+      classList.toggle("bv-chosen", n === chosen);
+    });
+    draw(shown);
+  }
+
+  /** The same sentences as Lesson.score, which cannot run here. */
+  function score() {
+    const asked = pages.filter((page) => page.choices.length).length;
+    const answered = pages.filter((_, i) => picks[i] !== undefined).length;
+    const wrong = pages.filter((page, i) => page.choices[picks[i]]?.isRight === false);
+    const missed = (topic) => (topic ? wrong.filter((page) => page.topic === topic).length : 0);
+    const topics = [...new Set(wrong.map((page) => page.topic).filter(Boolean))].sort();
+    const most = topics.filter((topic) => missed(topic) === Math.max(...topics.map(missed)));
+    return [
+      `Right first time: ${answered - wrong.length} of ${asked}.`,
+      answered < asked && `Not answered: ${asked - answered}.`,
+      most.length && `Most often missed: ${most.join(", ")}.`,
+    ].filter(Boolean);
+  }
+
+  function draw(shown) {
+    pause();
+    [scene, at, refreshers] = [scenes[shown.scene], { ...shown.start }, []];
+    moved = Object.keys(scene.play)[0];
     body.replaceChildren();
     const [verdict, charts, controls] = ["bv-verdict", "bv-charts", "bv-controls"].map((name) => add(body, "div", name));
     scene.panels.forEach(([name, isLine], i) => panel(isLine ? verdict : charts, name, i));
@@ -56,7 +101,7 @@ async function start() {
     for (const { name, label, labels } of scene.dials.filter((dial) => !dial.slider)) {
       const other = { guess: "Reveal", many_fits: "One fit" }[name] ?? label;
       const turn = () => (at[name] = (at[name] + 1) % labels.length);
-      button(tools, label.toLowerCase().replace(" ", "-"), () => (at[name] ? other : label), turn);
+      button(tools, slug(label), () => (at[name] ? other : label), turn);
     }
     if (moved) button(tools, "play", () => `${player ? "Pause" : "Play"} ${swept().label}`, () => (player ? pause() : play()));
   }
@@ -132,6 +177,8 @@ async function start() {
     const link = new URLSearchParams(scene.dials.map((dial) => [dial.name, dial.labels[at[dial.name]]]));
     if (pages.length > 1) link.set("step", step + 1);
     if (answer?.open) link.set("answer", 1);
+    if (picks.some(Number.isInteger)) link.set("picks", picks.join("."));
+    if (chosen !== picks[step]) link.set("choice", chosen);
     // Only after a rest: WebKit throws if it is written 100 times in 10 s, or in some versions 30 s.
     clearTimeout(saver);
     saver = setTimeout(() => history.replaceState(null, "", `#${link}`), 350);
@@ -139,7 +186,10 @@ async function start() {
 
   function follow() {
     const link = new URLSearchParams(location.hash.slice(1));
-    open(pages[link.get("step") - 1] ? link.get("step") - 1 : 0);
+    const number = pages[link.get("step") - 1] ? link.get("step") - 1 : 0;
+    const known = (i, text) => (/^\d+$/.test(text) && pages[i]?.choices[text] ? Number(text) : undefined);
+    picks = (link.get("picks") ?? "").split(".").map((text, i) => known(i, text));
+    open(number, known(number, link.get("choice")));
     for (const { name, labels } of scene.dials) {
       if (labels.includes(link.get(name))) at[name] = labels.indexOf(link.get(name));
     }

@@ -18,7 +18,7 @@ from bvwidget.core.errors import InputError
 from bvwidget.core.quiet import quietly
 from bvwidget.export.files import HANDOUT_START, check_writable, is_handout, write_atomically
 from bvwidget.export.handout.dials import Dial, controls_of, dials_of, panels_of
-from bvwidget.export.handout.slide import Slide
+from bvwidget.export.handout.slide import Choice, Slide
 from bvwidget.export.handout.states import Pool, count_states, drawn_states, first_state
 from bvwidget.export.handout.still import still_page, still_section
 
@@ -32,37 +32,27 @@ def write_handout(
     controls: Sequence[str] | None = None,
     links: Mapping[str, str] | None = None,
 ) -> None:
-    """Write the slides as one page. `links` go from the names of files beside it to their words."""
+    """Write the slides as one page. `links` maps the names of files beside it to their labels."""
     from tqdm.auto import tqdm  # it is slow to import
 
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A hand-out's name must end in '.html'; got {str(path)!r}.")
     check_writable(path, is_handout)
-    scenes: dict[Hashable, tuple[View, list[Dial], list[str]]] = {}
-    pages, starts, pool = [], [], Pool()
-    for slide in slides:
-        view = replace(slide.view.halted(), undo=(), tool="", enlarged="")
-        chosen = controls_of(view, controls)
-        dials = dials_of(view, chosen)
-        turned = {dial.name for dial in dials}
-        fixed = sorted(item for item in (slide.settings or {}).items() if item[0] not in turned)
-        key = repr((fixed, [dial.values for dial in dials], id(view.pinned)))
-        scenes.setdefault(key, (view, dials, chosen))
-        pages.append(_page(slide, list(scenes).index(key), dials))
-        starts.append(dials)
-    total = sum(count_states(dials) for _, dials, _ in scenes.values())
+    scenes, pool = _Scenes(controls), Pool()
+    pages = [_page(slide, scenes) for slide in slides]
+    total = sum(count_states(dials) for _, dials, _ in scenes.found.values())
     with tqdm(total=total, desc="Hand-out", unit=" states", leave=False, delay=1) as bar, quietly():
         drawn = [
             _scene(view, dials, chosen) | {"states": drawn_states(view, dials, pool, bar.update)}
-            for view, dials, chosen in scenes.values()
+            for view, dials, chosen in scenes.found.values()
         ]
     pool.add({"title": title, "pages": pages, "scenes": drawn, "size": [svg.WIDTH, svg.HEIGHT]})
     packed = base64.b64encode(gzip.compress("\n".join(pool.lines).encode(), 6, mtime=0)).decode()
     sections = []
-    for slide, page, dials in zip(slides, pages, starts, strict=True):
-        scene = drawn[page["scene"]]
-        pieces = first_state(scene["states"], dials, pool)
-        sections.append(still_section(slide, dials, scene["panels"], pieces))
+    for slide in (slide for slide in slides if not slide.is_score):
+        number, dials = scenes.add(slide)
+        pieces = first_state(drawn[number]["states"], dials, pool)
+        sections.append(still_section(slide, dials, drawn[number]["panels"], pieces))
     # The script comes first, to hide the still page before it is painted.
     body = (
         f'<script>{SCRIPT}</script><main class="bv-explorer">{still_page(title, sections)}</main>'
@@ -73,7 +63,7 @@ def write_handout(
 
 
 def write_index(path: Path, titles: Mapping[str, str]) -> None:
-    """A page of links, from each file's name to its title."""
+    """Write a page of links. `titles` maps each file's name to its title."""
     body = f'<main class="bv-index"><h1>Bias and variance</h1><ol>{_items(titles)}</ol></main>'
     write_atomically(path, _document("Bias and variance: lessons", body), is_handout)
 
@@ -94,12 +84,39 @@ def _document(title: str, body: str) -> bytes:
     ).encode()
 
 
-def _page(slide: Slide, scene: int, dials: Sequence[Dial]) -> dict[str, Any]:
-    return {
-        "scene": scene,
-        "start": {dial.name: dial.start for dial in dials},
+class _Scenes:
+    """What to draw: a view, its dials and controls. Views that differ only in dials share one."""
+
+    def __init__(self, controls: Sequence[str] | None) -> None:
+        self._controls = controls
+        self.found: dict[Hashable, tuple[View, list[Dial], list[str]]] = {}
+
+    def add(self, shown: Slide | Choice) -> tuple[int, list[Dial]]:
+        """Return the number of its scene, and its dials as they start."""
+        view = replace(shown.view.halted(), undo=(), tool="", enlarged="")
+        chosen = controls_of(view, self._controls)
+        dials = dials_of(view, chosen)
+        key: Hashable = shown.view
+        if shown.settings is not None:
+            turned = {dial.name for dial in dials}
+            fixed = sorted(item for item in shown.settings.items() if item[0] not in turned)
+            key = repr((fixed, [dial.values for dial in dials], id(view.pinned)))
+        self.found.setdefault(key, (view, dials, chosen))
+        return list(self.found).index(key), dials
+
+
+def _page(slide: Slide, scenes: _Scenes) -> dict[str, Any]:
+    """Return a slide as the script reads it."""
+
+    def shown(one: Slide | Choice) -> dict[str, Any]:
+        scene, dials = scenes.add(one)
+        return {"scene": scene, "start": {d.name: d.start for d in dials}, "words": one.words}
+
+    return shown(slide) | {
         "place": slide.place,
-        "words": slide.words,
+        "choices": [shown(c) | {"text": c.text, "isRight": c.is_right} for c in slide.choices],
+        "topic": slide.topic,
+        "isScore": slide.is_score,
     }
 
 

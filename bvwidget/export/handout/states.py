@@ -42,7 +42,7 @@ def count_states(dials: Sequence[Dial]) -> int:
 def drawn_states(
     view: View, dials: Sequence[Dial], pool: Pool, advance: Callable[[], Any]
 ) -> list[list[int]]:
-    """By state, the last dial varying fastest, and by panel: a line of the pool."""
+    """Return the pool's line for each state and panel. The last dial varies fastest."""
     panels, states = panels_of(view), list[list[int]]()
     has_many = bool(dials) and dials[-1].name == "many_fits"
     for state in _views(view, dials):
@@ -73,7 +73,7 @@ def _content(panel: Panel, state: View | str) -> Content:
         return state
     if panel.place != CHECKS:
         return panel.content(state, Stage.FINAL)
-    # The final lines name rows, and a shift tells of the test rows.
+    # Left out for privacy: the final lines name rows, and a shift describes the test rows.
     sheet, found = panel.content(state, Stage.DRAFT), findings(state.problem, state.candidate)
     if not isinstance(sheet, Sheet):
         return sheet
@@ -82,7 +82,7 @@ def _content(panel: Panel, state: View | str) -> Content:
 
 
 def _views(view: View, dials: Sequence[Dial]) -> Iterator[View | str]:
-    """Or why a state cannot be."""
+    """Yield the view of each state, or the message that refuses its settings."""
     data = [dial for dial in dials if dial.name in DATA]
     others = dials[len(data) :]
     for outer in product(*(dial.values for dial in data)):
@@ -102,7 +102,7 @@ def _changed(view: View, dials: Sequence[Dial], values: Sequence[Any]) -> View |
 
 
 def _stored(content: Content, title: str, dials: Sequence[Dial], pool: Pool) -> int:
-    """The pieces of its HTML and, for a chart, what its cells say and do."""
+    """Add a panel's HTML, and a chart's tips and clicks, to the pool. Return their line."""
     pieces, cells = [heading_html(content, title)], None
     if isinstance(content, Plot):
         pieces += svg.pieces(content)
@@ -127,7 +127,7 @@ def _on_dial(changes: Mapping[str, Any], dials: Sequence[Dial]) -> Mapping[str, 
 
 
 def _move(changes: Mapping[str, Any], dials: Sequence[Dial]) -> dict[str, int] | None:
-    """Positions of dials, if all of the changes can be made by them."""
+    """Return the dials' positions that make these changes, or None if dials cannot."""
     found = {
         dial.name: place
         for dial in dials

@@ -29,9 +29,13 @@ def still_section(
         )
     values = ", ".join(f"{d.label} = {d.labels[d.start]}" for d in dials if d.is_slider)
     heading = slide.place and f"<h2>{html.escape(slide.place.capitalize())}</h2>"
+    choices = "".join(
+        f"<details><summary>{html.escape(choice.text)}</summary>{choice.words}</details>"
+        for choice in slide.choices
+    )
     return (
         f'<section>{heading}<div class="bv-lesson-text">{slide.words}</div>'
         f'<div class="bv-verdict">{"".join(lines)}</div>'
         f'<div class="bv-charts">{"".join(charts)}</div>'
-        f'<p class="bv-note">{html.escape(values)}</p></section>'
+        f'<p class="bv-note">{html.escape(values)}</p>{choices}</section>'
     )

@@ -40,6 +40,7 @@ class Header:
             assign(self._toggle, description=f"{'▾' if expanded else '▸'} {label}")
             items = "".join(f"<li>{html.escape(note)}</li>" for note in notes)
             self._notes.value = f"<ul>{items or '<li>The data is used as it was given.</li>'}</ul>"
+            flag(self.widget, "bv-hidden", view.is_mystery)  # its table has rows in reserve
             flag(self._all_rows, "bv-hidden", not view.sample)
             flag(self._task.widget, "bv-hidden", not view.shows("task"))
             flag(self._toggle, "bv-hidden", not view.shows("notes"))

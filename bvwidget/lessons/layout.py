@@ -1,0 +1,51 @@
+"""The keys of a lesson file: where each belongs, and what it holds."""
+
+from typing import Any, NamedTuple
+
+from bvwidget.core.errors import InputError, unknown
+from bvwidget.core.options import RESERVED
+
+
+class Layout(NamedTuple):
+    required: dict[str, type]
+    optional: dict[str, type]
+    #: Where the explorer's settings go, for one who wrote them among these keys.
+    settings: str = "inside set = { … }"
+
+
+#: Those of the default model.
+USUAL_KNOBS = "degree", "lam"
+_CHANGES: dict[str, type] = {"set": dict, "unset": list}
+FILE = Layout(
+    {"title": str, "steps": list},
+    {"preset": dict, "question": dict, "table": str, "target": str},
+    "under [preset]",
+)
+STEP = Layout({"text": str}, {"formula": str, **_CHANGES, "choices": list, "topic": str})
+CHOICE = Layout({"text": str}, {"right": bool, "reply": str, **_CHANGES})
+QUESTION = Layout({"text": str, "answer": str}, _CHANGES)
+#: In TOML a key belongs to the heading above it, so these are easily written in the wrong place.
+_AT_THE_TOP = "title", "table", "target"
+_KINDS = {str: "text", dict: "a table", list: "a list", bool: "true or false, without quotes"}
+
+
+def checked(table: Any, place: str, layout: Layout) -> dict[str, Any]:
+    """Return the table, or raise an error that names a key that is unknown, missing or wrong."""
+    if not isinstance(table, dict):
+        raise InputError(f"{place} must be a table of keys, such as {{ text = … }}.")
+    kinds = layout.required | layout.optional
+    for key in (key for key in table if key not in kinds):
+        refuse_misplaced({key: None}, place)
+        if key in RESERVED or key in USUAL_KNOBS:
+            raise InputError(f"{place}: {key!r} is a setting. Write it {layout.settings}.")
+        raise unknown(f"key in {place}:", key, kinds)
+    for key, kind in kinds.items():
+        if (key in table or key in layout.required) and not isinstance(table.get(key), kind):
+            raise InputError(f"{place} needs {key!r}, as {_KINDS[kind]}.")
+    return table
+
+
+def refuse_misplaced(table: dict[str, Any], place: str) -> None:
+    """Raise an error if the table holds a key of the file itself."""
+    for key in (key for key in table if key in _AT_THE_TOP):
+        raise InputError(f"{place}: {key!r} belongs at the top of the file, above any [heading].")
