@@ -77,7 +77,8 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     else:
         rate = USUAL_RATE / 4 + 0.75 * _seen_rate(problem, candidate, now, end)
         variance = (validation - end) * share**rate
-    error = end + variance
+    # A weaker penalty can add variance on these rows, but the rows that weaken it make up for that.
+    error = min(end + variance, now) if share <= 1 else end + variance
 
     by_split = problem.score([later]).errors[1, 0]
     wildness = np.log(max(1, validation / max(np.nanmedian(by_split), end, 1e-300)))

@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits, load_wine
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import mean_gamma_deviance
-from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit
+from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 
 from bvwidget import Evaluator, datasets
@@ -99,6 +99,12 @@ def other_source(rows):
 def test_more_of_the_same_rows_are_not_forecast_to_cure_a_mismatch():
     ahead, measured = other_source(400).forecast(4), other_source(1_600).diagnose().validation
     assert ahead.error == pytest.approx(measured, rel=0.1) and ahead.low < measured < ahead.high
+
+
+def test_a_weaker_penalty_does_not_make_the_forecast_rise():
+    X, y = wave(200, seed=3)
+    ev = Evaluator(X, y, model="knn", cv=TimeSeriesSplit(3), test_size=0)
+    assert min(ev.forecast(factor, k=k).gain for factor in (2, 4) for k in (2, 3, 5)) >= 0
 
 
 def test_a_drift_in_the_last_period_of_a_large_table_is_found():
