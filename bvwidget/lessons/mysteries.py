@@ -28,7 +28,7 @@ GROWTH = 4
 #: The numbers of columns that a model may take. Only the first three tell of the target.
 COLUMNS = 1, 2, 3, 8, WIDTH
 #: After so many unclear draws, the next family takes the case.
-DRAWS = 4
+DRAWS = 3
 
 
 class Model(NamedTuple):
@@ -59,9 +59,9 @@ MODELS = (
     Model({"model": "splines"}, "knots", (2, 3, 10, 15), "lam", _LAMS),
     Model({"model": "svm"}, "sigma", (300, 3, 1, 0.5), "C", (1e-4, 3e-4, 1, 10, 100, 300)),
     Model(
-        {"model": "neural", "epochs": 200},
+        {"model": "neural", "epochs": 80, "learning_rate": 0.05},
         "width",
-        (1, 8, 32, 48),
+        (1, 6, 16, 24),
         "lam",
         (1e4, 3e3, 3, 1, 0.001, 0),
     ),
