@@ -74,7 +74,12 @@ def draw_screens(page: Path) -> None:
 
 def screenshot(notebook: Notebook) -> bytes:
     widgets = notebook.page.locator(".bv-lesson, .bv-explorer:not(.bv-lesson *)")
-    return widgets.last.screenshot()
+    # A widget that comes into view resizes its charts, so wait for two pictures that agree.
+    before, shot = None, widgets.last.screenshot()
+    while shot != before:
+        notebook.settle()
+        before, shot = shot, widgets.last.screenshot()
+    return shot
 
 
 def play_demo(notebook: Notebook) -> Iterator[int]:

@@ -77,12 +77,12 @@ def diagnose_claims(explorer, **_):
     yield "The lasso underfits"
 
 
-def more_data_claims(ev, penguins, **_):
+def more_data_claims(ev, forecast, penguins, **_):
     assert ev.diagnose().validation > 1.5 * ev.diagnose().floor
     assert ev.learning_curve().validation.tail(3).is_monotonic_decreasing
     yield "still falling, and is well above the floor"
     assert penguins.diagnose().verdict == "good"
-    assert "80% range" in inspect.getdoc(Evaluator.forecast)
+    assert "80%" in inspect.getdoc(type(forecast))
     yield "an 80% range"
 
 
@@ -107,13 +107,18 @@ def bad_labels_claims(worst, y, truth, **_):
 
 
 def text_claims(ev, reviews, **_):
-    yield f"{ev.grid().validation[0]:.0%} of the reviews are misclassified"
+    error, half = ev.grid().validation[0], Evaluator(reviews[::2], "score")
+    yield f"{error:.0%} of the reviews are misclassified"
+    yield f"an error of {half.forecast(2).error:.0%} for all of them, and the truth is {error:.0%}"
     yield f'"great" gets {(reviews.score != "great").mean():.0%} wrong'
 
 
 def teach_claims(**_):
     assert "Why training error misleads" in Path("train_test.html").read_text(encoding="utf-8")
     yield "one HTML file"
+    for name in "group_a_key.txt", "group_a.html":
+        assert "round 4 of 4" in Path(name).read_text(encoding="utf-8").lower()
+    assert inspect.signature(lessons.practice).parameters["rounds"].default == 10
 
 
 #: Each takes the names that a page's code left, checks its outcomes, and yields its phrases.
@@ -172,6 +177,7 @@ def test_the_readmes_figures_stand_in_the_pages_that_it_cites():
         stated = NUMBER.findall((ROOT / page).read_text(encoding="utf-8"))
         assert set(NUMBER.findall(claim)) <= set(stated)
     assert "eight families" in readme and len(FAMILIES) == 8
+    assert "Fourteen lessons" in readme and len(lessons.names()) == 14
 
 
 def test_a_new_family_and_a_new_panel_take_one_file_and_one_line_each(tmp_path):
