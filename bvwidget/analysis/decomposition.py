@@ -108,7 +108,7 @@ def _resampled(problem: Problem, candidates: tuple[Candidate, ...]) -> list[Deco
         least, most = 0, validation[i] if variance[i] > SLIGHT * train[i] else np.inf
         if variance[i] > train[i]:
             least = train[i]
-            if candidate.family.is_parametric:
+            if problem.is_parametric(candidate):
                 most = min(
                     most,
                     asymptotic_error(problem, candidate, unit(problem), train[i], validation[i]),

@@ -80,7 +80,7 @@ def diagnose(problem: Problem, candidate: Candidate) -> Diagnosis:
 def likely_reason(problem: Problem, candidate: Candidate, growth: float) -> Reason:
     """Return the verdict to expect with `growth` times the rows, if only the variance falls."""
     found = parts(problem, candidate)
-    left = found.variance / growth ** (1 if candidate.family.is_parametric else USUAL_RATE)
+    left = found.variance / growth ** (1 if problem.is_parametric(candidate) else USUAL_RATE)
     ahead = replace(found, variance=left, validation=found.validation - found.variance + left)
     return _reason(problem, candidate, ahead)
 

@@ -52,33 +52,47 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
     """Return the validation error to expect with `factor` times the rows.
 
     More rows shrink the variance, and also dilute a fixed penalty. The second effect is measured,
-    by weakening the penalty on the rows at hand.
+    by weakening the penalty on the rows at hand. That can add variance which the new rows would
+    make up for, so the penalty is weakened only as far as it lowers the forecast.
     """
-    share, metric = trained_share(problem, candidate) / factor, problem.metric
+    usual = 1, *FACTORS
+    diluted = {each: _diluted(problem, candidate, each) for each in (*usual, factor)}
+    if factor in usual:  # they share a kernel or a search for neighbours
+        problem.score(list(diluted.values()))
+    settings = [later for each, later in diluted.items() if each <= factor]
+    share = trained_share(problem, candidate) / factor
+    found = [
+        _extrapolated(problem, candidate, later, share)
+        for later in dict.fromkeys([candidate] * (share <= 1) + settings)
+    ]
+    return min(found, key=lambda one: np.nan_to_num(one.error, nan=np.inf))
+
+
+def _extrapolated(
+    problem: Problem, candidate: Candidate, later: Candidate, share: float
+) -> Forecast:
+    """Return the error of `later` once its training rows are only this share of all."""
     _, now, _, se = sweep(problem, candidate, {}).numbers[0]
-    later = _diluted(problem, candidate, factor)
-    if factor in (together := (1, *FACTORS)):  # they share a kernel or a search for neighbours
-        problem.score([_diluted(problem, candidate, each) for each in together])
+    metric = problem.metric
     train, validation = sweep(problem, later, {}).numbers[0, :2]
     if not validation > 0 or not now > 0:
         return Forecast(float(now), float(now), float(now), float(0 * now))
 
     least = floor(problem, candidate).error
-    least *= 1 if candidate.family.is_parametric else BELOW_FLOOR
+    least *= 1 if problem.is_parametric(candidate) else BELOW_FLOOR
     mismatch = parts(problem, candidate).mismatch  # more of the same rows leave it as it is
     like = max(validation - mismatch, 0)
     end = max(asymptotic_error(problem, later, metric, train, like), least) + mismatch
     end = min(end, validation)
     if problem.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
         variance = (validation - end) * share ** _seen_rate(problem, candidate, now, end)
-    elif candidate.family.is_parametric:  # the usual variance falls as 1/rows, wild fits far faster
+    elif problem.is_parametric(candidate):  # variance falls as 1/rows, and wild fits far faster
         usual = min(validation - end, max(end - train, 0))
         variance = usual * share + (validation - end - usual) * share**2
     else:
         rate = USUAL_RATE / 4 + 0.75 * _seen_rate(problem, candidate, now, end)
         variance = (validation - end) * share**rate
-    # A weaker penalty can add variance on these rows, but the rows that weaken it make up for that.
-    error = min(end + variance, now) if share <= 1 else end + variance
+    error = end + variance
 
     by_split = problem.score([later]).errors[1, 0]
     wildness = np.log(max(1, validation / max(np.nanmedian(by_split), end, 1e-300)))

@@ -168,6 +168,10 @@ class Problem:
     def is_quick(self, candidate: Candidate) -> bool:
         return self.solver(candidate).is_quick(candidate.rows)
 
+    def is_parametric(self, candidate: Candidate) -> bool:
+        """Whether its number of weights is fixed. A score's words or levels grow with the rows."""
+        return candidate.family.is_parametric and not self.solver(candidate).inputs.scored
+
     def score(self, candidates: Sequence[Candidate], metric: Metric | None = None) -> Scores:
         """Return the errors of candidates that share their splits and number of training rows."""
         return self.engine.score(self.plan(candidates[0]), candidates, metric or self.metric)

@@ -101,10 +101,14 @@ def test_more_of_the_same_rows_are_not_forecast_to_cure_a_mismatch():
     assert ahead.error == pytest.approx(measured, rel=0.1) and ahead.low < measured < ahead.high
 
 
-def test_a_weaker_penalty_does_not_make_the_forecast_rise():
-    X, y = wave(200, seed=3)
-    ev = Evaluator(X, y, model="knn", cv=TimeSeriesSplit(3), test_size=0)
-    assert min(ev.forecast(factor, k=k).gain for factor in (2, 4) for k in (2, 3, 5)) >= 0
+@pytest.mark.parametrize(
+    ("name", "cv"), [("moons", None), ("wave", None), ("wave", TimeSeriesSplit(3))]
+)
+def test_the_forecast_never_rises_with_more_rows(name, cv):
+    ev = Evaluator(datasets.load(name), model="knn", cv=cv)
+    for k in 2, 3, 10:
+        errors = [ev.diagnose(k=k).validation, *(ev.forecast(n, k=k).error for n in (1, 2, 4))]
+        assert (np.diff(errors) < 1e-12).all() and (cv or errors[-1] < errors[0])
 
 
 def test_a_drift_in_the_last_period_of_a_large_table_is_found():
