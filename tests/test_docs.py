@@ -107,9 +107,9 @@ def bad_labels_claims(worst, y, truth, **_):
 
 
 def text_claims(ev, reviews, **_):
-    error, half = ev.grid().validation[0], Evaluator(reviews[::2], "score")
+    error, ahead = ev.grid().validation[0], Evaluator(reviews[::2], "score").forecast(2)
+    assert ahead.error == pytest.approx(error, rel=0.15)  # as a fixed-size model it is 27% off
     yield f"{error:.0%} of the reviews are misclassified"
-    yield f"an error of {half.forecast(2).error:.0%} for all of them, and the truth is {error:.0%}"
     yield f'"great" gets {(reviews.score != "great").mean():.0%} wrong'
 
 

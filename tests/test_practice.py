@@ -82,6 +82,8 @@ def test_a_seed_gives_the_same_rounds_and_a_round_shows_only_its_curves():
     lesson.choose(3)  # fewer features
     was, now = re.search(r"from (\S+) to (\S+) ", text(lesson).partition("With ")[2]).groups()
     assert content(explorer, "sum").layers["words"].text[-1] == f"validation {was} → {now}"
+    explorer.update(cv=2)  # its floor was of other validation rows
+    assert "good up to" in content(explorer, "sum").layers
     lesson.close()
 
 

@@ -65,7 +65,9 @@ def marked(lesson, mark):
 def test_a_choice_is_marked_and_tried_and_only_the_first_counts(load):
     lesson = load(QUIZ)
     assert not find(lesson, "bv-right") and "calms" not in text(lesson)
+    lesson.explorer.update(degree=1)
     choices(lesson)[1].click()
+    assert lesson.explorer.params["degree"] == 1  # it has no picture of its own
     assert marked(lesson, "wrong") == ["Stay"] and "<b>No.</b>" in text(lesson)
     assert marked(lesson, "right") == ["Lower <b>", "A penalty"]
     assert lesson.choose(1) and lesson.explorer.params["degree"] == 5
@@ -102,6 +104,13 @@ def test_the_answer_key_has_every_right_answer(load):
     )
 
 
+def test_pages_share_their_fits_and_a_choices_picture_does_not_play_on(load):
+    pages = load(QUIZ.replace("degree = 12 }", "degree = 12, playing = true }")).lesson.pages
+    assert len({id(shown.view.evaluator) for shown in (*pages, *pages[0].choices)}) == 1
+    lower = pages[0].choices[0].view
+    assert pages[0].view.playing and (lower.playing, lower.params["degree"]) == (False, 5)
+
+
 def test_one_question_gets_no_score(load):
     assert load(QUIZ.partition('[[steps]]\ntext = "And now?"')[0]).pages == 1
 
@@ -119,8 +128,9 @@ def test_one_question_gets_no_score(load):
         ("cv = 2", 'table = "a.csv"', r"\[preset\]: 'table' belongs at the top of the file"),
         ("degree = 12 }", 'target = "y" }', "step 1: 'target' belongs at the top of the file"),
         ('"Because."', '"Because."\ntable = "a.csv"', r"\[question\]: 'table' belongs at the top"),
-        ('topic = "bias"', "degree = 3", "step 2: 'degree' is a setting. Write it inside set"),
-        ('"Quiz"', '"Quiz"\nmodel = "knn"', r"'model' is a setting. Write it under \[preset\]"),
+        ('topic = "bias"', "degree = 3", "step 2: 'degree'.* settings go inside set"),
+        ('"Quiz"', '"Quiz"\nmodel = "knn"', r"'model'.* settings go under \[preset\]"),
+        ("degree = 12 }", 'topic = "a" }', "step 1: 'topic' belongs to a step"),
     ],
 )
 def test_a_mistake_is_named_with_its_place_and_its_cure(load, old, new, message):

@@ -80,8 +80,9 @@ def _extrapolated(
 
     least = floor(problem, candidate).error
     least *= 1 if problem.is_parametric(candidate) else BELOW_FLOOR
-    mismatch = parts(problem, candidate).mismatch  # more of the same rows leave it as it is
-    like = max(validation - mismatch, 0)
+    if mismatch := parts(problem, candidate).mismatch:  # more of the same rows leave it as it is
+        validation += mismatch - parts(problem, later).mismatch
+    like = validation - mismatch
     end = max(asymptotic_error(problem, later, metric, train, like), least) + mismatch
     end = min(end, validation)
     if problem.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall

@@ -28,12 +28,17 @@ def opened(X: Any, y: Any, settings: Mapping[str, Any]) -> View:
     """Return the first view of some data. A lesson gives a view that it has ready as `X`."""
     if isinstance(X, View):
         return changed(X, settings)
-    data, options, params, shown = _part(settings)
+    data, options, _, _ = _part(settings)
     if X is None and y is None:
         X = carry_over.chosen_dataset(None, data)
     elif data:
         X = carry_over.chosen_dataset(carry_over.require_dataset(X), data)
-    evaluator = Evaluator(X, y, **options)
+    return opened_on(Evaluator(X, y, **options), settings)
+
+
+def opened_on(evaluator: Evaluator, settings: Mapping[str, Any]) -> View:
+    """Return the first view of an evaluator that already has the settings' data and options."""
+    _, _, params, shown = _part(settings)
     candidate = start(evaluator.problem, evaluator.space, params, HINTS)
     return _showing(_keeping_own(View(evaluator, candidate)), shown)
 
@@ -147,7 +152,9 @@ def _is_comparable(old: Evaluator, new: Evaluator) -> bool:
 
 
 def _unmeasured(view: View) -> View:
-    return replace(view, path=tuple(replace(step, measured=None) for step in view.path))
+    """Return the view without the errors that it holds of other splits or another metric."""
+    path = tuple(replace(step, measured=None) for step in view.path)
+    return replace(view, path=path, known_floor=None)
 
 
 def _keeping_own(view: View) -> View:

@@ -44,7 +44,7 @@ def main() -> None:
     if not all(map(importlib.util.find_spec, ("voila", "ipykernel"))):
         parser.error("serving a lesson needs Voila. Get it with: pip install voila ipykernel")
     try:
-        title = read(arguments.lesson).title
+        title = "Practice" if arguments.lesson == PRACTICE else read(arguments.lesson).title
     except ValueError as error:
         parser.error(str(error))
     name = arguments.lesson if arguments.lesson in course else str(Path(arguments.lesson).resolve())

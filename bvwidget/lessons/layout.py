@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from bvwidget.core.errors import InputError, unknown
-from bvwidget.core.options import RESERVED
 
 
 class Layout(NamedTuple):
@@ -13,8 +12,6 @@ class Layout(NamedTuple):
     settings: str = "inside set = { … }"
 
 
-#: Those of the default model.
-USUAL_KNOBS = "degree", "lam"
 _CHANGES: dict[str, type] = {"set": dict, "unset": list}
 FILE = Layout(
     {"title": str, "steps": list},
@@ -25,7 +22,10 @@ STEP = Layout({"text": str}, {"formula": str, **_CHANGES, "choices": list, "topi
 CHOICE = Layout({"text": str}, {"right": bool, "reply": str, **_CHANGES})
 QUESTION = Layout({"text": str, "answer": str}, _CHANGES)
 #: In TOML a key belongs to the heading above it, so these are easily written in the wrong place.
-_AT_THE_TOP = "title", "table", "target"
+_HOMES = {
+    **dict.fromkeys(("table", "target"), "at the top of the file, above any [heading]"),
+    **dict.fromkeys(("formula", "choices", "topic"), "to a step, directly under [[steps]]"),
+}
 _KINDS = {str: "text", dict: "a table", list: "a list", bool: "true or false, without quotes"}
 
 
@@ -36,9 +36,8 @@ def checked(table: Any, place: str, layout: Layout) -> dict[str, Any]:
     kinds = layout.required | layout.optional
     for key in (key for key in table if key not in kinds):
         refuse_misplaced({key: None}, place)
-        if key in RESERVED or key in USUAL_KNOBS:
-            raise InputError(f"{place}: {key!r} is a setting. Write it {layout.settings}.")
-        raise unknown(f"key in {place}:", key, kinds)
+        error = unknown(f"key in {place}:", key, kinds)
+        raise InputError(f"{error} The explorer's settings go {layout.settings}.")
     for key, kind in kinds.items():
         if (key in table or key in layout.required) and not isinstance(table.get(key), kind):
             raise InputError(f"{place} needs {key!r}, as {_KINDS[kind]}.")
@@ -46,6 +45,6 @@ def checked(table: Any, place: str, layout: Layout) -> dict[str, Any]:
 
 
 def refuse_misplaced(table: dict[str, Any], place: str) -> None:
-    """Raise an error if the table holds a key of the file itself."""
-    for key in (key for key in table if key in _AT_THE_TOP):
-        raise InputError(f"{place}: {key!r} belongs at the top of the file, above any [heading].")
+    """Raise an error if the table holds a key whose place is elsewhere."""
+    for key in (key for key in table if key in _HOMES):
+        raise InputError(f"{place}: {key!r} belongs {_HOMES[key]}.")

@@ -59,7 +59,7 @@ MODELS = (
     Model({"model": "splines"}, "knots", (2, 3, 10, 15), "lam", _LAMS),
     Model({"model": "svm"}, "sigma", (300, 3, 1, 0.5), "C", (1e-4, 3e-4, 1, 10, 100, 300)),
     Model(
-        {"model": "neural", "epochs": 80, "learning_rate": 0.05},
+        {"model": "neural", "epochs": 100, "learning_rate": 0.03},
         "width",
         (1, 6, 16, 24),
         "lam",
@@ -144,6 +144,12 @@ def gain(before: View, after: View) -> float:
     return 1 - _error(after) / _error(before)
 
 
+def moved_part(before: View, after: View) -> str:
+    """Return the part of the sum that moved furthest in the direction that the error did."""
+    was, now, sign = sum_of(before).avoidable, sum_of(after).avoidable, np.sign(gain(before, after))
+    return max(was, key=lambda part: sign * (was[part] - now[part]))
+
+
 def _error(view: View) -> float:
     return float(mean_errors(view.problem, [view.candidate], view.problem.metric)[1, 0])
 
@@ -174,7 +180,17 @@ def _drawn(
         tried[name] = best
     matched = world.view({**model.settings, **params}, shift / 2, shift / 2) if shift else None
     mystery = Mystery(kind, view, tried, matched)
-    return mystery if bool(mystery.cures) == (kind in REMEDIES.values()) else None
+    has_cure = bool(mystery.cures) == (kind in REMEDIES.values())
+    return mystery if has_cure and all(_acts_as_taught(mystery, name) for name in tried) else None
+
+
+def _acts_as_taught(mystery: Mystery, remedy: str) -> bool:
+    """Whether a remedy that gains cuts its own kind of error, and one that loses adds the other."""
+    before, after = mystery.view, mystery.tried[remedy]
+    if abs(saved := gain(before, after)) < GAIN:
+        return True
+    part = moved_part(before, after)
+    return part != "mismatch" and (part == REMEDIES[remedy]) == (saved > 0)
 
 
 def _best_amount(view: View, amounts: Sequence[Mapping[str, Any]]) -> View:

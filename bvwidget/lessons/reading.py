@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from bvwidget.charts.panels import NEEDS, applies, check_names
-from bvwidget.charts.transitions import opened
+from bvwidget.charts.transitions import opened, opened_on
 from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError, UnknownName, unknown
-from bvwidget.core.options import RESERVED
+from bvwidget.core.options import DATA, NAMES, RESERVED
+from bvwidget.evaluator import Evaluator
 from bvwidget.export.handout import Choice, Slide, mathml
 from bvwidget.lessons.layout import (
     CHOICE,
     FILE,
     QUESTION,
     STEP,
-    USUAL_KNOBS,
     checked,
     refuse_misplaced,
 )
@@ -59,9 +59,11 @@ class _Reader:
         refuse_misplaced(self._preset, "[preset]")
         self._data = _data(document, folder)
         #: The knobs of the pages so far, which `unset` may name.
-        self._knobs = set(USUAL_KNOBS)
+        self._knobs = {"degree", "lam"}
         #: By control: where it was first named, or None once some page can use it.
         self._unused: dict[str, str | None] = {}
+        #: By data and options. Pages that have the same share their table and their fits.
+        self._evaluators: dict[str, Evaluator] = {}
 
     def lesson(self) -> Lesson:
         steps, pages = self._document["steps"], list[Slide]()
@@ -88,7 +90,10 @@ class _Reader:
         for n, choice in enumerate(page.get("choices", ()), 1):
             where = f"{place}, choice {n}"
             checked(choice, where, CHOICE)
-            shown = self._view(choice, where, Slide(view, settings=settings))
+            shown = view, settings
+            if choice.get("set") or choice.get("unset"):  # Play would move its picture on
+                at_rest = {name: value for name, value in settings.items() if name != "playing"}
+                shown = self._view(choice, where, Slide(view, settings=at_rest))
             words = choice["text"], choice.get("right", False), choice.get("reply", "")
             choices.append(Choice(*words, *shown))
         if "choices" in page and (len(choices) < 2 or not any(c.is_right for c in choices)):
@@ -121,7 +126,10 @@ class _Reader:
         return view, settings
 
     def _opened(self, settings: dict[str, Any]) -> View:
-        view = opened(*self._data, settings)
+        key = repr([(name, settings[name]) for name in (*DATA, *NAMES) if name in settings])
+        known = self._evaluators.get(key)
+        view = opened_on(known, settings) if known else opened(*self._data, settings)
+        self._evaluators[key] = view.evaluator
         check_names(view, settings)
         return view
 

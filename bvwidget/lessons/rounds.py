@@ -10,7 +10,7 @@ from bvwidget.core.model.knob import whole
 from bvwidget.core.quiet import quietly
 from bvwidget.export.handout import Choice, Slide
 from bvwidget.lessons.lesson import Lesson
-from bvwidget.lessons.mysteries import GAIN, Mystery, gain, levels_of, mysteries, sum_of
+from bvwidget.lessons.mysteries import GAIN, Mystery, gain, levels_of, moved_part, mysteries, sum_of
 
 #: Its name among the lessons.
 PRACTICE = "practice"
@@ -26,10 +26,13 @@ NONE = "None of these"
 
 
 def practice_lesson(rounds: int = 10, seed: int = 0) -> Lesson:
+    from tqdm.auto import tqdm  # it is slow to import
+
     rounds, seed = whole(1, MOST_ROUNDS)("rounds", rounds), whole(0)("seed", seed)
     pages = []
+    drawn = tqdm(mysteries(rounds, seed), "Practice", rounds, leave=False, unit=" rounds", delay=1)
     with quietly():
-        for n, mystery in enumerate(mysteries(rounds, seed), 1):
+        for n, mystery in enumerate(drawn, 1):
             topic = KINDS[mystery.kind][0].lower()
             for page in _diagnosis(mystery), _remedy(mystery):
                 pages.append(replace(page, place=f"round {n} of {rounds}", topic=topic))
@@ -92,11 +95,10 @@ def _outcome(mystery: Mystery, after: View) -> str:
     """Return the change in the validation error, and the part of the sum that explains it."""
     was, now, saved = sum_of(mystery.view), sum_of(after), gain(mystery.view, after)
     errors = f"{number(was.validation)} to {number(now.validation)}"
-    changes = {part: now.avoidable[part] - size for part, size in was.avoidable.items()}
     if saved >= GAIN:
-        why = f"The {min(changes, key=changes.__getitem__)} has shrunk."
+        why = f"The {moved_part(mystery.view, after)} has shrunk."
     elif saved <= -GAIN:
-        why = f"It adds {max(changes, key=changes.__getitem__)}."
+        why = f"It adds {moved_part(mystery.view, after)}."
     elif mystery.kind == "good":
         why = "There was little to remove."
     else:

@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from bvwidget.charts.view import View
 from bvwidget.core.errors import InputError
 from bvwidget.core.model.knob import whole
 from bvwidget.export.handout import Slide, write_handout
@@ -79,7 +80,9 @@ class LessonWidget(widgets.VBox):
         >>> lesson.close()
         """
         self.step, self._answered = whole(1, self.pages)("step", step), False
-        self._show(self._picks.get(self.step - 1))
+        self._chosen = self._picks.get(self.step - 1)
+        self._write()
+        self.explorer.restart(self._view)
 
     def choose(self, choice: int) -> bool:
         """Answer the multiple-choice question on screen, and return whether that is right.
@@ -100,7 +103,10 @@ class LessonWidget(widgets.VBox):
             raise InputError(f"Step {self.step} asks no multiple-choice question.")
         chosen = whole(1, len(choices))("choice", choice) - 1
         self._picks.setdefault(self.step - 1, chosen)
-        self._show(chosen)
+        before, self._chosen = self._view, chosen
+        self._write()
+        if self._view is not before:  # else the sliders and Reveal stay as they were left
+            self.explorer.restart(self._view)
         return choices[chosen].is_right
 
     def answer_key(self) -> str:
@@ -148,6 +154,10 @@ class LessonWidget(widgets.VBox):
     def _page(self) -> Slide:
         return self.lesson.pages[self.step - 1]
 
+    @property
+    def _view(self) -> View:
+        return (self._page if self._chosen is None else self._page.choices[self._chosen]).view
+
     def _go_back(self) -> None:
         if self.step > 1:
             self.go(self.step - 1)
@@ -167,11 +177,6 @@ class LessonWidget(widgets.VBox):
     def _show_answer(self) -> None:
         self._answered = True
         self._write()
-
-    def _show(self, chosen: int | None) -> None:
-        self._chosen = chosen
-        self._write()
-        self.explorer.restart((self._page if chosen is None else self._page.choices[chosen]).view)
 
     def _write(self) -> None:
         page, is_last = self._page, self.step == self.pages

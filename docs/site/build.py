@@ -42,7 +42,7 @@ def adapted(page: Path) -> str:
 
     text = page.read_text(encoding="utf-8")
     text = re.sub(r"<!-- site\s(.*?)\s-->", r"\1", text, flags=re.DOTALL)
-    text = text.replace("<details>", '<details class="note" markdown>')
+    text = re.sub(r"(?m)^<details>", '<details class="note" markdown>', text)
     return re.sub(r"(?<=\]\()[\w./-]+(?=[#)])", relink, text)
 
 

@@ -202,13 +202,18 @@ def test_chinese_names_give_no_warning_and_stay_text_in_a_report(explore, tmp_pa
     assert "价格" in (tmp_path / "report.svg").read_text(encoding="utf-8")
 
 
-def test_the_learning_curve_marks_the_train_dev_error_unless_the_splits_are_shuffled(explore):
+def test_the_learning_curve_marks_the_train_dev_error_where_there_is_a_mismatch(explore):
     rng = np.random.default_rng(0)
     X, noise = rng.normal(size=(2_000, 1)), rng.normal(size=2_000)
     y = X[:, 0] + noise + 2 * (np.arange(2_000) >= 1_600)
     cv = [(np.arange(1_600), np.arange(1_600, 2_000))]
     marks = []
-    for settings in {"cv": cv}, {"cv": cv, "guess": True}, {"cv": 2}:
+    for settings in (
+        {"cv": cv},
+        {"cv": cv, "guess": True},
+        {"cv": 2},
+        {"cv": [np.split(np.arange(1_600), [1_200])]},
+    ):
         explorer = explore(X, y, panels=["learning"], **settings)
         marks.append(list(content(explorer, "learning").layers["train-dev"].y))
-    assert marks == [[pytest.approx(0.5, rel=0.15)], [], []]  # half of the noise's variance
+    assert marks == [[pytest.approx(0.5, rel=0.15)], [], [], []]  # half of the noise's variance

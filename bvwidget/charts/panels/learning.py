@@ -56,7 +56,9 @@ def plot(view: View, with_forecast: bool = True, fit: Fitting = Fitting.ALL) -> 
     ahead, held = NO_FORECAST, np.nan
     if with_forecast and np.isfinite(curve.validation[-1]) and not view.guess:
         ahead = NO_FORECAST if view.is_mystery else _ahead(view, sizes[-1], curve.validation[-1])
-        held = train_dev(view.problem, view.candidate).error
+        # It is of fewer splits and rows than the curves, so only a sure gap is worth drawing.
+        found = train_dev(view.problem, view.candidate)
+        held = found.error if found.is_lower or view.is_mystery else np.nan
     nearest = np.abs(centres(x, COLUMNS)[:, None] - np.r_[places, ahead.places[1:]]).argmin(axis=1)
     return error_plot(
         view,

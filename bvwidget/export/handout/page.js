@@ -13,7 +13,7 @@ async function start() {
   const root = document.querySelector("main");
   let step, scene, at, answer, moved, player, saver, refreshers;
   // By page, the first choice made there. Only that one counts.
-  let picks = [], chosen;
+  let picks = [], chosen, drawn;
 
   const slug = (label) => label.toLowerCase().replace(" ", "-");
 
@@ -56,6 +56,7 @@ async function start() {
     [next.hidden, again.hidden] = [back.hidden || page.isScore, !page.isScore];
     choices.replaceChildren();
     page.choices.forEach(({ text }, n) => (add(choices, "button", "", text).onclick = () => (choose(n), show())));
+    drawn = null;
     choose(choice);
   }
 
@@ -71,7 +72,10 @@ async function start() {
       classList.toggle("bv-wrong", !isRight && [picks[step], chosen].includes(n));
       classList.toggle("bv-chosen", n === chosen);
     });
-    draw(shown);
+    // A choice with no picture of its own leaves the sliders as they are.
+    const picture = JSON.stringify([shown.scene, shown.start]);
+    if (picture !== drawn) draw(shown);
+    drawn = picture;
   }
 
   /** The same sentences as Lesson.score, which cannot run here. */
