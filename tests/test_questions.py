@@ -65,6 +65,8 @@ def marked(lesson, mark):
 def test_a_choice_is_marked_and_tried_and_only_the_first_counts(load):
     lesson = load(QUIZ)
     assert not find(lesson, "bv-right") and "calms" not in text(lesson)
+    one(lesson, "bv-button-next").click()
+    assert lesson.step == 1  # it waits for a choice
     lesson.explorer.update(degree=1)
     choices(lesson)[1].click()
     assert lesson.explorer.params["degree"] == 1  # it has no picture of its own
@@ -75,7 +77,7 @@ def test_a_choice_is_marked_and_tried_and_only_the_first_counts(load):
     assert lesson.choose(3)
     assert [lesson.explorer.params[name] for name in ("degree", "lam")] == [12, 0.1]
 
-    lesson.go(2)  # it follows from the step, and not from what was chosen there
+    one(lesson, "bv-button-next").click()  # that follows from the step, and not from the choice
     assert lesson.explorer.params["lam"] == 0 and not marked(lesson, "right")
     one(lesson, "bv-choices").children[2].click()  # a late click on the page before
     assert [b.description for b in choices(lesson)] == ["Up", "Down"]
@@ -122,6 +124,8 @@ def test_one_question_gets_no_score(load):
         ("right = true\n", 'right = "yes"\n', "step 2, choice 2 needs 'right', as true or false"),
         ('{ text = "Stay" }', '"Stay"', "step 1, choice 2 must be a table of keys"),
         ("reply =", "replay =", "step 1, choice 1: 'replay'. Did you mean 'reply'"),
+        ("right = true\n", "right = True\n", "line 26.* in lower case"),
+        ('topic = "bias"', "options = []", r"'options'\. Choose from .*'choices'"),
         ("lam = 0.1", "lam = -1", "step 1, choice 3: lam must be"),
         ("cv = 2", 'guess = "yes"', r"\[preset\]: guess must be true or false, without quotes"),
         ("degree = 12 }", 'model = "kmn" }', r"Did you mean 'knn'\? Choose from [^.]*\.$"),

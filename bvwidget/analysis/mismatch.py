@@ -14,7 +14,7 @@ from bvwidget.core.data.column import WITHHELD
 from bvwidget.core.model.candidate import Candidate
 from bvwidget.core.model.prediction import join
 from bvwidget.core.problem import Problem, memoized
-from bvwidget.core.splitting.splits import Split, evenly, mixed, without
+from bvwidget.core.splitting.splits import Split, evenly, mixed, sampled, without
 
 #: The share of the training rows that is held out, from at most so many splits.
 HELD_SHARE, MOST_SPLITS = 0.2, 5
@@ -49,8 +49,9 @@ def train_dev(problem: Problem, candidate: Candidate) -> TrainDev:
     # Where rows are many, only the splits that went worst: a mismatch is most likely there.
     places = evenly(len(every), MOST_SPLITS)
     worst = places[np.argsort(-errors[places])][: max(1, ENOUGH_ROWS // len(every[-1].train))]
-    splits = [every[i] for i in sorted(worst) if len(every[i].train) >= 10]
-    probes = [_with_train_dev(problem, split) for split in splits]
+    chosen = [i for i in sorted(worst) if len(every[i].train) >= 10]
+    splits, wholes = [every[i] for i in chosen], problem.splitting_of(candidate).splits
+    probes = [_with_train_dev(problem, every[i], wholes[i].train) for i in chosen]
     held, unlike = [], []
     fits = problem.engine.fits(probes, [candidate])[0]
     for split, probe, fit in zip(splits, probes, fits, strict=True):
@@ -61,7 +62,7 @@ def train_dev(problem: Problem, candidate: Candidate) -> TrainDev:
     if not held:
         return TrainDev()
     sides = [
-        (np.concatenate([actual for actual, _ in side]), join([said for _, said in side], axis=1))
+        (np.concatenate([actual for actual, _ in side]), join([p for _, p in side], axis=1))
         for side in (held, unlike)
     ]
     like, other = (float(metric.error(*side)[0]) for side in sides)
@@ -69,13 +70,22 @@ def train_dev(problem: Problem, candidate: Candidate) -> TrainDev:
     return TrainDev(like, bool(other - like > SURE * spread))
 
 
-def _with_train_dev(problem: Problem, split: Split) -> Split:
-    """Return the split with some of its training rows moved to the front of the validation side."""
+def _with_train_dev(problem: Problem, split: Split, offered: np.ndarray) -> Split:
+    """Return the split with train-dev rows at the front of its validation side.
+
+    They are `offered` rows that it does not train on or, if those are too few, some that it does.
+    """
     groups, rng = problem.groups, np.random.default_rng(problem.splitting.seeds)
-    order = mixed(groups.leaders(split.train), problem.target, rng)
-    held = groups.tail(order, split.train, round(HELD_SHARE * len(split.train)))
-    if len(held) == len(split.train):  # they are all of one group
-        held = np.sort(rng.permutation(held)[: round(HELD_SHARE * len(held))])
+    size = round(HELD_SHARE * len(split.train))
+    unused = without(offered, groups.members(split.train, offered))
+    if len(unused) >= size:
+        held = sampled(unused, max(size, len(split.validation)))
+    else:
+        held = groups.tail(
+            mixed(groups.leaders(split.train), problem.target, rng), split.train, size
+        )
+        if len(held) == len(split.train):  # they are all of one group
+            held = np.sort(rng.permutation(held)[:size])
     sides = without(split.train, held), np.concatenate([held, split.validation])
     return Split(*sides, (split.key, "train-dev"))
 

@@ -31,9 +31,11 @@ class InvalidValue(InputError):
     on_screen: str
 
 
-def unknown(what: str, name: Any, known: Iterable[Any], hints: Iterable[Any] = ()) -> UnknownName:
+def unknown(
+    what: str, name: Any, known: Iterable[Any], hints: Iterable[Any] = (), likeness: float = 0.5
+) -> UnknownName:
     choices = {str(choice).lower(): choice for choice in (*hints, *known)}
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=likeness)
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
     if isinstance(name, str) and name == "scoring":
         hint = " scikit-learn's scoring= is called metric= here, and takes the same values."

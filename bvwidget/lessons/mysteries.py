@@ -44,6 +44,8 @@ class Model(NamedTuple):
 class Setup(NamedTuple):
     """Places among a model's values, and the size of its data. The defaults fit well."""
 
+    #: Why the error is what it is, in words.
+    cause: str
     capacity: int = 1
     penalty: int = 3
     columns: int = 3
@@ -68,16 +70,17 @@ MODELS = (
 )
 SETUPS = {
     "bias": (
-        Setup(capacity=0, rows=(100, 200, 300)),
-        Setup(penalty=1, rows=(100, 200, 300)),
-        Setup(columns=2, rows=(200, 300)),
+        Setup("the model is too simple", capacity=0, rows=(60, 100, 200, 300)),
+        Setup("the regularisation is too heavy", penalty=1, rows=(60, 100, 200)),
+        Setup("a feature that matters is left out", columns=2, rows=(150, 300)),
     ),
     "variance": (
-        Setup(capacity=2, penalty=4, rows=(50, 60, 80)),
-        Setup(penalty=4, columns=8, rows=(60, 80, 100)),
+        Setup("the model is too flexible for its rows", capacity=2, penalty=4, rows=(50, 80, 120)),
+        Setup("most of its features are noise", penalty=4, columns=8, rows=(60, 100, 150)),
+        Setup("it fits noisy features closely", capacity=2, penalty=4, columns=8, rows=(200, 300)),
     ),
-    "good": (Setup(noise=(0.7, 1.2)),),
-    "mismatch": (Setup(rows=(200, 300)),),
+    "good": (Setup("nearly all of the error is the floor", noise=(0.7, 1.2)),),
+    "mismatch": (Setup("the validation rows come from another source", rows=(100, 200, 300)),),
 }
 #: The kind of case that each remedy is meant for.
 REMEDIES = {
@@ -94,6 +97,7 @@ REMEDIES = {
 class Mystery:
     #: A key of `SETUPS`.
     kind: str
+    cause: str
     view: View
     #: By remedy: the model with that remedy applied, in the amount that serves it best.
     tried: Mapping[str, View]
@@ -179,7 +183,7 @@ def _drawn(
             return None
         tried[name] = best
     matched = world.view({**model.settings, **params}, shift / 2, shift / 2) if shift else None
-    mystery = Mystery(kind, view, tried, matched)
+    mystery = Mystery(kind, setup.cause, view, tried, matched)
     has_cure = bool(mystery.cures) == (kind in REMEDIES.values())
     return mystery if has_cure and all(_acts_as_taught(mystery, name) for name in tried) else None
 

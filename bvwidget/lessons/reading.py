@@ -48,7 +48,9 @@ def read(name: str | Path) -> Lesson:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         return _Reader(checked(document, "the file", FILE), path.parent).lesson()
     except (ValueError, OSError) as error:
-        raise InputError(f"In the lesson {path.name!r}: {error}") from None
+        rest = error.doc[error.pos :] if isinstance(error, tomllib.TOMLDecodeError) else ""
+        hint = ". Write true and false in lower case." * rest.startswith(("True", "False"))
+        raise InputError(f"In the lesson {path.name!r}: {error}{hint}") from None
 
 
 class _Reader:

@@ -62,10 +62,9 @@ def _remedy(mystery: Mystery) -> Slide:
     if mystery.matched:
         reply = f"Train on rows like the validation rows, and {_outcome(mystery, mystery.matched)}"
         choices.append(Choice(NONE, True, reply, _with_sum(mystery.matched, before)))
-    elif cures:
-        choices.append(Choice(NONE, False, "Try one that has a tick.", before))
     else:
-        choices.append(Choice(NONE, True, "Nearly all of this error is the floor.", before))
+        reply = f"Here {mystery.cause}." + " Try a remedy that has a tick." * bool(cures)
+        choices.append(Choice(NONE, not cures, reply, before))
     text = (
         f"{KINDS[mystery.kind][0]}: {_model(before)}. "
         f"Which remedy would cut the validation error by {GAIN:.0%} or more?"
@@ -92,15 +91,13 @@ def _change(before: View, after: View) -> str:
 
 
 def _outcome(mystery: Mystery, after: View) -> str:
-    """Return the change in the validation error, and the part of the sum that explains it."""
+    """Return the change in the validation error, and its reason."""
     was, now, saved = sum_of(mystery.view), sum_of(after), gain(mystery.view, after)
     errors = f"{number(was.validation)} to {number(now.validation)}"
     if saved >= GAIN:
         why = f"The {moved_part(mystery.view, after)} has shrunk."
     elif saved <= -GAIN:
         why = f"It adds {moved_part(mystery.view, after)}."
-    elif mystery.kind == "good":
-        why = "There was little to remove."
     else:
-        why = f"The {mystery.kind} is still there."
+        why = f"It cannot help much, as {mystery.cause}."
     return f"the error goes from {errors} ({gain_text(saved)}). {why}"

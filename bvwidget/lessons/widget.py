@@ -47,9 +47,9 @@ class LessonWidget(widgets.VBox):
         # A button of its own, so that no click that was meant for Next can give the answer away.
         self._answer = button("Show answer", "", self._show_answer)
         self._again = button("Start again", "Forget the answers.", self._start_again)
-        buttons = self._back, self._next, self._answer, self._again
+        buttons = self._back, self._next, self._answer
         bar = styled(widgets.HBox([self._title, *buttons]), "bv-lesson-bar")
-        text = styled(widgets.HBox([self._text, self._formula]), "bv-lesson-text")
+        text = styled(widgets.HBox([self._text, self._formula, self._again]), "bv-lesson-text")
         most = max(len(page.choices) for page in lesson.pages)
         self._choices = [button("Choice", "", partial(self._click, n)) for n in range(most)]
         self._reply = styled(widgets.HTML(), "bv-reply")
@@ -158,12 +158,17 @@ class LessonWidget(widgets.VBox):
     def _view(self) -> View:
         return (self._page if self._chosen is None else self._page.choices[self._chosen]).view
 
+    @property
+    def _may_go_on(self) -> bool:
+        """Whether Next works. It waits for a choice, as the next page may give the answer away."""
+        return self.step < self.pages and (self._chosen is not None or not self._page.choices)
+
     def _go_back(self) -> None:
         if self.step > 1:
             self.go(self.step - 1)
 
     def _go_on(self) -> None:
-        if self.step < self.pages:
+        if self._may_go_on:
             self.go(self.step + 1)
 
     def _start_again(self) -> None:
@@ -192,10 +197,10 @@ class LessonWidget(widgets.VBox):
         self.explorer.snapshot.schedule()
         flag(self._answer, "bv-hidden", not page.answer)
         flag(self._again, "bv-hidden", not page.is_score)
-        flag(self._next, "bv-hidden", is_last and bool(page.answer or page.is_score))
+        flag(self._next, "bv-hidden", is_last and bool(page.answer))
         # Faded, not disabled: a disabled button would drop the keyboard's focus.
         flag(self._back, "bv-spent", self.step == 1)
-        flag(self._next, "bv-spent", is_last)
+        flag(self._next, "bv-spent", not self._may_go_on)
         flag(self._answer, "bv-spent", self._answered)
 
     def _ask(self) -> str:

@@ -111,6 +111,11 @@ def test_the_forecast_never_rises_with_more_rows(name, cv):
         assert (np.diff(errors) < 1e-12).all() and (cv or errors[-1] < errors[0])
 
 
+def test_unused_training_rows_show_a_mismatch_that_few_rows_could_not():
+    found = other_source(1_600).diagnose(rows=15)
+    assert found.verdict == "mismatch" and found.mismatch > 0.6 * found.validation
+
+
 def test_a_drift_in_the_last_period_of_a_large_table_is_found():
     rng, time = np.random.default_rng(0), np.arange(30_000)
     X = pd.DataFrame({"x": rng.normal(size=30_000), "z": rng.normal(size=30_000), "t": time})

@@ -18,10 +18,11 @@ def test_it_is_played_on_a_phone_and_scored_as_in_the_notebook(browser, tmp_path
     with opened(browser, tmp_path / "practice.html") as page:
         buttons, reply = page.locator(".bv-choices button"), page.locator(".bv-reply")
         curve = page.locator(".bv-panel-learning > svg")
-        for i, question in enumerate(questions[:-1]):
+        for i, question in enumerate(questions):
             expect(buttons).to_have_text([choice.text for choice in question.choices])
             expect(page.locator(".bv-right, .bv-reply p")).to_have_count(0)
             before, top = curve.inner_html(), curve.bounding_box()["y"]
+            page.locator(".bv-button-next").tap(force=True)  # it waits for a choice
             picks[i] = i % 3
             for n in picks[i], 3:  # the second does not count
                 buttons.nth(n).tap()
@@ -34,12 +35,14 @@ def test_it_is_played_on_a_phone_and_scored_as_in_the_notebook(browser, tmp_path
             sizes = page.evaluate(SIZES)
             assert sizes["page"] <= 390 and sizes["target"] >= 44 and sizes["tick"] >= 12
             page.locator(".bv-button-next").tap()
-        page.locator(".bv-button-next").tap()
         expect(page).to_have_url(re.compile("step=7"))
         page.reload()
         score = lesson.lesson.score(picks)
-        assert len(score) == 3
+        assert len(score) == 2
         expect(page.locator(".bv-score p")).to_have_text(score)
+        page.goto(page.url.replace("picks=0", "picks="))
+        del picks[0]
+        expect(page.locator(".bv-score p")).to_have_text(lesson.lesson.score(picks))
         page.get_by_role("button", name="Start again").tap()
         expect(page.locator(".bv-right, .bv-reply p")).to_have_count(0)
         expect(page.locator("h1")).to_contain_text("round 1 of 3")

@@ -50,7 +50,9 @@ def error_plot(
         ghost = ghost and replace(ghost, errors=ghost.errors * [1, np.nan])
     held = without_rounding(view.problem, view.candidate.space, [train_dev])
     held = held[np.isfinite(held)]
-    scale = _scale(view.problem.metric.label, curve, [*levels.values(), *held], ghost, forecast)
+    # A mystery's axis starts at 0, as a zoomed one would make any gap look wide.
+    included = [*levels.values(), *held, *[0.0] * view.is_mystery]
+    scale = _scale(view.problem.metric.label, curve, included, ghost, forecast)
 
     y, shown = scale.axis, scale.place(curve.numbers[:, :2])
     ordered = np.array([knob.is_ordered(point[0]) for point in curve.points])

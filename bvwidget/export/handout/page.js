@@ -31,29 +31,31 @@ async function start() {
   root.replaceChildren();
   const bar = add(root, "header", "bv-lesson-bar");
   const heading = add(bar, "h1");
-  const [back, next, again] = ["Back", "Next", "Start again"].map((name) => add(bar, "button", `bv-button-${slug(name)}`, name));
+  const [back, next] = ["Back", "Next"].map((name) => add(bar, "button", `bv-button-${slug(name)}`, name));
   const words = add(root, "section", "bv-lesson-text");
   const [choices, reply] = ["bv-choices", "bv-reply"].map((name) => add(root, "div", name));
   const body = add(root, "div");
   const tip = add(root, "div", "bv-tip");
   words.ariaLive = reply.ariaLive = "polite";
-  back.hidden = pages.length < 2;
+  back.hidden = next.hidden = pages.length < 2;
   root.classList.toggle("bv-lesson", pages.length > 1);
   back.onclick = () => step && (open(step - 1), show());
-  next.onclick = () => step + 1 < pages.length && (open(step + 1), show());
-  again.onclick = ({ detail }) => detail < 2 && ((picks = []), open(0), show(), next.focus());
+  // Next waits for a choice, as the next page may give the answer away.
+  const mayGoOn = () => step + 1 < pages.length && (chosen !== undefined || !pages[step].choices.length);
+  next.onclick = () => mayGoOn() && (open(step + 1), show());
 
   function open(number, choice = picks[number]) {
     const page = pages[(step = number)];
     heading.textContent = [title, page.place].filter(Boolean).join(" · ");
     words.innerHTML = page.isScore ? "" : page.words;
-    if (page.isScore) score().forEach((line) => add(words, "p", "", line));
+    if (page.isScore) {
+      score().forEach((line) => add(words, "p", "", line));
+      add(words, "button", "", "Start again").onclick = () => ((picks = []), open(0), show(), next.focus());
+    }
     words.classList.toggle("bv-score", page.isScore);
     answer = words.querySelector("details");
     answer?.addEventListener("toggle", show);
     back.ariaDisabled = !step;
-    next.ariaDisabled = step + 1 === pages.length;
-    [next.hidden, again.hidden] = [back.hidden || page.isScore, !page.isScore];
     choices.replaceChildren();
     page.choices.forEach(({ text }, n) => (add(choices, "button", "", text).onclick = () => (choose(n), show())));
     drawn = null;
@@ -65,6 +67,7 @@ async function start() {
     const shown = page.choices[choice] ?? page;
     chosen = shown === page ? undefined : choice;
     picks[step] ??= chosen;
+    next.ariaDisabled = !mayGoOn();
     reply.innerHTML = shown === page ? "" : shown.words;
     page.choices.forEach(({ isRight }, n) => {
       const { classList } = choices.children[n];
