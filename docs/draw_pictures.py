@@ -77,6 +77,7 @@ def screenshot(notebook: Notebook) -> bytes:
     # A widget that comes into view resizes its charts, so wait for two pictures that agree.
     before, shot = None, widgets.last.screenshot()
     while shot != before:
+        notebook.page.wait_for_timeout(1_000)  # bqplot lays out only once resizing has stopped
         notebook.settle()
         before, shot = shot, widgets.last.screenshot()
     return shot

@@ -10,7 +10,6 @@ from bvwidget.analysis.diagnosis import diagnose
 from bvwidget.analysis.final_model import error_on_test
 from bvwidget.analysis.parts import Parts, as_shown, highest_good_error, parts
 from bvwidget.analysis.remedies import by_part
-from bvwidget.analysis.trials import Remedy
 from bvwidget.charts.advice import gain_text
 from bvwidget.charts.axes import linear, shorten
 from bvwidget.charts.curve.levels import COLOURS
@@ -42,12 +41,16 @@ def plot(view: View) -> Plot | str:
     found = as_shown(view.problem, view.candidate, diagnose(view.problem, view.candidate))
     if not np.isfinite(found.validation):
         return found.summary
-    cures = by_part(view.problem, view.candidate)
-    lines = {n: _lines(n, value, cures.get(n, [])) for n, value in _written(view, found).items()}
-    firsts = (cures.get(name, [])[:1] * (name != "mismatch") for name in lines)
-    changes = [next((remedy.params or {} for remedy in first), {}) for first in firsts]
-    cells = Cells(len(lines), ["\n".join(each) for each in lines.values()], changes, True)
-    words = {name: " · ".join(each[:2]) for name, each in lines.items()}
+    cures, words, tips, changes = by_part(view.problem, view.candidate), {}, [], []
+    for name, value in _written(view, found).items():
+        remedies = cures.get(name, [])
+        brief = [f"{min(r.change, r.remedy, key=len)}: {gain_text(r.gain)}" for r in remedies]
+        full = [f"{shorten(r.change, 60)}: error {gain_text(r.gain)}" for r in remedies]
+        first = ["train on rows like them"] * (name == "mismatch" and value != "0")
+        words[name] = " · ".join([f"{name} {value}", *first, *brief][:2])
+        tips.append("\n".join([f"{name} {value}", *first, *full]))
+        changes.append((remedies[0].params or {}) if remedies and name != "mismatch" else {})
+    cells = Cells(len(words), tips, changes, is_undoable=True)
     return replace(_steps(view, found, words, _levels(view)), cells=cells)
 
 
@@ -98,13 +101,6 @@ def _steps(
     keys = {n: Key(symbol, f"{n} {number(e)}", colour) for n, (e, symbol, colour) in levels.items()}
     legend = [keys.pop(name) for name in ("train", "good up to", "test") if name in keys]
     return Plot(TITLE, x, y, layers, legend, remarks=list(keys.values()))
-
-
-def _lines(name: str, value: str, cures: list[Remedy]) -> list[str]:
-    """Return a row's name and number, and then its remedies."""
-    advice = ["train on rows like them"] * (name == "mismatch" and value != "0")
-    advice += [f"{shorten(r.change, 26)}: error {gain_text(r.gain)}" for r in cures]
-    return [f"{name} {value}", *advice]
 
 
 def _levels(view: View) -> Levels:

@@ -48,7 +48,7 @@ def _diagnosis(mystery: Mystery) -> Slide:
         choices.append(Choice(name, kind == mystery.kind, reply, explained))
     text = (
         f"What is the diagnosis? The floor, {errors['floor']}, is the error of a perfect model. "
-        "Train-dev rows are held out, but are like the training rows."
+        "Train-dev is on new rows like the training rows."
     )
     view = replace(mystery.view, panels=("learning",), controls=())
     return Slide(view, text=text, choices=tuple(choices))

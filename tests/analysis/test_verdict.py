@@ -212,9 +212,8 @@ def test_the_chart_steps_from_the_floor_to_the_validation_error(explore, tmp_pat
     limit = found.floor + found.bias
     edges = [(0, 0.04), (0.04, limit), (limit, found.validation), (0, found.validation)]
     np.testing.assert_allclose(bars, edges)
-    assert "degree → 5: error" in plot.layers["words"].text[1] and plot.cells.changes[1] == {
-        "degree": 5
-    }
+    assert "degree → 5: −" in plot.layers["words"].text[1]
+    assert "degree → 5: error −" in plot.cells.tips[1] and plot.cells.changes[1] == {"degree": 5}
     assert {"train", "target"} <= set(plot.layers) and "test" not in plot.layers
     explorer._state.attempt({"revealed": True})
     assert explorer.wait()
