@@ -36,9 +36,8 @@ def checked(table: Any, place: str, layout: Layout) -> dict[str, Any]:
     kinds = layout.required | layout.optional
     for key in (key for key in table if key not in kinds):
         refuse_misplaced({key: None}, place)
-        error = unknown(
-            f"key in {place}:", key, kinds, likeness=0.7
-        )  # they are few, and all listed
+        # The message lists them all, so only a near miss is worth a guess.
+        error = unknown(f"key in {place}:", key, kinds, likeness=0.7)
         raise InputError(f"{error} The explorer's settings go {layout.settings}.")
     for key, kind in kinds.items():
         if (key in table or key in layout.required) and not isinstance(table.get(key), kind):
