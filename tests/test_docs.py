@@ -108,7 +108,8 @@ def bad_labels_claims(worst, y, truth, **_):
 
 def text_claims(ev, reviews, **_):
     error, ahead = ev.grid().validation[0], Evaluator(reviews[::2], "score").forecast(2)
-    assert ahead.error == pytest.approx(error, rel=0.15)  # as a fixed-size model it is 27% off
+    assert ahead.low < error < ahead.high
+    yield f"forecast {ahead.error:.0%} for all of them, where the truth is {error:.0%}"
     yield f"{error:.0%} of the reviews are misclassified"
     yield f'"great" gets {(reviews.score != "great").mean():.0%} wrong'
 

@@ -143,7 +143,7 @@ def _floor(problem: Problem, space: SearchSpace, features: Features) -> Floor:
         return Floor(float(np.fmin(constant, like)), None, has_signal)
     # Trees and kernels can reproduce any training rows, which proves no floor far below them.
     proved = like - abs(like) * (
-        MOST_VARIANCE if problem.is_parametric(model) else _good_share(metric)
+        MOST_VARIANCE if model.family.is_parametric else _good_share(metric)
     )
     _, mean, _, se = sweep(problem, model, {}).numbers[0].tolist()
     spread = min(abs(se / mean), 1) if mean and se > 0 else 0
