@@ -1,6 +1,7 @@
 """The validation error to expect from more rows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -61,30 +62,52 @@ def forecast(problem: Problem, candidate: Candidate, factor: float) -> Forecast:
         problem.score(list(diluted.values()))
     settings = [later for each, later in diluted.items() if each <= factor]
     share = trained_share(problem, candidate) / factor
+    _, now, _, se = sweep(problem, candidate, {}).numbers[0]
     found = [
-        _extrapolated(problem, candidate, later, share)
+        _extrapolated(problem, candidate, later, share, now, se)
         for later in dict.fromkeys([candidate] * (share <= 1) + settings)
     ]
     return min(found, key=lambda one: np.nan_to_num(one.error, nan=np.inf))
 
 
-def _extrapolated(
-    problem: Problem, candidate: Candidate, later: Candidate, share: float
-) -> Forecast:
-    """Return the error of `later` once its training rows are only this share of all."""
-    _, now, _, se = sweep(problem, candidate, {}).numbers[0]
-    metric = problem.metric
-    train, validation = sweep(problem, later, {}).numbers[0, :2]
-    if not validation > 0 or not now > 0:
-        return Forecast(float(now), float(now), float(now), float(0 * now))
+class _Errors(NamedTuple):
+    train: float
+    validation: float
+    #: With endless rows.
+    end: float
+    #: The log of the factor by which a few wild splits raise the validation error.
+    wildness: float
 
+
+@memoized()
+def _errors(problem: Problem, candidate: Candidate, later: Candidate) -> _Errors | None:
+    """Return the errors of `later`, which every factor shares; None if it has no positive one."""
+    train, validation = sweep(problem, later, {}).numbers[0, :2]
+    if not validation > 0:
+        return None
     least = floor(problem, candidate).error
     least *= 1 if problem.is_parametric(candidate) else BELOW_FLOOR
     if mismatch := parts(problem, candidate).mismatch:  # more of the same rows leave it as it is
         validation += mismatch - parts(problem, later).mismatch
     like = validation - mismatch
-    end = max(asymptotic_error(problem, later, metric, train, like), least) + mismatch
+    end = max(asymptotic_error(problem, later, problem.metric, train, like), least) + mismatch
     end = min(end, validation)
+    by_split = problem.score([later]).errors[1, 0]
+    wildness = np.log(max(1, validation / max(np.nanmedian(by_split), end, 1e-300)))
+    return _Errors(train, validation, end, wildness)
+
+
+def _extrapolated(
+    problem: Problem, candidate: Candidate, later: Candidate, share: float, now: float, se: float
+) -> Forecast:
+    """Return the error of `later` once its training rows are only this share of all.
+
+    `now` and `se` are the candidate's validation error and its standard error.
+    """
+    errors = _errors(problem, candidate, later) if now > 0 else None
+    if errors is None:
+        return Forecast(float(now), float(now), float(now), float(0 * now))
+    train, validation, end, wildness = errors
     if problem.splitting.in_time:  # the gap may be drift, so only what was seen to fall will fall
         variance = (validation - end) * share ** _seen_rate(problem, candidate, now, end)
     elif problem.is_parametric(candidate):  # variance falls as 1/rows, and wild fits far faster
@@ -95,14 +118,12 @@ def _extrapolated(
         variance = (validation - end) * share**rate
     error = end + variance
 
-    by_split = problem.score([later]).errors[1, 0]
-    wildness = np.log(max(1, validation / max(np.nanmedian(by_split), end, 1e-300)))
     unsure = (1 - end / validation) ** 2
     spread = np.linalg.norm(
         [min(np.nan_to_num(se / now), 0.6), 0.6 * unsure, unsure * wildness, 0.04]
     )
     low, high = error * np.exp(Z80 * min(float(spread), 5) * np.array([-1, 1]))
-    worst = 1 if metric.is_rate else np.inf
+    worst = 1 if problem.metric.is_rate else np.inf
     error, low, high = (float(min(value, worst)) for value in (error, low, high))
     return Forecast(error, low, high, float(1 - error / now))
 
