@@ -54,11 +54,14 @@ def plot(view: View) -> Plot | str:
     return replace(_steps(view, found, words, _levels(view)), cells=cells)
 
 
+def sum_of(view: View) -> Parts:
+    """Return the parts of a view's error, above its known floor if it has one."""
+    return parts(view.problem, view.candidate, view.known_floor)
+
+
 def _mystery_plot(view: View) -> Plot:
     """Return the sum with no advice, on the scale of the pinned one and beside its numbers."""
-    before, found = (
-        parts(one.problem, one.candidate, one.known_floor) for one in (view.pinned or view, view)
-    )
+    before, found = sum_of(view.pinned or view), sum_of(view)
     was, words = _written(view, before), {}
     for name, value in _written(view, found).items():
         has_moved = value != was[name] and name != "floor"  # only its rounding can differ

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bvwidget.analysis.curves import mean_errors
+from bvwidget.analysis.curves import validation_error
 from bvwidget.analysis.mismatch import train_dev
-from bvwidget.analysis.parts import Parts, parts
+from bvwidget.charts.error_sum import sum_of
 from bvwidget.charts.transitions import changed
 from bvwidget.charts.view import View
 from bvwidget.lessons.simulation import WIDTH, World, first_columns
@@ -126,10 +126,6 @@ def mysteries(rounds: int, seed: int) -> Iterator[Mystery]:
                 break
 
 
-def sum_of(view: View) -> Parts:
-    return parts(view.problem, view.candidate, view.known_floor)
-
-
 def levels_of(view: View) -> dict[str, float]:
     """Return the four errors on the learning curve, in the order in which they usually rise."""
     found = sum_of(view)
@@ -145,17 +141,15 @@ def levels_of(view: View) -> dict[str, float]:
 
 def gain(before: View, after: View) -> float:
     """Return the share of the validation error that a change removes."""
-    return 1 - _error(after) / _error(before)
+    return 1 - validation_error(after.problem, after.candidate) / validation_error(
+        before.problem, before.candidate
+    )
 
 
 def moved_part(before: View, after: View) -> str:
     """Return the part of the sum that moved furthest in the direction that the error did."""
     was, now, sign = sum_of(before).avoidable, sum_of(after).avoidable, np.sign(gain(before, after))
     return max(was, key=lambda part: sign * (was[part] - now[part]))
-
-
-def _error(view: View) -> float:
-    return float(mean_errors(view.problem, [view.candidate], view.problem.metric)[1, 0])
 
 
 def _drawn(
@@ -201,7 +195,7 @@ def _best_amount(view: View, amounts: Sequence[Mapping[str, Any]]) -> View:
     """Return the model after the first change, or after later ones for as long as they gain."""
     best = changed(view, amounts[0])
     for amount in amounts[1:]:
-        if gain(view, best) <= 0 or _error(further := changed(view, amount)) >= _error(best):
+        if gain(view, best) <= 0 or gain(best, further := changed(view, amount)) <= 0:
             break
         best = further
     return best

@@ -13,14 +13,7 @@ from bvwidget.core.errors import InputError, UnknownName, unknown
 from bvwidget.core.options import DATA, NAMES, RESERVED
 from bvwidget.evaluator import Evaluator
 from bvwidget.export.handout import Choice, Slide, mathml
-from bvwidget.lessons.layout import (
-    CHOICE,
-    FILE,
-    QUESTION,
-    STEP,
-    checked,
-    refuse_misplaced,
-)
+from bvwidget.lessons.layout import CHOICE, FILE, QUESTION, STEP, checked, refuse_misplaced
 from bvwidget.lessons.lesson import Lesson
 from bvwidget.lessons.rounds import PRACTICE, practice_lesson
 from bvwidget.lessons.table import read_table

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from bvwidget.analysis.changes import change_text
 from bvwidget.charts.advice import gain_text
+from bvwidget.charts.error_sum import sum_of
 from bvwidget.charts.view import View
 from bvwidget.core.formatting import number, show
 from bvwidget.core.model.knob import whole
 from bvwidget.core.quiet import quietly
 from bvwidget.export.handout import Choice, Slide
 from bvwidget.lessons.lesson import Lesson
-from bvwidget.lessons.mysteries import GAIN, Mystery, gain, levels_of, moved_part, mysteries, sum_of
+from bvwidget.lessons.mysteries import GAIN, Mystery, gain, levels_of, moved_part, mysteries
 
 #: Its name among the lessons.
 PRACTICE = "practice"
@@ -66,7 +67,7 @@ def _remedy(mystery: Mystery) -> Slide:
         reply = f"Here {mystery.cause}." + " Try a remedy that has a tick." * bool(cures)
         choices.append(Choice(NONE, not cures, reply, before))
     text = (
-        f"{KINDS[mystery.kind][0]}: {_model(before)}. "
+        f"{KINDS[mystery.kind][0]}: {_model(mystery)}. "
         f"Which remedy would cut the validation error by {GAIN:.0%} or more?"
     )
     return Slide(before, text=text, choices=tuple(choices))
@@ -76,10 +77,10 @@ def _with_sum(view: View, pinned: View | None = None) -> View:
     return replace(view, panels=("learning", "sum"), controls=(), pinned=pinned)
 
 
-def _model(view: View) -> str:
+def _model(mystery: Mystery) -> str:
     """Return words such as "SVM (C 3, σ 1) on 3 of 10 features and 60 rows"."""
-    candidate = view.candidate
-    moved = [name for name in candidate.knobs if name not in ("epochs", "depth")]
+    candidate, tried = mystery.view.candidate, mystery.tried.values()
+    moved = [n for n in candidate.knobs if any(v.params[n] != candidate.params[n] for v in tried)]
     knobs = ", ".join(f"{candidate.knobs[n].label} {show(candidate.params[n])}" for n in moved)
     features = f"{len(candidate.features)} of {len(candidate.space.features)} features"
     return f"{candidate.family.label} ({knobs}) on {features} and {candidate.rows} rows"

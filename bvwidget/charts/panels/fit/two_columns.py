@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from contourpy import contour_generator
 
+from bvwidget.charts.axes import centres
 from bvwidget.charts.panels.fit.common import answers, column, keys, on_top
 from bvwidget.charts.plot import Axis, Key, Layer, Line, Plot, Raster
 from bvwidget.charts.scatter import Shown, known_values
@@ -15,10 +16,7 @@ SIDE = 64
 
 def _grid(x: Axis, y: Axis) -> np.ndarray:
     """The centres of the pixels, by row from the top, column and coordinate."""
-    centres = (np.arange(SIDE) + 0.5) / SIDE
-    return np.dstack(
-        np.meshgrid(x.low + centres * (x.high - x.low), y.high - centres * (y.high - y.low))
-    )
+    return np.dstack(np.meshgrid(centres(x, SIDE), centres(y, SIDE)[::-1]))
 
 
 def regions(shown: Shown) -> Plot:
